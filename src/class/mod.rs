@@ -1,0 +1,1 @@
+//! Classes and what they hold: selectors, methods, ivars, protocols, properties, type encodings.

@@ -1,0 +1,1 @@
+//! From a message to its code: caches, lookup, `+initialize`, forwarding and the sends.

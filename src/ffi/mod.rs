@@ -1,0 +1,5 @@
+//! The exports, one module for each header. Each converts its arguments and makes one call.
+//! Nothing inside the runtime calls them.
+#![allow(non_snake_case, non_upper_case_globals)]
+
+mod types;

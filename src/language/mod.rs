@@ -1,0 +1,1 @@
+//! What compiled code needs beyond objects: loading, blocks, exceptions, properties, locks.

@@ -1,0 +1,19 @@
+//! arcrt, an Objective-C runtime for Linux. `docs/architecture.md` is the tour.
+//!
+//! Each layer uses only those listed before it: `sys`, `object`, `class`, `dispatch`, `memory`,
+//! `language`, `check`, `gnustep`, `startup`, `ffi`.
+//!
+//! Pointers from the program are trusted once, where an export receives them as an `Id`, `Class`
+//! or `Sel`. Each of those types states what it promises, and code that holds one relies on that.
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+compile_error!("arcrt supports Linux on x86-64 and aarch64");
+
+mod class;
+mod dispatch;
+mod ffi;
+mod language;
+mod memory;
+mod object;
+mod startup;
+mod sys;

@@ -1,0 +1,1 @@
+//! The memory manager: counts, side tables, weak references, pools, associations, instances.

@@ -1,0 +1,80 @@
+//! A block literal, as clang's blocks ABI lays it out.
+
+use super::Object;
+use super::isa::IsaCell;
+use std::ffi::c_void;
+use std::sync::atomic::AtomicU32;
+
+pub const HAS_HELPERS: u32 = 1 << 25;
+
+#[repr(C)]
+pub struct BlockLayout {
+    /// Always raw: programs compare it with `_NSConcreteMallocBlock` and its siblings.
+    pub isa: IsaCell,
+    pub flags: u32,
+    /// Reserved by the ABI. A heap block keeps its count here; see `memory::block_count`.
+    pub count: AtomicU32,
+    pub invoke: *const c_void,
+    pub descriptor: *const Descriptor,
+}
+
+/// The helpers are present only with [`HAS_HELPERS`].
+#[repr(C)]
+pub struct Descriptor {
+    pub reserved: usize,
+    pub size: usize,
+    pub copy: unsafe extern "C-unwind" fn(to: Block, from: Block),
+    pub dispose: unsafe extern "C-unwind" fn(Block),
+}
+
+const _: () = assert!(size_of::<BlockLayout>() == 32);
+
+/// An object that is a block, of any of the three kinds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Block(Object);
+
+impl Block {
+    /// # Safety
+    /// The object must be a block.
+    #[inline(always)]
+    pub unsafe fn from_object(object: Object) -> Self {
+        Self(object)
+    }
+
+    /// The object as a block, if it is one on the heap.
+    #[inline(always)]
+    pub fn on_heap(object: Object) -> Option<Self> {
+        object.class().has(super::ClassFlags::HEAP_BLOCK).then_some(Self(object))
+    }
+
+    #[inline(always)]
+    pub fn object(self) -> Object {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn layout(&self) -> &BlockLayout {
+        // SAFETY: the type promises a block.
+        unsafe { self.0.memory().cast().as_ref() }
+    }
+
+    /// The size of the literal with its captures.
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        // SAFETY: every descriptor has a size.
+        unsafe { (*self.layout().descriptor).size }
+    }
+
+    /// Releases what the block captured.
+    ///
+    /// # Safety
+    /// It must be a heap block, and never be called or disposed of again.
+    #[inline(always)]
+    pub unsafe fn dispose_of_captures(self) {
+        if self.layout().flags & HAS_HELPERS != 0 {
+            // SAFETY: the flag says that the helper exists, and the caller that it runs once.
+            unsafe { ((*self.layout().descriptor).dispose)(self) }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The words that objects are made of: pointers, the isa, tags, and the compiler's layouts.
+
+pub mod block;
+mod class;
+mod id;
+pub mod isa;
+mod selector;
+pub mod tagged;
+
+pub use class::{Class, ClassFlags, ClassLayout};
+pub use id::{Id, Object};
+pub use selector::{Imp, Sel, SelectorLayout};

@@ -1,0 +1,36 @@
+//! The fork handlers, and with them the order of the runtime's locks.
+
+use crate::object::tagged;
+use crate::sys::fork::ForkLock;
+
+/// Every lock. One may be taken while another is held only if it comes later here.
+static LOCK_ORDER: &[&dyn ForkLock] = &[&tagged::REGISTRATION];
+
+pub extern "C" fn before() {
+    LOCK_ORDER.iter().for_each(|lock| lock.before_fork());
+}
+
+/// # Safety
+/// Must follow `before` on this thread.
+pub unsafe extern "C" fn in_parent() {
+    // SAFETY: the caller's promise.
+    unsafe { after(false) }
+}
+
+/// # Safety
+/// Must follow `before` on the thread that forked.
+pub unsafe extern "C" fn in_child() {
+    // SAFETY: the caller's promise.
+    unsafe { after(true) }
+}
+
+unsafe fn after(in_child: bool) {
+    // SAFETY: `before` reached every lock.
+    LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
+}
+
+/// Registered early, so that the program's own handlers run while the runtime is unlocked.
+pub(super) fn install_handlers() {
+    // SAFETY: glibc calls the handlers in the pairs that they require.
+    unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
+}

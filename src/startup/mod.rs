@@ -1,0 +1,55 @@
+//! Bringing the runtime up, in two stages.
+//!
+//! A preloaded arcrt is in every child process of a test harness, so its constructor only
+//! *prepares*, in silence. The runtime *starts* when a program first uses Objective-C. Another
+//! library's constructor may do that before ours has run, so starting prepares too.
+
+pub mod fork;
+
+use crate::object::tagged;
+use crate::sys::{options, report, sanitizer};
+
+/// A stage that runs once. `pthread_once` is used because it recovers from a fork in mid-run.
+struct Stage(std::cell::UnsafeCell<libc::pthread_once_t>);
+
+// SAFETY: only `pthread_once` touches the cell.
+unsafe impl Sync for Stage {}
+
+impl Stage {
+    const fn new() -> Self {
+        Self(std::cell::UnsafeCell::new(libc::PTHREAD_ONCE_INIT))
+    }
+
+    fn run(&self, body: extern "C" fn()) {
+        // SAFETY: the cell was initialised with `PTHREAD_ONCE_INIT`.
+        unsafe { libc::pthread_once(self.0.get(), body) };
+    }
+}
+
+// The priority puts it before the program's own constructors when linked statically.
+#[used]
+#[unsafe(link_section = ".init_array.00099")]
+static CONSTRUCTOR: extern "C" fn() = prepare;
+
+extern "C" fn prepare() {
+    extern "C" fn body() {
+        if !cfg!(test) {
+            report::stop_on_panic();
+        }
+        sanitizer::detect();
+        tagged::configure();
+        fork::install_handlers();
+    }
+    static PREPARED: Stage = Stage::new();
+    PREPARED.run(body);
+}
+
+/// Called by every export through which a program can come by its first class or selector.
+pub fn start() {
+    extern "C" fn body() {
+        prepare();
+        options::announce();
+    }
+    static STARTED: Stage = Stage::new();
+    STARTED.run(body);
+}

@@ -1,0 +1,53 @@
+use std::arch::asm;
+
+/// User-space addresses fit in this many bits.
+pub const ADDRESS_BITS: u32 = 47;
+
+/// The thread pointer, which is different for every running thread.
+#[inline(always)]
+pub fn thread_pointer() -> usize {
+    let pointer;
+    // SAFETY: the psABI keeps the thread pointer itself at fs:0.
+    unsafe {
+        asm!("mov {}, fs:0", out(reg) pointer, options(pure, nomem, nostack, preserves_flags))
+    };
+    pointer
+}
+
+#[inline(always)]
+pub fn stack_pointer() -> usize {
+    let pointer;
+    // SAFETY: only reads a register.
+    unsafe { asm!("mov {}, rsp", out(reg) pointer, options(nomem, nostack, preserves_flags)) };
+    pointer
+}
+
+/// The distance from the thread pointer to the initial-exec variable `$symbol`.
+macro_rules! tls_offset {
+    ($symbol:literal) => {{
+        let offset: usize;
+        ::std::arch::asm!(
+            concat!("mov {}, qword ptr [rip + ", $symbol, "@GOTTPOFF]"),
+            out(reg) offset,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+        offset
+    }};
+}
+pub(crate) use tls_offset;
+
+/// The body of a naked function of one argument: it continues in `$target`, which gets the
+/// caller's return address as a second argument.
+macro_rules! pass_return_address {
+    ($target:path) => {
+        ::std::arch::naked_asm!(
+            ".p2align 4",
+            ".cfi_startproc",
+            "mov rsi, [rsp]",
+            "jmp {}",
+            ".cfi_endproc",
+            sym $target,
+        )
+    };
+}
+pub(crate) use pass_return_address;

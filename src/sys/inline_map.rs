@@ -1,0 +1,142 @@
+//! A map keyed by address that holds its first few entries inline and the rest in a hash table.
+
+use super::table::{Map, new_map, shrink_if_sparse};
+use std::num::NonZeroUsize;
+
+pub type Key = NonZeroUsize;
+
+pub struct InlineMap<V, const N: usize> {
+    inline: [Option<(Key, V)>; N],
+    /// Never empty when present.
+    rest: Option<Box<Map<Key, V>>>,
+}
+
+impl<V, const N: usize> Default for InlineMap<V, N> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<V, const N: usize> InlineMap<V, N> {
+    pub const fn new() -> Self {
+        Self { inline: [const { None }; N], rest: None }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.rest.is_none() && self.inline.iter().all(Option::is_none)
+    }
+
+    #[inline(always)]
+    fn inline_index(&self, key: Key) -> Option<usize> {
+        self.inline.iter().position(|entry| matches!(entry, Some((held, _)) if *held == key))
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, key: Key) -> Option<&mut V> {
+        match self.inline_index(key) {
+            Some(index) => self.inline[index].as_mut().map(|(_, value)| value),
+            None => get_from(self.rest.as_mut()?, key),
+        }
+    }
+
+    /// Adds a key that is not in the map.
+    #[inline(always)]
+    pub fn add(&mut self, key: Key, value: V) -> &mut V {
+        match self.inline.iter_mut().find(|entry| entry.is_none()) {
+            Some(free) => &mut free.insert((key, value)).1,
+            None => add_to(&mut self.rest, key, value),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get_or_add(&mut self, key: Key, make: impl FnOnce() -> V) -> &mut V {
+        match self.get_mut(key).map(std::ptr::from_mut) {
+            // SAFETY: it is a fresh exclusive borrow of `self`. The pointer only gets it past the
+            // borrow checker, which would keep it alive in the other arm too.
+            Some(found) => unsafe { &mut *found },
+            None => self.add(key, make()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, key: Key) -> Option<V> {
+        match self.inline_index(key) {
+            Some(index) => self.inline[index].take().map(|(_, value)| value),
+            None if self.rest.is_none() => None,
+            None => remove_from(&mut self.rest, key),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Key, &V)> {
+        let inline = self.inline.iter().flatten().map(|(key, value)| (*key, value));
+        inline.chain(self.rest.iter().flat_map(|map| map.iter()).map(|(key, value)| (*key, value)))
+    }
+
+    /// Hands every entry to `take`, in no particular order.
+    #[inline(always)]
+    pub fn consume(self, mut take: impl FnMut(Key, V)) {
+        for (key, value) in self.inline.into_iter().flatten() {
+            take(key, value);
+        }
+        if let Some(rest) = self.rest {
+            consume_all(rest, &mut take);
+        }
+    }
+}
+
+#[inline(never)]
+fn get_from<V>(rest: &mut Map<Key, V>, key: Key) -> Option<&mut V> {
+    rest.get_mut(&key)
+}
+
+#[inline(never)]
+fn add_to<V>(rest: &mut Option<Box<Map<Key, V>>>, key: Key, value: V) -> &mut V {
+    rest.get_or_insert_with(|| Box::new(new_map())).entry(key).insert(value).into_mut()
+}
+
+#[inline(never)]
+fn remove_from<V>(rest: &mut Option<Box<Map<Key, V>>>, key: Key) -> Option<V> {
+    let map = rest.as_mut()?;
+    let value = map.remove(&key);
+    if map.is_empty() {
+        *rest = None;
+    } else {
+        shrink_if_sparse(map);
+    }
+    value
+}
+
+#[inline(never)]
+fn consume_all<V>(mut rest: Box<Map<Key, V>>, take: &mut dyn FnMut(Key, V)) {
+    rest.drain().for_each(|(key, value)| take(key, value));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use std::collections::BTreeMap;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn behaves_like_a_map(steps in prop::collection::vec((any::<bool>(), 1..12usize), 0..200)) {
+            let mut map = InlineMap::<usize, 3>::new();
+            let mut model = BTreeMap::new();
+            for (step, (adds, key)) in steps.into_iter().enumerate() {
+                let key = Key::new(key).unwrap();
+                if adds {
+                    prop_assert_eq!(*map.get_or_add(key, || step), *model.entry(key).or_insert(step));
+                } else {
+                    prop_assert_eq!(map.remove(key), model.remove(&key));
+                }
+                prop_assert_eq!(map.is_empty(), model.is_empty());
+                prop_assert_eq!(map.iter().count(), model.len());
+            }
+            map.consume(|key, value| assert_eq!(model.remove(&key), Some(value)));
+            prop_assert!(model.is_empty());
+        }
+    }
+}

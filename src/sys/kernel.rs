@@ -1,0 +1,60 @@
+//! System calls, made directly: glibc's wrappers are cancellation points and set `errno`, and a
+//! retain or a message send must be neither.
+
+use std::ffi::c_long;
+use std::sync::atomic::AtomicU32;
+use std::time::Duration;
+
+/// Returns the call's result, or the error number.
+///
+/// # Safety
+/// The arguments must be valid for the system call.
+unsafe fn call(number: c_long, arguments: [usize; 4]) -> Result<usize, i32> {
+    let [a, b, c, d] = arguments;
+    // SAFETY: `errno` is this thread's own, and the caller vouches for the arguments.
+    unsafe {
+        let errno = libc::__errno_location();
+        let saved = *errno;
+        let result = libc::syscall(number, a, b, c, d);
+        let error = errno.replace(saved);
+        usize::try_from(result).map_err(|_| error)
+    }
+}
+
+/// Sleeps for about `duration`, or less if a signal arrives.
+pub fn sleep(duration: Duration) {
+    let time =
+        libc::timespec { tv_sec: duration.as_secs() as _, tv_nsec: duration.subsec_nanos().into() };
+    // SAFETY: `time` outlives the call, and the remainder pointer may be null.
+    let _ = unsafe { call(libc::SYS_nanosleep, [(&raw const time).expose_provenance(), 0, 0, 0]) };
+}
+
+/// Writes as much of `bytes` as standard error will take.
+pub fn write_to_stderr(mut bytes: &[u8]) {
+    while !bytes.is_empty() {
+        let arguments = [2, bytes.as_ptr().expose_provenance(), bytes.len(), 0];
+        // SAFETY: the buffer is readable for its length.
+        match unsafe { call(libc::SYS_write, arguments) } {
+            Ok(written) => bytes = &bytes[written..],
+            Err(libc::EINTR) => {}
+            Err(_) => return,
+        }
+    }
+}
+
+/// Sleeps while `word` holds `expected`. It may also return for no reason.
+pub fn wait(word: &AtomicU32, expected: u32) {
+    futex(word, libc::FUTEX_WAIT, expected);
+}
+
+/// Wakes every thread that waits on `word`.
+pub fn wake_all(word: &AtomicU32) {
+    futex(word, libc::FUTEX_WAKE, i32::MAX as u32);
+}
+
+fn futex(word: &AtomicU32, operation: i32, value: u32) {
+    let operation = (operation | libc::FUTEX_PRIVATE_FLAG) as usize;
+    let arguments = [word.as_ptr().expose_provenance(), operation, value as usize, 0];
+    // SAFETY: the word is live and aligned, and a null timeout means none.
+    let _ = unsafe { call(libc::SYS_futex, arguments) };
+}

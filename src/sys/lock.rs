@@ -1,0 +1,155 @@
+//! The runtime's one kind of lock, for short sections that run no user code.
+//!
+//! `startup::fork` lists every lock in the order in which they may nest.
+
+use super::{kernel, sanitizer, thread};
+use spin::mutex::{SpinMutex, SpinMutexGuard};
+use std::cell::UnsafeCell;
+use std::ops::{Deref, DerefMut};
+use std::time::Duration;
+
+/// Not re-entrant. While the process has one thread it is not taken at all: no second thread can
+/// appear under it, because starting one takes user code.
+pub struct Lock<T> {
+    raw: SpinMutex<()>,
+    data: UnsafeCell<T>,
+}
+
+// SAFETY: the data is reached only through a guard, which one thread holds at a time.
+unsafe impl<T: Send> Sync for Lock<T> {}
+
+pub struct Guard<'a, T> {
+    lock: &'a Lock<T>,
+    held: Option<SpinMutexGuard<'a, ()>>,
+}
+
+impl<T> Lock<T> {
+    pub const fn new(data: T) -> Self {
+        Self { raw: SpinMutex::new(()), data: UnsafeCell::new(data) }
+    }
+
+    #[inline(always)]
+    pub fn lock(&self) -> Guard<'_, T> {
+        let held = (!thread::is_only_thread()).then(|| self.acquire());
+        Guard { lock: self, held }
+    }
+
+    #[inline(always)]
+    fn acquire(&self) -> SpinMutexGuard<'_, ()> {
+        let held = self.raw.try_lock().unwrap_or_else(|| wait_for(&self.raw));
+        sanitizer::acquire(self.address());
+        held
+    }
+
+    fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
+    /// Takes the lock and keeps it across a `fork`.
+    pub(super) fn hold(&self) {
+        std::mem::forget(self.acquire());
+    }
+
+    /// Takes over the lock from `hold`.
+    ///
+    /// # Safety
+    /// This thread must have called `hold`, and not this function since.
+    pub(super) unsafe fn resume(&self, repair: impl FnOnce(&mut T)) {
+        // SAFETY: this thread holds the lock, and `hold` left no guard behind.
+        unsafe {
+            repair(&mut *self.data.get());
+            sanitizer::release(self.address());
+            self.raw.force_unlock();
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn wait_for(raw: &SpinMutex<()>) -> SpinMutexGuard<'_, ()> {
+    let mut backoff = Backoff::default();
+    loop {
+        backoff.pause();
+        if !raw.is_locked()
+            && let Some(held) = raw.try_lock()
+        {
+            return held;
+        }
+    }
+}
+
+impl<T> Deref for Guard<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: the guard holds the lock, or its thread is the only one.
+        unsafe { &*self.lock.data.get() }
+    }
+}
+
+impl<T> DerefMut for Guard<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: as in `deref`.
+        unsafe { &mut *self.lock.data.get() }
+    }
+}
+
+impl<T> Drop for Guard<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.held.is_some() {
+            sanitizer::release(self.lock.address());
+        }
+    }
+}
+
+/// Waits for another thread: spins, then yields, then sleeps, so that a holder that lost its CPU
+/// gets one back.
+#[derive(Default)]
+pub struct Backoff {
+    rounds: u32,
+}
+
+impl Backoff {
+    const SPINS: u32 = 20;
+    const YIELDS: u32 = 10;
+    const SLEEP: Duration = Duration::from_micros(50);
+
+    pub fn pause(&mut self) {
+        if self.rounds < Self::SPINS {
+            std::hint::spin_loop();
+        } else if self.rounds < Self::SPINS + Self::YIELDS {
+            std::thread::yield_now();
+        } else {
+            return kernel::sleep(Self::SLEEP);
+        }
+        self.rounds += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_take_turns() {
+        let counter = Lock::new(0u32);
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    for _ in 0..2_000 {
+                        let mut value = counter.lock();
+                        let seen = *value;
+                        if seen % 64 == 0 {
+                            std::thread::yield_now();
+                        }
+                        *value = seen + 1;
+                    }
+                });
+            }
+        });
+        assert_eq!(*counter.lock(), 8_000);
+    }
+}

@@ -1,0 +1,15 @@
+//! What the runtime needs from the machine: threads, locks, tables, options and reports.
+
+pub mod arch;
+pub mod fork;
+mod heap;
+pub mod inline_map;
+pub mod kernel;
+pub mod lock;
+pub mod options;
+pub mod report;
+pub mod sanitizer;
+pub mod stripes;
+pub mod table;
+pub mod thread;
+pub mod tls;

@@ -1,0 +1,177 @@
+//! The environment variables: one table, read once, and ignored in setuid and setgid programs.
+
+use super::report::{halt, report};
+use once_cell::race::OnceBox;
+use std::ffi::{CStr, CString, c_char};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Switch {
+    Off,
+    On,
+    /// On, and the warning that it enables ends the process.
+    Fatal,
+}
+
+impl Switch {
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "yes" | "y" | "true" | "on" | "warn" | "1" | "fault" | "stochastic-fault" => {
+                Some(Self::On)
+            }
+            "fatal" | "halt" => Some(Self::Fatal),
+            "no" | "n" | "false" | "off" | "0" | "" => Some(Self::Off),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    OffByDefault,
+    OnByDefault,
+    /// On when set to anything that does not mean "off".
+    Request,
+    /// Parsed by the code that uses it.
+    Text,
+}
+
+struct Definition {
+    variable: Variable,
+    name: &'static CStr,
+    kind: Kind,
+    help: &'static str,
+}
+
+macro_rules! variables {
+    ($($variable:ident $name:literal $kind:ident $help:literal)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Variable { $(#[doc = $help] $variable),* }
+
+        const TABLE: &[Definition] = &[$(Definition {
+            variable: Variable::$variable, name: $name, kind: Kind::$kind, help: $help
+        }),*];
+    };
+}
+
+variables! {
+    Help c"OBJC_HELP" Request "list these variables"
+    PrintOptions c"OBJC_PRINT_OPTIONS" Request "list the variables that are set"
+    DebugMissingPools c"OBJC_DEBUG_MISSING_POOLS" OffByDefault
+        "report an autorelease with no pool in place, and leak the object"
+    DebugPoolAllocation c"OBJC_DEBUG_POOL_ALLOCATION" OffByDefault
+        "give each pool a page of its own, so that heap checkers see a stale token"
+    PrintPoolHighwater c"OBJC_PRINT_POOL_HIGHWATER" OffByDefault
+        "report each new high-water mark of a thread's pools"
+    DebugWeakErrors c"OBJC_DEBUG_WEAK_ERRORS" OnByDefault
+        "report a weak variable that was written without the weak calls (on by default)"
+    DebugNilSync c"OBJC_DEBUG_NIL_SYNC" OffByDefault "report @synchronized(nil), which locks nothing"
+    DebugSyncErrors c"OBJC_DEBUG_SYNC_ERRORS" OffByDefault
+        "report an objc_sync_exit by a thread that does not hold the lock"
+    DebugDontCrash c"OBJC_DEBUG_DONT_CRASH" OffByDefault
+        "exit with status 1 after a fatal report, instead of aborting"
+    DisableNonpointerIsa c"OBJC_DISABLE_NONPOINTER_ISA" OffByDefault
+        "give every object a raw isa, and keep its count in the side tables"
+    DisableTaggedPointers c"OBJC_DISABLE_TAGGED_POINTERS" OffByDefault
+        "turn off Apple's tagged pointers (clang's literals and GNUstep's small objects remain)"
+    DisableTagObfuscation c"OBJC_DISABLE_TAG_OBFUSCATION" OffByDefault
+        "leave the payloads of tagged pointers unscrambled"
+}
+
+unsafe extern "C" {
+    fn secure_getenv(name: *const c_char) -> *const c_char;
+}
+
+struct Value {
+    text: Option<CString>,
+    /// Absent if the text is not a word that a switch takes.
+    switch: Option<Switch>,
+}
+
+static VALUES: OnceBox<[Value; TABLE.len()]> = OnceBox::new();
+
+impl Definition {
+    fn read(&self) -> Value {
+        // SAFETY: the name is terminated, and the result is null or a string that is copied at once.
+        let text = unsafe {
+            let text = secure_getenv(self.name.as_ptr());
+            (!text.is_null()).then(|| CStr::from_ptr(text).to_owned())
+        };
+        let switch = match (&text, self.kind) {
+            (None, Kind::OnByDefault) => Some(Switch::On),
+            (None, _) => Some(Switch::Off),
+            (Some(text), Kind::Request) if text.is_empty() => Some(Switch::On),
+            (Some(text), Kind::Request | Kind::Text) => {
+                Switch::parse(&text.to_string_lossy()).or(Some(Switch::On))
+            }
+            (Some(text), _) => Switch::parse(&text.to_string_lossy()),
+        };
+        Value { text, switch }
+    }
+}
+
+impl Variable {
+    fn value(self) -> &'static Value {
+        &VALUES.get_or_init(|| Box::new(std::array::from_fn(|i| TABLE[i].read())))[self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        TABLE[self as usize].name.to_str().unwrap_or_default()
+    }
+
+    pub fn text(self) -> Option<&'static CStr> {
+        self.value().text.as_deref()
+    }
+
+    pub fn is_on(self) -> bool {
+        matches!(self.value().switch, Some(Switch::On | Switch::Fatal))
+    }
+
+    /// For the path that reports exhausted memory, which must not allocate.
+    pub(super) fn is_on_if_read(self) -> bool {
+        VALUES.get().is_some() && self.is_on()
+    }
+
+    /// Call after the warning that this variable enables.
+    pub fn halt_if_fatal(self) {
+        if self.value().switch == Some(Switch::Fatal) {
+            halt();
+        }
+    }
+}
+
+/// Prints the lists that were asked for, and names any value that makes no sense.
+pub fn announce() {
+    if Variable::Help.is_on() {
+        report!(
+            "arcrt's environment variables. Set a switch to YES, or to FATAL to stop at its warning:"
+        );
+        for definition in TABLE {
+            report!("{}: {}", definition.variable.name(), definition.help);
+        }
+    }
+    for variable in TABLE.iter().map(|definition| definition.variable) {
+        let (name, Some(text)) = (variable.name(), variable.text()) else { continue };
+        if variable.value().switch.is_none() {
+            report!("{name}={text:?} is taken as NO: the values are YES, NO and FATAL");
+        } else if Variable::PrintOptions.is_on() {
+            report!("{name} is set to {text:?}");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn switches_are_read_as_people_type_them() {
+        for text in ["YES", "yes", " Yes\t", "y", "1", "true", "ON", "warn"] {
+            assert_eq!(Switch::parse(text), Some(Switch::On), "{text:?}");
+        }
+        for text in ["NO", "0", "", " ", "False", "off"] {
+            assert_eq!(Switch::parse(text), Some(Switch::Off), "{text:?}");
+        }
+        assert_eq!(Switch::parse(" Fatal "), Some(Switch::Fatal));
+        assert_eq!(Switch::parse("yess"), None);
+    }
+}

@@ -1,0 +1,50 @@
+//! Tells ThreadSanitizer, when the program was built with it, about orderings that it cannot see
+//! because this library is not instrumented.
+
+use std::ffi::{CStr, c_void};
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+
+// Relaxed throughout: these are set once at start-up, and point at code that is already mapped.
+static ACQUIRE: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
+static RELEASE: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
+
+pub fn detect() {
+    // SAFETY: `dlsym` takes any terminated name; `dlerror` drops the message of a miss, which
+    // the program would otherwise take for its own.
+    let find = |name: &CStr| unsafe {
+        let function = libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
+        libc::dlerror();
+        function
+    };
+    ACQUIRE.store(find(c"__tsan_acquire"), Relaxed);
+    RELEASE.store(find(c"__tsan_release"), Relaxed);
+}
+
+pub fn is_present() -> bool {
+    !ACQUIRE.load(Relaxed).is_null()
+}
+
+/// What follows happens after every earlier `release` of `address`.
+#[inline(always)]
+pub fn acquire(address: usize) {
+    annotate(&ACQUIRE, address);
+}
+
+#[inline(always)]
+pub fn release(address: usize) {
+    annotate(&RELEASE, address);
+}
+
+#[inline(always)]
+fn annotate(function: &AtomicPtr<c_void>, address: usize) {
+    #[cold]
+    #[inline(never)]
+    extern "C" fn call(address: usize, function: *mut c_void) {
+        // SAFETY: both functions are `void (void *)`, and use the address only as a key.
+        unsafe { std::mem::transmute::<*mut c_void, extern "C" fn(usize)>(function)(address) }
+    }
+    let function = function.load(Relaxed);
+    if !function.is_null() {
+        call(address, function);
+    }
+}

@@ -1,0 +1,92 @@
+//! The hash tables that the runtime keeps for the life of the process.
+
+use allocator_api2::alloc::{AllocError, Allocator, Global, Layout};
+use std::hash::{BuildHasherDefault, Hash, Hasher};
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+
+pub type Map<K, V> = hashbrown::HashMap<K, V, BuildHasherDefault<WordHasher>, Anchored>;
+
+pub const fn new_map<K, V>() -> Map<K, V> {
+    Map::with_hasher_in(BuildHasherDefault::new(), Anchored(AtomicPtr::new(std::ptr::null_mut())))
+}
+
+/// Call after a removal: gives memory back once a table is at most 1/16 full.
+#[inline(always)]
+pub fn shrink_if_sparse<K: Hash + Eq, V>(map: &mut Map<K, V>) {
+    const SMALL_ENOUGH: usize = 64;
+    #[cold]
+    #[inline(never)]
+    fn shrink<K: Hash + Eq, V>(map: &mut Map<K, V>) {
+        map.shrink_to(map.len() * 2);
+    }
+    if map.capacity() > SMALL_ENOUGH.max(map.len() * 16) {
+        shrink(map);
+    }
+}
+
+/// One multiplication for each word, which suits addresses and names. It needs no seed, so a
+/// table can be a plain `static`.
+#[derive(Default)]
+pub struct WordHasher(u64);
+
+impl Hasher for WordHasher {
+    #[inline(always)]
+    fn write_u64(&mut self, word: u64) {
+        let product = u128::from(self.0 ^ word) * 0xf135_7aea_2e62_a9c5;
+        self.0 = product as u64 ^ (product >> 64) as u64;
+    }
+
+    #[inline(always)]
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));
+        self.write_u64(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// Remembers where a table's storage begins. hashbrown keeps only a pointer into its middle, which
+/// valgrind would report as a possible leak in the user's program.
+#[derive(Default)]
+pub struct Anchored(AtomicPtr<u8>);
+
+// SAFETY: every call goes to the global allocator.
+unsafe impl Allocator for Anchored {
+    fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        let block = Global.allocate(layout)?;
+        // Relaxed: nothing in the process reads it.
+        self.0.store(block.as_ptr().cast(), Relaxed);
+        Ok(block)
+    }
+
+    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        // SAFETY: the block came from `allocate`.
+        unsafe { Global.deallocate(block, layout) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_emptied_table_gives_its_memory_back() {
+        let mut map = new_map();
+        map.extend((0..100_000usize).map(|key| (key * 16, ())));
+        for key in 0..100_000 {
+            assert!(map.remove(&(key * 16)).is_some());
+            shrink_if_sparse(&mut map);
+        }
+        assert!(map.allocation_size() < 4096, "{} bytes are left", map.allocation_size());
+    }
+}

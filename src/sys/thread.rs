@@ -1,0 +1,50 @@
+//! Who is running, and whether anyone else can be.
+
+use super::arch;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+unsafe extern "C" {
+    safe static __libc_single_threaded: AtomicU8;
+}
+
+/// True until the process starts a second thread. The answer holds until this thread next runs
+/// user code, since only it could start one.
+#[inline(always)]
+pub fn is_only_thread() -> bool {
+    // Relaxed: glibc clears the flag in `pthread_create`, which orders it for the new thread.
+    __libc_single_threaded.load(Relaxed) != 0
+}
+
+/// Tells running threads apart. It survives `fork`, and may be reused after its thread ends.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct ThreadId(usize);
+
+impl ThreadId {
+    #[inline(always)]
+    pub fn current() -> Self {
+        Self(arch::thread_pointer())
+    }
+}
+
+/// The calling thread's `pthread_t`, by which reports and debuggers name it.
+pub fn handle() -> usize {
+    // SAFETY: `pthread_self` has no preconditions.
+    unsafe { libc::pthread_self() as usize }
+}
+
+/// The addresses that the calling thread's stack may grow to fill.
+pub fn stack_bounds() -> Option<Range<usize>> {
+    let mut attributes = MaybeUninit::uninit();
+    let (mut lowest, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only after glibc has filled them in.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
+            return None;
+        }
+        libc::pthread_attr_getstack(attributes.as_ptr(), &mut lowest, &mut size);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+    }
+    Some(lowest.addr()..lowest.addr() + size)
+}
