@@ -1,0 +1,49 @@
+# make bench [SUITES="paths sends"] [RUNS=5] [PEER=/path/to/libobjc.so.4.6] [GNUSTEP=/prefix]
+#
+# Prints a table for each suite, and keeps them in build/bench/results.md. With PEER, the same
+# binaries also run on that library, and build/bench/ratios.svg charts the ratios. GNUSTEP names
+# the prefix of an installed GNUstep Base (2.x ABI), for the `foundation` and `startup` suites.
+RUNS ?= 5
+BENCH := build/bench
+SUITES ?= paths sends arc_workload contention $(if $(GNUSTEP),foundation startup) $(UNCOMPARED_SUITES)
+# These use libarcrt-base, or would take libobjc2 many minutes.
+UNCOMPARED_SUITES := scaling $(basename $(notdir $(wildcard benches/tagged_numbers.m)))
+
+BENCH_FLAGS := -O2 -gdwarf-4 -Wall -Wextra -Werror -pthread
+BENCH_OBJC_FLAGS = $(BENCH_FLAGS) -fobjc-runtime=gnustep-2.0 -fblocks $(if $(filter %.arc.m,$<),-fobjc-arc)
+BENCH_LIBRARY := build/lib/libobjc.so.4.6
+BENCH_HEADERS := $(wildcard benches/support/*.h)
+BENCH_SUPPORT := $(addprefix $(BENCH)/,measure.o root.o operations.o)
+BENCH_LINK := -Lbuild/lib -Wl,-rpath,$(abspath build/lib) -lobjc -lm
+
+$(BENCH):
+	mkdir -p $@
+
+$(BENCH)/%.o: benches/support/%.c $(BENCH_HEADERS) | $(BENCH)
+	$(OBJC) $(BENCH_FLAGS) -c $< -o $@
+
+$(BENCH)/%.o: benches/support/%.m $(BENCH_HEADERS) | $(BENCH)
+	$(OBJC) $(BENCH_OBJC_FLAGS) -Iinclude -c $< -o $@
+
+$(addprefix $(BENCH)/,paths sends contention scaling): $(BENCH)/%: benches/%.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)
+	$(OBJC) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
+
+$(BENCH)/arc_workload: benches/arc_workload.arc.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)
+	$(OBJC) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
+
+$(BENCH)/tagged_numbers: benches/tagged_numbers.m $(BENCH)/measure.o | build/lib/libarcrt-base.so
+	$(OBJC) $(BENCH_OBJC_FLAGS) -Iinclude $^ -larcrt-base $(BENCH_LINK) -o $@
+
+# Built against Base's own runtime and headers, as its users' programs are.
+$(BENCH)/foundation $(BENCH)/startup: $(BENCH)/%: benches/gnustep/%.arc.m $(BENCH)/measure.o
+	$(if $(GNUSTEP),,$(error the $* suite needs GNUSTEP=, the prefix of an installed GNUstep Base))
+	$(OBJC) $(BENCH_OBJC_FLAGS) -isystem $(GNUSTEP)/include $^ -L$(GNUSTEP)/lib \
+	    -Wl,-rpath,$(abspath $(GNUSTEP))/lib -lgnustep-base -lobjc -lm -o $@
+
+.PHONY: bench
+bench: $(BENCH_LIBRARY) $(addprefix $(BENCH)/,$(SUITES))
+	@benches/run $< '$(PEER)' $(RUNS) $(addprefix $(BENCH)/,$(filter-out $(UNCOMPARED_SUITES),$(SUITES))) >$(BENCH)/samples.tsv
+	@benches/run $< '' $(RUNS) $(addprefix $(BENCH)/,$(filter $(UNCOMPARED_SUITES),$(SUITES))) >>$(BENCH)/samples.tsv
+	@awk -f benches/support/medians.awk -f benches/support/table.awk $(BENCH)/samples.tsv >$(BENCH)/results.md
+	@$(if $(PEER),awk -f benches/support/medians.awk -f benches/support/chart.awk $(BENCH)/samples.tsv >$(BENCH)/ratios.svg)
+	@cat $(BENCH)/results.md
