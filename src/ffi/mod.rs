@@ -2,4 +2,6 @@
 //! Nothing inside the runtime calls them.
 #![allow(non_snake_case, non_upper_case_globals)]
 
+mod encoding;
+mod out;
 mod types;
