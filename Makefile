@@ -1,0 +1,21 @@
+# `make help` lists the targets. Each file in make/ does one job.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+
+BUILD ?= build
+CARGO ?= cargo
+CLANG ?= clang
+OBJC = $(CLANG)
+
+.PHONY: all clean help
+all: runtime base checker ## Build everything under build/
+
+include make/setup.mk make/runtime.mk make/base.mk make/test.mk
+include $(wildcard examples/*.mk benches/*.mk)
+
+clean: ## Remove build/
+	rm -rf $(BUILD)
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

@@ -1,0 +1,2 @@
+// cflags: -DSEVEN=7
+int seven(void) { return SEVEN; }

@@ -1,0 +1,55 @@
+# The parts written in Rust: the runtime and arcrt-check. They need no clang.
+
+NM ?= nm
+OBJCOPY ?= objcopy
+CARGO_TARGET_DIR ?= target
+
+# Set by the builds for another CPU or a sanitizer.
+RUST_TARGET :=
+CARGO_FLAGS :=
+
+SONAME := libobjc.so.4.6
+RUNTIME := $(addprefix $(BUILD)/lib/,$(SONAME) libobjc.so libobjc.a)
+CHECKER_MANIFEST := $(wildcard tools/arcrt-check/Cargo.toml)
+CHECKER := $(if $(CHECKER_MANIFEST),$(BUILD)/bin/arcrt-check)
+
+CARGO_BUILD := $(CARGO) build --release $(RUST_TARGET:%=--target %) $(CARGO_FLAGS)
+CARGO_OUT := $(CARGO_TARGET_DIR)/$(RUST_TARGET:%=%/)release
+
+# cargo is called only when something has changed, so that `sudo make install` can do without it.
+CARGO_SETTINGS := $(strip $(CARGO_BUILD) $(RUSTFLAGS) \
+	$(foreach name,$(sort $(filter CARGO_PROFILE_%,$(.VARIABLES))),$(name)=$($(name))))
+CARGO_INPUTS := Cargo.toml Cargo.lock $(BUILD)/obj/cargo-settings
+ifneq ($(CARGO_SETTINGS),$(file <$(BUILD)/obj/cargo-settings))
+.PHONY: $(BUILD)/obj/cargo-settings
+endif
+$(BUILD)/obj/cargo-settings:
+	@mkdir -p $(@D) $(BUILD)/lib $(BUILD)/bin
+	@echo '$(CARGO_SETTINGS)' >$@
+
+.PHONY: runtime checker
+runtime: $(RUNTIME) ## Build the runtime alone, which needs no clang
+checker: $(CHECKER)
+
+$(BUILD)/lib/$(SONAME): $(CARGO_INPUTS) build.rs $(shell find src -type f ! -path 'src/base/*')
+	$(CARGO_BUILD) --package arcrt
+	install -D $(CARGO_OUT)/libobjc.so $@
+
+$(BUILD)/lib/libobjc.so: | $(BUILD)/lib/$(SONAME)
+	ln -sf $(SONAME) $@
+
+# The archive holds one object whose only global symbols are the shared library's exports. So no
+# linker can drop its constructor, and its copy of Rust's std clashes with no other.
+# GNUstep Base also defines the two weak symbols.
+$(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME)
+	@$(NM) --dynamic --defined-only $< | cut -d ' ' -f 3 >$(BUILD)/obj/exports
+	@sed 's/^/--undefined=/' $(BUILD)/obj/exports >$(BUILD)/obj/roots
+	@$(LD) --relocatable --gc-sections --force-group-allocation --strip-debug @$(BUILD)/obj/roots \
+		--whole-archive $(CARGO_OUT)/libobjc.a -o $(BUILD)/obj/arcrt.o
+	@$(OBJCOPY) --keep-global-symbols=$(BUILD)/obj/exports --remove-section='.llvm*' \
+		--weaken-symbol=objc_enumerationMutation --weaken-symbol=NSCopyObject $(BUILD)/obj/arcrt.o
+	$(AR) rcs $@ $(BUILD)/obj/arcrt.o
+
+$(CHECKER): $(CARGO_INPUTS) $(if $(CHECKER),$(shell find $(dir $(CHECKER_MANIFEST)) -type f))
+	$(CARGO_BUILD) --package arcrt-check
+	install -D $(CARGO_OUT)/arcrt-check $@

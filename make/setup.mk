@@ -1,0 +1,13 @@
+# What the targets need beyond cargo, cc and make.
+
+PACKAGES := clang lld g++ pkg-config libglib2.0-dev libuv1-dev libblocksruntime0
+
+# Tests build variants with these where the distribution has them.
+OPTIONAL_PACKAGES := clang-19
+
+# An order-only prerequisite of whatever needs a package, so that `make -j setup test` works.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+.PHONY: setup
+setup: ## Install the missing Debian packages
+	@make/install-packages "$(PACKAGES)" "$(OPTIONAL_PACKAGES)"

@@ -1,0 +1,16 @@
+# The test runs. T="a b" keeps the tests whose path contains one of its words.
+
+LABELS := $(shell uname -m)
+# A command to run each test program under.
+WRAPPER :=
+HARNESS_FLAGS :=
+HARNESS = ulimit -c 0 && $(CARGO) run --quiet --package arcrt-harness -- --build $(BUILD) \
+	--cc '$(CC)' --clang $(CLANG) --clang-flags '$(CLANG_FLAGS)' --labels '$(LABELS)' \
+	--wrapper '$(WRAPPER)' $(HARNESS_FLAGS)
+
+.PHONY: test quick
+test: all | $(AFTER_SETUP) ## Run every test in every mode (T=word selects some)
+	@$(HARNESS) $(or $(T),--rust-tests)
+
+quick: all | $(AFTER_SETUP) ## Run the C and Objective-C tests in one mode
+	@$(HARNESS) --quick $(T)

@@ -1,0 +1,83 @@
+//! The ways in which one test is built and run.
+
+use crate::config::Config;
+use crate::source::Source;
+use anyhow::{Result, bail};
+
+pub const DEFAULT_ABI: &str = "2.0";
+
+#[rustfmt::skip]
+pub const LABELS: [&str; 14] = [
+    "default", "O0", "O2", "shared", "static", "packed-isa", "raw-isa",
+    "x86_64", "aarch64", "qemu", "asan", "tsan", "valgrind", "checked",
+];
+
+/// A choice of compiler, ABI, linker and flags.
+#[derive(Clone)]
+pub struct Variant {
+    pub name: String,
+    pub clang: Option<String>,
+    pub abi: String,
+    pub linker: Option<String>,
+    pub flags: Vec<String>,
+}
+
+impl Variant {
+    fn named(name: &str) -> Self {
+        let name = name.replace([' ', '/', ','], "_");
+        Self { name, clang: None, abi: DEFAULT_ABI.into(), linker: None, flags: Vec::new() }
+    }
+
+    pub fn parse(words: &str) -> Result<Self> {
+        let mut variant = Self::named(words);
+        for word in words.split_whitespace() {
+            match word.split_once('-') {
+                Some(("clang", _)) => variant.clang = Some(word.into()),
+                Some(("abi", version)) => variant.abi = version.into(),
+                Some(("", _)) => variant.flags.push(word.into()),
+                None if ["bfd", "gold", "lld"].contains(&word) => {
+                    variant.linker = Some(word.into())
+                }
+                _ => bail!("`{word}` is no compiler, ABI, linker or flag"),
+            }
+        }
+        Ok(variant)
+    }
+}
+
+#[derive(Clone)]
+pub struct Mode {
+    pub variant: Variant,
+    pub optimisation: &'static str,
+    pub is_static: bool,
+    pub raw_isa: bool,
+}
+
+impl Mode {
+    /// Every mode of a test, the most ordinary first.
+    pub fn all(test: &Source) -> Vec<Self> {
+        let optimisations: &[_] = if test.language.objc { &["O2", "O0"] } else { &["O2"] };
+        let mut modes = Vec::new();
+        for variant in [Variant::named("default")].iter().chain(&test.directives.variants) {
+            for &optimisation in optimisations {
+                for is_static in [false, true] {
+                    for raw_isa in [false, true] {
+                        let variant = variant.clone();
+                        modes.push(Self { variant, optimisation, is_static, raw_isa });
+                    }
+                }
+            }
+        }
+        modes
+    }
+
+    pub fn linkage(&self) -> &'static str {
+        if self.is_static { "static" } else { "shared" }
+    }
+
+    pub fn labels<'a>(&'a self, config: &'a Config) -> Vec<&'a str> {
+        let isa = if self.raw_isa { "raw-isa" } else { "packed-isa" };
+        let own = [self.variant.name.as_str(), self.optimisation, self.linkage(), isa];
+        own.into_iter().chain(config.labels.iter().map(String::as_str)).collect()
+    }
+}

@@ -1,0 +1,158 @@
+//! Runs a test in each of its modes and judges what it did.
+
+use crate::build::Builder;
+use crate::config::{Config, is_installed};
+use crate::directives::Directives;
+use crate::mode::Mode;
+use crate::source::Source;
+use crate::step::{quoted, text};
+use crate::tally::Tally;
+use anyhow::{Result, anyhow, bail, ensure};
+use std::fs::{self, File};
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+
+const DEFAULT_TIMEOUT_SECONDS: u32 = 60;
+/// The status by which timeout(1) reports that time ran out.
+const TIMED_OUT: i32 = 124;
+
+pub fn in_every_mode(config: &Config, path: &Path, tally: &Tally) {
+    let test = match Source::read(path) {
+        Ok(test) => test,
+        Err(error) => return tally.fail(&text(path), &error),
+    };
+    let mut passes = 0;
+    for mode in Mode::all(&test) {
+        let labels = mode.labels(config);
+        let has_any = |list: &[String]| list.iter().any(|label| labels.contains(&label.as_str()));
+        if has_any(&config.without) || has_any(&test.directives.skip) {
+            continue;
+        }
+        if let Some(reason) = obstacle(config, &test, &mode) {
+            tally.skip(reason);
+        } else if let Err(error) = build_and_run(config, &test, &mode) {
+            // The other modes would mostly say the same again.
+            tally.add(passes, 0);
+            return tally.fail(&format!("{} [{}]", text(path), labels.join(" ")), &error);
+        } else {
+            passes += 1;
+            if config.quick {
+                break;
+            }
+        }
+    }
+    tally.pass(&text(path), passes);
+}
+
+/// What keeps this machine from building the test in this mode.
+fn obstacle(config: &Config, test: &Source, mode: &Mode) -> Option<String> {
+    if config.emulator.is_some() && !test.directives.packages.is_empty() {
+        return Some("pkg-config packages are not cross-built".into());
+    }
+    let linker = mode.variant.linker.as_ref().map(|linker| format!("ld.{linker}"));
+    let missing = mode.variant.clang.iter().chain(&linker).find(|tool| !is_installed(tool))?;
+    Some(format!("{missing} is not installed"))
+}
+
+fn build_and_run(config: &Config, test: &Source, mode: &Mode) -> Result<()> {
+    let builder = Builder::new(config, mode, test);
+    let program = text(&builder.test(test)?);
+    let directory = &builder.images;
+
+    let mut command = vec![
+        "env".into(),
+        format!("TEST_MODE=,{},", mode.labels(config).join(",")),
+        format!("TEST_BUILD={}", text(&config.build)),
+        format!("TEST_DIR={}", text(directory)),
+        format!("TEST_PROGRAM={program}"),
+        // A sanitizer intercepts dlopen, and so hides the caller's own search path.
+        format!("LD_LIBRARY_PATH={}", text(directory)),
+    ];
+    command.extend(config.emulator.iter().map(|emulator| format!("TEST_EMULATOR={emulator}")));
+    command.extend(mode.raw_isa.then(|| "OBJC_DISABLE_NONPOINTER_ISA=YES".into()));
+    command.extend(test.directives.env.iter().chain(&config.wrapper).cloned());
+    command.extend(config.emulator.iter().cloned().chain([program]));
+
+    // Files, since a pipe would stay open for as long as any stray grandchild lived.
+    let [out, err] = ["stdout", "stderr"].map(|name| directory.join(name));
+    let seconds = test.directives.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS) * config.slowdown;
+    let is_runtime_option = |name: &str| name.starts_with("OBJC_") || name.starts_with("ARCRT_");
+    let status = Command::new("timeout")
+        .args(["--kill-after=5", &seconds.to_string()])
+        .args(&command)
+        .env_clear()
+        .envs(std::env::vars_os().filter(|(name, _)| !is_runtime_option(&name.to_string_lossy())))
+        .stdin(Stdio::null())
+        .stdout(File::create(&out)?)
+        .stderr(File::create(&err)?)
+        .status()?;
+    let read = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let (out, err) = (read(&out)?, read(&err)?);
+
+    let expected = fs::read_to_string(test.path.with_file_name(test.stem() + ".expected")).ok();
+    judge(&test.directives, expected.as_deref(), status, &out, &err)
+        .map_err(|error| anyhow!("{error}\n{out}{err}To repeat: {}", quoted(&command)))
+}
+
+fn judge(
+    wanted: &Directives,
+    exact_out: Option<&str>,
+    status: ExitStatus,
+    out: &str,
+    err: &str,
+) -> Result<()> {
+    ensure!(status.code() != Some(TIMED_OUT), "timed out");
+    match wanted.signal {
+        Some(signal) => ensure!(status.signal() == Some(signal), "{status}, not signal {signal}"),
+        None => ensure!(status.code() == Some(wanted.status), "{status}"),
+    }
+    ensure!(err.is_empty() || !wanted.stderr.is_empty(), "unexpected stderr");
+    if let Some(exact) = exact_out {
+        ensure!(out == exact, "stdout should have been:\n{exact}but was:");
+    }
+    for (name, mut rest, parts) in
+        [("stdout", out, &wanted.stdout), ("stderr", err, &wanted.stderr)]
+    {
+        for part in parts {
+            let Some((_, after)) = rest.split_once(part) else { bail!("{name} lacks `{part}`") };
+            rest = after;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn passes(directives: &str, wait_status: i32, out: &str, err: &str) -> bool {
+        let wanted = Directives::parse(directives).unwrap();
+        judge(&wanted, None, ExitStatus::from_raw(wait_status), out, err).is_ok()
+    }
+
+    #[test]
+    fn only_a_silent_success_passes_by_default() {
+        assert!(passes("", 0, "anything", ""));
+        assert!(!passes("", 0, "", "warning"));
+        assert!(!passes("", 1 << 8, "", ""));
+        assert!(!passes("", 11, "", ""));
+    }
+
+    #[test]
+    fn directives_say_what_must_happen() {
+        assert!(passes("// signal: 6\n// stderr: bad", 6, "", "a bad pop"));
+        assert!(!passes("// signal: 6", 0, "", ""));
+        assert!(!passes("// stderr: bad", 0, "", ""));
+        assert!(passes("// stdout: a\n// stdout: b", 0, "a b", ""));
+        assert!(!passes("// stdout: a\n// stdout: b", 0, "b a", ""));
+    }
+
+    #[test]
+    fn an_expected_file_must_match_in_full() {
+        let judge =
+            |out| judge(&Directives::default(), Some("a\n"), ExitStatus::default(), out, "");
+        assert!(judge("a\n").is_ok());
+        assert!(judge("a\nb\n").is_err());
+    }
+}
