@@ -102,6 +102,7 @@ impl Record {
         let unit = member.alignment as u128 * 8;
         let (start, length) = match member.bit_field {
             None => (align_up(free, unit), member.size as u128 * 8),
+            Some(BitField { width, .. }) if self.is_union => (0, width as u128),
             // A C++ base class's members are listed in line, with positions from its own start.
             Some(BitField { position: Some(position), width }) => {
                 (free.max(position as u128), width as u128)

@@ -42,6 +42,11 @@ fn forms_that_clang_does_not_write_for_this_abi_are_measured() {
 }
 
 #[test]
+fn a_union_starts_every_member_at_zero_whatever_its_position_says() {
+    assert_eq!(first_bits("(=?b3i5?b3i)"), [0; 5]);
+}
+
+#[test]
 fn quoted_text_is_a_class_or_a_member_name_by_what_follows() {
     assert_eq!(first_bits(r#"{?="a"@"b"i"c"@"Class""d"^@"e"c"f"@"Last"}"#).len(), 6);
     assert_eq!(first_bits(r#"{?=@"Class"i}"#), [0, 64]);
