@@ -1,0 +1,109 @@
+//! `arcrt-check`: runs a program with arcrt preloaded and its checks on. The checks themselves are
+//! in the runtime; this gathers what each process logs.
+//!
+//! There is no Rust `main`, since its start-up code would reopen closed streams and ignore
+//! `SIGPIPE` before we could see how the program should inherit them.
+#![no_main]
+
+mod arguments;
+mod child;
+mod graph;
+mod library;
+mod results;
+#[expect(dead_code, reason = "only the runtime applies the rules")]
+#[path = "../../../src/check/settings/suppressions.rs"]
+mod suppressions;
+#[path = "../../../src/check/settings/syntax.rs"]
+mod syntax;
+
+use arguments::Arguments;
+use results::Results;
+use std::ffi::c_int;
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+
+/// The statuses that `env` and `timeout` use for the same failures.
+const OUR_FAILURE: c_int = 125;
+const CANNOT_RUN: c_int = 126;
+const NOT_FOUND: c_int = 127;
+
+struct Failure {
+    status: c_int,
+    message: String,
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self { status: OUR_FAILURE, message }
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn main() -> c_int {
+    match check(&Arguments::parse()) {
+        Ok(status) => status.code().unwrap_or_else(|| child::end_as(status)),
+        Err(Failure { status, message }) => {
+            say(&message);
+            status
+        }
+    }
+}
+
+fn say(message: &str) {
+    let _ = std::io::stderr().write_all(format!("arcrt-check: {message}\n").as_bytes());
+}
+
+fn check(arguments: &Arguments) -> Result<ExitStatus, Failure> {
+    let scratch = tempfile::Builder::new().prefix("arcrt-check.").tempdir();
+    let scratch = scratch.map_err(|error| format!("cannot make a temporary folder: {error}"))?;
+    let log = scratch.path().join("log");
+    let mut command = Command::new(&arguments.program);
+    command.args(&arguments.program_arguments).envs(arguments.variables());
+    command.env("LD_PRELOAD", library::preload_list(scratch.path())?);
+    // Each process keeps its own status, so that scripts run as they would without the checks.
+    command.env("ARCRT_CHECK_LOG", &log).env("ARCRT_CHECK_EXIT_CODE", "0");
+    // Made first, so that a bad path does not cost a whole run.
+    let json = arguments.json.as_deref().map(Output::create).transpose()?;
+    let graph = arguments.graph.as_deref().map(Output::create).transpose()?;
+
+    let status = child::run(command).map_err(|error| Failure {
+        status: if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN },
+        message: format!("cannot run {}: {error}", arguments.program.display()),
+    });
+
+    let results = Results::read(&log)?;
+    if let Some(json) = json {
+        json.fill(&format!("{:#}\n", results.to_json(status.as_ref().ok())))?;
+    }
+    if let Some(graph) = graph {
+        graph.fill(&graph::draw(results.findings()))?;
+    }
+    let (status, summary) = (status?, results.summary());
+    summary.as_deref().inspect(|summary| say(summary));
+    let spoiled = status.success() && summary.is_some();
+    Ok(if spoiled { ExitStatus::from_raw(c_int::from(arguments.exit_code) << 8) } else { status })
+}
+
+struct Output<'a> {
+    path: &'a Path,
+    file: File,
+}
+
+impl<'a> Output<'a> {
+    fn create(path: &'a Path) -> Result<Self, String> {
+        File::create(path)
+            .map(|file| Self { path, file })
+            .map_err(|error| cannot_write(path, error))
+    }
+
+    fn fill(mut self, text: &str) -> Result<(), String> {
+        self.file.write_all(text.as_bytes()).map_err(|error| cannot_write(self.path, error))
+    }
+}
+
+fn cannot_write(path: &Path, error: std::io::Error) -> String {
+    format!("cannot write {}: {error}", path.display())
+}
