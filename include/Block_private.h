@@ -1,0 +1,2 @@
+/* Another name for objc/blocks_private.h. */
+#include "objc/blocks_private.h"

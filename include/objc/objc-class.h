@@ -1,0 +1,2 @@
+/* An older name for runtime.h. */
+#include "runtime.h"

@@ -1,0 +1,2 @@
+/* libobjc2's name for part of Availability.h. */
+#include "Availability.h"
