@@ -1,2 +1,15 @@
 //! Classes and what they hold: selectors, methods, ivars, protocols, properties, type encodings.
+
+pub mod cache;
 pub mod encoding;
+pub mod flags;
+pub mod hidden;
+pub mod hierarchy;
+pub mod ivars;
+pub mod lookup;
+pub mod method_list;
+pub mod methods;
+pub mod pairs;
+pub mod registry;
+pub mod selectors;
+pub mod table;

@@ -42,6 +42,10 @@ bitflags::bitflags! {
         const HIDDEN = 1 << 13;
         /// The last release sends `_objc_initiateDealloc`. Inherited.
         const INITIATES_DEALLOC = 1 << 14;
+        /// The image that defines it has been seen by the loader.
+        const LISTED = 1 << 24;
+        /// Its turn for `+load` has come, or it is the runtime's own and gets none.
+        const LOADED = 1 << 25;
 
         /// Any of these keeps retain and release off their fast paths.
         const SLOW_COUNTING =
@@ -75,6 +79,38 @@ pub struct ClassLayout {
     pub properties: AtomicPtr<c_void>,
 }
 
+impl ClassLayout {
+    /// A class for a `static`, in the state in which a compiler would emit it. It is linked when
+    /// first used, and named by `class::pairs::define_static`.
+    pub const fn for_class(
+        name: &'static CStr,
+        metaclass: &'static Self,
+        superclass: Option<&'static Self>,
+        instance_size: usize,
+        flags: ClassFlags,
+    ) -> Self {
+        let mut layout = Self::blank(name.as_ptr(), flags.union(ClassFlags::LOADED));
+        layout.isa = AtomicPtr::new(std::ptr::from_ref(metaclass).cast_mut());
+        if let Some(superclass) = superclass {
+            layout.superclass = AtomicPtr::new(std::ptr::from_ref(superclass).cast_mut());
+        }
+        layout.instance_size = AtomicIsize::new(instance_size as isize);
+        layout
+    }
+
+    pub const fn for_metaclass(name: &'static CStr) -> Self {
+        Self::blank(name.as_ptr(), ClassFlags::META)
+    }
+
+    pub const fn blank(name: *const c_char, flags: ClassFlags) -> Self {
+        // SAFETY: every field is an atomic integer or pointer, for which zero is valid.
+        let mut layout: Self = unsafe { std::mem::zeroed() };
+        layout.name = AtomicPtr::new(name.cast_mut());
+        layout.info = AtomicUsize::new(flags.bits());
+        layout
+    }
+}
+
 const _: () = assert!(size_of::<ClassLayout>() == 136);
 const _: () = assert!(std::mem::offset_of!(ClassLayout, info) == 32);
 
@@ -97,6 +133,10 @@ impl Class {
     #[inline(always)]
     pub const unsafe fn from_layout(layout: NonNull<ClassLayout>) -> Self {
         Self(layout)
+    }
+
+    pub const fn from_static(layout: &'static ClassLayout) -> Self {
+        Self(NonNull::from_ref(layout))
     }
 
     #[inline(always)]
@@ -140,7 +180,12 @@ impl Class {
     /// The class that the program knows about: this one, unless it is a hidden subclass.
     #[inline(always)]
     pub fn visible(self) -> Self {
-        if self.has(ClassFlags::HIDDEN) { self.superclass().unwrap_or(self) } else { self }
+        let mut class = self;
+        while class.has(ClassFlags::HIDDEN) {
+            let Some(superclass) = class.superclass() else { break };
+            class = superclass;
+        }
+        class
     }
 
     pub fn name(&self) -> &CStr {
@@ -165,6 +210,12 @@ impl Class {
     pub fn add_flags(self, flags: ClassFlags) {
         // Release: pairs with `flags`.
         self.layout().info.fetch_or(flags.bits(), Release);
+    }
+
+    /// Sets `flag`, and tells whether this call was the one to do so.
+    pub fn claim_flag(self, flag: ClassFlags) -> bool {
+        // Release: pairs with `flags`.
+        self.layout().info.fetch_or(flag.bits(), Release) & flag.bits() == 0
     }
 
     pub fn remove_flags(self, flags: ClassFlags) {

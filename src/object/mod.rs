@@ -9,4 +9,4 @@ pub mod tagged;
 
 pub use class::{Class, ClassFlags, ClassLayout};
 pub use id::{Id, Object};
-pub use selector::{Imp, Sel, SelectorLayout};
+pub use selector::{Imp, Sel, SelectorKey, SelectorLayout};

@@ -1,10 +1,13 @@
 //! The fork handlers, and with them the order of the runtime's locks.
 
+use crate::class::{selectors, table};
+use crate::dispatch::initialize;
 use crate::object::tagged;
 use crate::sys::fork::ForkLock;
 
 /// Every lock. One may be taken while another is held only if it comes later here.
-static LOCK_ORDER: &[&dyn ForkLock] = &[&tagged::REGISTRATION];
+static LOCK_ORDER: &[&dyn ForkLock] =
+    &[&initialize::INITIALIZING, &table::CLASSES, &selectors::SELECTORS, &tagged::REGISTRATION];
 
 pub extern "C" fn before() {
     LOCK_ORDER.iter().for_each(|lock| lock.before_fork());

@@ -1,0 +1,235 @@
+//! Instance variables: their metadata, and where they go.
+//!
+//! A class's ivars are fixed before it is registered, so they are read relaxed and without a lock.
+
+use super::hierarchy;
+use super::table::{CLASSES, Classes, Origin};
+use crate::object::{Class, ClassFlags};
+use crate::sys::report::fatal;
+use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
+const WORD: usize = size_of::<usize>();
+const MALLOC_ALIGNMENT: usize = 16;
+/// Offsets are 32 bits wide.
+const MAX_INSTANCE_SIZE: usize = i32::MAX as usize & !(WORD - 1);
+
+const OWNERSHIP_MASK: u32 = 3;
+const ALIGNMENT_SHIFT: u32 = 3;
+const ALIGNMENT_MASK: u32 = 63;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct IvarLayout {
+    name: *const c_char,
+    types: *const c_char,
+    offset: *const AtomicI32,
+    size: u32,
+    flags: u32,
+}
+
+// SAFETY: it points to constant strings and to an atomic.
+unsafe impl Send for IvarLayout {}
+
+#[repr(C)]
+struct ListHeader {
+    count: i32,
+    stride: usize,
+}
+
+const _: () = assert!(size_of::<ListHeader>() == 16 && size_of::<IvarLayout>() == 32);
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Ownership {
+    Unknown,
+    Strong,
+    Weak,
+    Unretained,
+}
+
+/// An ivar whose class stays valid for as long as it is used.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(transparent)]
+pub struct Ivar(NonNull<IvarLayout>);
+
+impl Ivar {
+    fn layout(&self) -> &IvarLayout {
+        // SAFETY: the type promises a valid ivar.
+        unsafe { self.0.as_ref() }
+    }
+
+    fn text(&self, text: *const c_char) -> &CStr {
+        // SAFETY: an ivar's strings are terminated, and live as long as it does.
+        if text.is_null() { c"" } else { unsafe { CStr::from_ptr(text) } }
+    }
+
+    fn offset_cell(&self) -> &AtomicI32 {
+        // SAFETY: every ivar has an offset variable that lives as long as it does.
+        unsafe { &*self.layout().offset }
+    }
+
+    pub fn name(&self) -> &CStr {
+        self.text(self.layout().name)
+    }
+
+    /// The extended encoding, with class names.
+    pub fn types(&self) -> &CStr {
+        self.text(self.layout().types)
+    }
+
+    pub fn offset(self) -> usize {
+        self.offset_cell().load(Relaxed) as usize
+    }
+
+    /// For a bit-field, the size of its declared type.
+    pub fn size(self) -> usize {
+        self.layout().size as usize
+    }
+
+    fn alignment(self) -> usize {
+        1 << (self.layout().flags >> ALIGNMENT_SHIFT & ALIGNMENT_MASK)
+    }
+
+    /// An array has its elements' ownership.
+    pub fn ownership(self) -> Ownership {
+        use Ownership::*;
+        [Unknown, Strong, Weak, Unretained][(self.layout().flags & OWNERSHIP_MASK) as usize]
+    }
+}
+
+fn listed(class: Class) -> impl Iterator<Item = Ivar> {
+    let list = NonNull::new(class.layout().ivars.load(Relaxed).cast::<ListHeader>());
+    // SAFETY: a list has a header, and then `count` entries that are `stride` bytes apart.
+    list.into_iter().flat_map(|list| unsafe {
+        let ListHeader { count, stride } = list.read();
+        (0..count.max(0) as usize).map(move |i| Ivar(list.add(1).byte_add(i * stride).cast()))
+    })
+}
+
+/// The ivars that the class itself declares, in order.
+pub fn own(class: Class) -> impl Iterator<Item = Ivar> {
+    hierarchy::link(class);
+    listed(class)
+}
+
+/// The ivar of this name in the class or its nearest superclass.
+pub fn find(class: Class, name: &CStr) -> Option<Ivar> {
+    class.ancestry().flat_map(own).find(|ivar| ivar.name() == name)
+}
+
+/// Adds an ivar to a class under construction. False if the class is not one or has subclasses,
+/// the name is taken, or instances would pass [`MAX_INSTANCE_SIZE`].
+pub fn add(class: Class, name: &CStr, size: usize, log2_alignment: u8, types: &CStr) -> bool {
+    let mut classes = CLASSES.lock();
+    let state = classes.state(class);
+    let is_open = state.origin == Origin::UnderConstruction
+        && state.subclasses.iter().all(|subclass| subclass.has(ClassFlags::META));
+    if !is_open || !name.is_empty() && listed(class).any(|ivar| ivar.name() == name) {
+        return false;
+    }
+    let place = || {
+        let alignment = 1usize.checked_shl(log2_alignment.into())?;
+        let offset = state.ivars_end.checked_next_multiple_of(alignment)?;
+        let end = offset.checked_add(size).filter(|&end| end <= MAX_INSTANCE_SIZE)?;
+        Some((alignment, offset, end))
+    };
+    let Some((alignment, offset, end)) = place() else { return false };
+
+    let (name, types) = (name.to_owned(), types.to_owned());
+    let entry = IvarLayout {
+        name: name.as_ptr(),
+        types: types.as_ptr(),
+        offset: classes.keep(class, AtomicI32::new(offset as i32)).as_ptr(),
+        size: size as u32,
+        flags: u32::from(log2_alignment) << ALIGNMENT_SHIFT,
+    };
+    classes.keep(class, (name, types));
+    classes.append_ivar(class, entry);
+    classes.set_extent(class, end, end, alignment);
+    true
+}
+
+/// Whether a root class's first ivar is there to stand for the isa.
+fn is_isa(ivar: Ivar) -> bool {
+    let could_be_pointer = ivar.types().to_bytes().first().is_some_and(|c| b"#@^*{[(".contains(c));
+    ivar.name() == c"isa" || ivar.size() >= WORD && could_be_pointer
+}
+
+impl Classes {
+    /// Moves the list whenever its length reaches a power of two. The old one is kept, since the
+    /// program may hold its ivars.
+    fn append_ivar(&mut self, class: Class, entry: IvarLayout) {
+        let word = &class.layout().ivars;
+        let count = listed(class).count();
+        // SAFETY: the list has room for a header and for the next power of two of entries.
+        unsafe {
+            if count == 0 || count.is_power_of_two() {
+                let mut room = vec![MaybeUninit::<IvarLayout>::uninit(); 2 * count + 2];
+                let list = room.as_mut_ptr().cast::<ListHeader>();
+                self.keep(class, room);
+                for (i, ivar) in listed(class).enumerate() {
+                    list.add(1).cast::<IvarLayout>().add(i).write(*ivar.layout());
+                }
+                word.store(list.cast(), Relaxed);
+            }
+            let list = word.load(Relaxed).cast::<ListHeader>();
+            list.add(1).cast::<IvarLayout>().add(count).write(entry);
+            list.write(ListHeader { count: count as i32 + 1, stride: size_of::<IvarLayout>() });
+        }
+    }
+
+    /// Settles the offsets and the size, once the superclass has its own.
+    ///
+    /// clang emits offsets relative to the superclass's size as it saw it, and a negated size. An
+    /// offset is negative where it reuses padding. Moving them all by one amount keeps bit-fields
+    /// and alignment as compiled.
+    pub(super) fn lay_out_ivars(&mut self, class: Class) {
+        let (inherited_end, inherited_size, inherited_alignment) = match class.superclass() {
+            Some(parent) => {
+                (self.state(parent).ivars_end, parent.instance_size(), parent.alignment())
+            }
+            None => (WORD, WORD, WORD),
+        };
+        let emitted_size = class.layout().instance_size.load(Relaxed);
+        let emitted = |ivar: Ivar| ivar.offset_cell().load(Relaxed) as isize;
+        let Some(first) = listed(class).min_by_key(|&ivar| emitted(ivar)) else {
+            // A class in the runtime's own storage states its whole size.
+            let stated = emitted_size.max(0) as usize;
+            let size = inherited_size.max(stated);
+            return self.set_extent(class, inherited_end.max(stated), size, inherited_alignment);
+        };
+
+        let start = if class.superclass().is_none() && is_isa(first) { 0 } else { inherited_end };
+        let mut shift = ((start as isize - emitted(first)).max(0) as usize).next_multiple_of(WORD);
+        let on_words = listed(class).filter(|&ivar| emitted(ivar) % WORD as isize == 0);
+        let mut alignment = inherited_alignment;
+        if let Some(strictest) = on_words.max_by_key(|ivar| ivar.alignment()) {
+            let offset = shift.wrapping_add_signed(emitted(strictest));
+            shift += offset.next_multiple_of(strictest.alignment()) - offset;
+            alignment = alignment.max(strictest.alignment());
+        }
+        let size = inherited_size.max(shift.wrapping_add_signed(-emitted_size));
+        if size > MAX_INSTANCE_SIZE {
+            fatal!(
+                "class {class} needs {size} bytes an instance; the limit is {MAX_INSTANCE_SIZE}"
+            );
+        }
+        let mut end = inherited_end;
+        for ivar in listed(class) {
+            ivar.offset_cell().store((emitted(ivar) + shift as isize) as i32, Relaxed);
+            end = end.max(ivar.offset() + ivar.size());
+        }
+        self.set_extent(class, end.min(size), size, alignment);
+    }
+
+    fn set_extent(&mut self, class: Class, ivars_end: usize, size: usize, alignment: usize) {
+        self.state(class).ivars_end = ivars_end;
+        class.layout().instance_size.store(size.next_multiple_of(WORD) as isize, Relaxed);
+        class.layout().alignment.fetch_max(alignment, Relaxed);
+        if alignment > MALLOC_ALIGNMENT {
+            class.add_flags(ClassFlags::OVER_ALIGNED);
+        }
+    }
+}

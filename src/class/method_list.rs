@@ -1,0 +1,133 @@
+//! Methods and their lists, as the compiler lays them out.
+
+use crate::object::{Class, Imp, Sel};
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::NonNull;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+#[repr(C)]
+pub struct MethodLayout {
+    imp: AtomicPtr<c_void>,
+    selector: Sel,
+    extended_types: *const c_char,
+}
+
+impl MethodLayout {
+    pub fn new(selector: Sel, imp: Imp) -> Self {
+        let extended_types = selector.types().unwrap_or(c"").as_ptr();
+        Self { imp: AtomicPtr::new(imp as *mut c_void), selector, extended_types }
+    }
+}
+
+/// A method that stays valid for as long as it is used. It is also libobjc2's `objc_slot2`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[repr(transparent)]
+pub struct Method(NonNull<MethodLayout>);
+
+// SAFETY: only the implementation changes, and that is atomic.
+unsafe impl Send for Method {}
+
+impl Method {
+    /// # Safety
+    /// `address` must be zero, or keep this type's promise.
+    #[inline(always)]
+    pub unsafe fn from_address(address: usize) -> Option<Self> {
+        NonNull::new(std::ptr::with_exposed_provenance_mut(address)).map(Self)
+    }
+
+    #[inline(always)]
+    pub fn address(self) -> usize {
+        self.0.as_ptr().expose_provenance()
+    }
+
+    #[inline(always)]
+    fn layout(&self) -> &MethodLayout {
+        // SAFETY: the type promises a valid method.
+        unsafe { self.0.as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn imp(self) -> Imp {
+        // Acquire: pairs with `set_imp`, and publishes whatever the new code relies on.
+        // SAFETY: a method always has code.
+        unsafe { std::mem::transmute::<*mut c_void, Imp>(self.layout().imp.load(Acquire)) }
+    }
+
+    pub(super) fn set_imp(self, imp: Imp) {
+        // Release: pairs with `imp`.
+        self.layout().imp.store(imp as *mut c_void, Release);
+    }
+
+    #[inline(always)]
+    pub fn selector(self) -> Sel {
+        self.layout().selector
+    }
+
+    /// The plain signature, with no class names in it. Empty for a method added without one.
+    pub fn types(self) -> &'static CStr {
+        self.selector().types().unwrap_or(c"")
+    }
+}
+
+#[repr(C)]
+pub struct ListHeader {
+    next: AtomicPtr<ListHeader>,
+    count: i32,
+    stride: usize,
+}
+
+const _: () = assert!(size_of::<ListHeader>() == 24 && size_of::<MethodLayout>() == 24);
+
+/// The list that holds a method added at run time.
+#[repr(C)]
+pub(super) struct SingleList(ListHeader, MethodLayout);
+
+// SAFETY: its pointers lead to constant strings and to other lists.
+unsafe impl Send for SingleList {}
+
+impl SingleList {
+    pub(super) fn new(selector: Sel, imp: Imp) -> Self {
+        let stride = size_of::<MethodLayout>();
+        let header = ListHeader { next: AtomicPtr::default(), count: 1, stride };
+        Self(header, MethodLayout::new(selector, imp))
+    }
+}
+
+/// A list that lives as long as its class. The links between lists are followed and changed only
+/// under the class lock, so they are relaxed.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct MethodList(NonNull<ListHeader>);
+
+impl MethodList {
+    pub(super) fn single(list: NonNull<SingleList>) -> Self {
+        Self(list.cast())
+    }
+
+    fn header(&self) -> &ListHeader {
+        // SAFETY: the type promises a valid list.
+        unsafe { self.0.as_ref() }
+    }
+
+    pub fn methods(self) -> impl Iterator<Item = Method> {
+        let (count, stride) = (self.header().count.max(0) as usize, self.header().stride);
+        // SAFETY: `count` entries follow the header, `stride` bytes apart.
+        (0..count).map(move |i| Method(unsafe { self.0.add(1).byte_add(i * stride).cast() }))
+    }
+
+    pub(super) fn prepend_to(self, class: Class) {
+        let head = &class.layout().methods;
+        self.header().next.store(head.load(Relaxed).cast(), Relaxed);
+        head.store(self.0.as_ptr().cast(), Relaxed);
+    }
+}
+
+/// The class's own methods, the newest list first. The class lock must be held.
+pub(super) fn own_methods(class: Class) -> impl Iterator<Item = Method> {
+    let first = NonNull::new(class.layout().methods.load(Relaxed).cast()).map(MethodList);
+    std::iter::successors(first, |list| {
+        NonNull::new(list.header().next.load(Relaxed)).map(MethodList)
+    })
+    .flat_map(MethodList::methods)
+}

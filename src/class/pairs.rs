@@ -1,0 +1,156 @@
+//! Classes made at run time.
+
+use super::lookup::advance_version;
+use super::method_list::own_methods;
+use super::selectors;
+use super::table::{CLASSES, Classes, Origin};
+use crate::object::{Class, ClassFlags, ClassLayout, Imp};
+use crate::sys::report::report;
+use crate::sys::table::shrink_if_sparse;
+use std::ffi::{CStr, c_char};
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A method's name, code and types.
+pub type MethodDefinition<'a> = (&'a CStr, Imp, &'a CStr);
+
+/// A class with its metaclass, open to methods and ivars until [`register`]. Absent if the name is
+/// taken, the superclass is a metaclass, or there is no memory for `extra` bytes after each.
+pub fn allocate(superclass: Option<Class>, name: &CStr, extra: usize) -> Option<Class> {
+    let mut classes = CLASSES.lock();
+    if classes.names.contains_key(name.to_bytes()) {
+        return None;
+    }
+    if let Some(superclass) = superclass {
+        if superclass.has(ClassFlags::META) {
+            return None;
+        }
+        classes.link(superclass);
+    }
+    let name = name.to_owned();
+    let class = allocate_structure(name.as_ptr(), ClassFlags::LOADED, extra)?;
+    let Some(metaclass) = allocate_structure(name.as_ptr(), ClassFlags::META, extra) else {
+        // SAFETY: it came from `calloc`, and nothing has seen it.
+        unsafe { libc::free(class.as_ptr().cast()) };
+        return None;
+    };
+    classes.keep(class, name);
+    // Relaxed: nothing else can see the class yet.
+    class.layout().isa.store(metaclass.as_ptr(), Relaxed);
+    class
+        .layout()
+        .superclass
+        .store(superclass.map_or(std::ptr::null_mut(), Class::as_ptr), Relaxed);
+    classes.link_pair(class);
+    classes.publish_pair(class);
+    classes.state(class).origin = Origin::UnderConstruction;
+    // What a compiled superclass leaves as padding is not ours to use.
+    classes.state(class).ivars_end = class.instance_size();
+    Some(class)
+}
+
+pub(super) fn allocate_structure(
+    name: *const c_char,
+    flags: ClassFlags,
+    extra: usize,
+) -> Option<Class> {
+    let size = size_of::<ClassLayout>().checked_add(extra).filter(|&size| size as isize > 0)?;
+    // SAFETY: the block is checked for null, and is large and aligned enough for the structure.
+    unsafe {
+        let layout = NonNull::new(libc::calloc(1, size).cast::<ClassLayout>())?;
+        layout.write(ClassLayout::blank(name, flags));
+        Some(Class::from_layout(layout))
+    }
+}
+
+/// Finishes a class from [`allocate`]. False, after a report, if it cannot be found by its name.
+pub fn register(class: Class) -> bool {
+    let mut classes = CLASSES.lock();
+    let origin = &mut classes.state(class).origin;
+    if *origin != Origin::UnderConstruction {
+        report!(
+            "objc_registerClassPair: class {class} is registered already, or did not come from \
+             objc_allocateClassPair"
+        );
+        return false;
+    }
+    *origin = Origin::Allocated;
+    classes.seal(class);
+    let entered = classes.enter_name(class);
+    if entered.is_err() {
+        report!("objc_registerClassPair: another class has taken the name {class}, and keeps it");
+    }
+    entered.is_ok()
+}
+
+/// Gives a class from `ClassLayout::for_class` its methods, and enters its name if that is free.
+/// Call it once, before the class is used.
+pub fn define_static(
+    class: Class,
+    instance_methods: &[MethodDefinition],
+    class_methods: &[MethodDefinition],
+) {
+    let mut classes = CLASSES.lock();
+    for (owner, methods) in [(class, instance_methods), (class.metaclass(), class_methods)] {
+        for &(name, imp, types) in methods {
+            classes.add_method(owner, selectors::register(name, Some(types)), imp);
+        }
+    }
+    classes.link(class);
+    let _ = classes.enter_name(class);
+}
+
+/// Whether [`dispose`] would free the class. If not, it reports why.
+pub fn may_dispose(class: Class) -> bool {
+    CLASSES.lock().may_dispose(class)
+}
+
+/// Frees a class from [`allocate`], unless it has subclasses.
+///
+/// # Safety
+/// Nothing may use the class, its metaclass or an instance again.
+pub unsafe fn dispose(class: Class) {
+    let mut classes = CLASSES.lock();
+    if classes.may_dispose(class) {
+        classes.remove_name(class);
+        // SAFETY: both came from `allocate_structure`, and the caller is done with them.
+        unsafe {
+            classes.free(class.metaclass());
+            classes.free(class);
+        }
+    }
+}
+
+impl Classes {
+    fn may_dispose(&mut self, class: Class) -> bool {
+        let state = self.state(class);
+        if state.origin == Origin::Static || class.has(ClassFlags::HIDDEN) {
+            report!("objc_disposeClassPair: {class} did not come from objc_allocateClassPair");
+            return false;
+        }
+        let subclass = state.subclasses.iter().find(|subclass| !subclass.has(ClassFlags::META));
+        if let Some(subclass) = subclass {
+            report!(
+                "objc_disposeClassPair: {class} is kept, since {subclass} still inherits from it"
+            );
+        }
+        subclass.is_none()
+    }
+
+    /// # Safety
+    /// The class must come from `allocate_structure`, be linked, and never be used again.
+    pub(super) unsafe fn free(&mut self, class: Class) {
+        self.detach_from_superclass(class);
+        for method in own_methods(class) {
+            self.method_owners.remove(&method);
+        }
+        shrink_if_sparse(&mut self.method_owners);
+        // A later class may get this address, and programs key their caches by it.
+        advance_version();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.drop_state(class);
+            libc::free(class.as_ptr().cast());
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! The class lock, and what the runtime keeps about each class beside the compiler's structure.
+
+use super::cache::{Cache, Writer};
+use super::method_list::Method;
+use crate::object::{Class, ClassFlags, Imp, SelectorKey};
+use crate::sys::fork::Forkable;
+use crate::sys::lock::Lock;
+use crate::sys::table::{Map, new_map};
+use std::cell::UnsafeCell;
+use std::ffi::{CString, c_void};
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
+
+/// Guards the hierarchy, the method lists, the writing of caches, and every [`State`].
+pub static CLASSES: Lock<Classes> = Lock::new(Classes {
+    names: new_map(),
+    aliases: new_map(),
+    roots: Vec::new(),
+    universal_flags: ClassFlags::empty(),
+    method_owners: new_map(),
+    ever_cached: Vec::new(),
+});
+
+pub struct Classes {
+    /// Each key borrows its class's name, and is removed before the class is freed.
+    pub(super) names: Map<&'static [u8], Class>,
+    pub(super) aliases: Map<CString, Class>,
+    roots: Vec<Class>,
+    pub(super) universal_flags: ClassFlags,
+    /// The class of each method that a search has found. No other can be in a cache, or be known
+    /// to the program.
+    pub(super) method_owners: Map<Method, Class>,
+    /// By selector index. A method of a name that no cache has seen needs no flush.
+    pub(super) ever_cached: Vec<bool>,
+}
+
+impl Forkable for Classes {}
+
+/// What `ClassLayout::extras` points to.
+#[derive(Default)]
+struct Extras {
+    method_table: AtomicPtr<c_void>,
+    method_mask: AtomicUsize,
+    state: UnsafeCell<State>,
+}
+
+#[derive(Clone, Copy, PartialEq, Default)]
+pub(super) enum Origin {
+    /// In an image's storage, and never freed.
+    #[default]
+    Static,
+    /// Allocated, and still open to new ivars.
+    UnderConstruction,
+    Allocated,
+    /// A hidden class whose object has died. It goes with its last subclass.
+    Abandoned,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub origin: Origin,
+    /// For a metaclass, its class.
+    pub instance: Option<Class>,
+    pub subclasses: Vec<Class>,
+    /// Where its superclass lists it.
+    position: usize,
+    /// Flags that subclasses get, beyond those that are always inherited.
+    pub bequeathed: Option<ClassFlags>,
+    /// Its methods have been judged, so any further override counts as a late one.
+    pub is_sealed: bool,
+    /// Its own `+load`, which a category's would hide.
+    pub load: Option<Imp>,
+    /// Where the last ivar ends. A subclass may use the padding after it.
+    pub ivars_end: usize,
+    /// Its own methods by name, once it has been searched and has too many to scan.
+    pub index: Option<Box<Map<SelectorKey, Method>>>,
+    pub send_writer: Writer,
+    pub method_writer: Writer,
+    possessions: Vec<Possession>,
+}
+
+/// A heap value that others point into, freed with its class.
+struct Possession(NonNull<dyn Send>);
+
+impl Drop for Possession {
+    fn drop(&mut self) {
+        // SAFETY: `Classes::keep` leaked the box, and the class that used it is going.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
+}
+
+/// The cache that message sends read: selector to implementation.
+#[inline(always)]
+pub fn send_cache(class: &Class) -> Cache<'_> {
+    Cache { table: &class.layout().cache, mask: &class.layout().cache_mask }
+}
+
+/// The cache behind introspection: name to method, or to zero if there is none. Unlike the other
+/// it may be filled before `+initialize`.
+#[inline(always)]
+pub(super) fn method_cache(class: &Class) -> Option<Cache<'_>> {
+    // Acquire: pairs with `Classes::state`.
+    // SAFETY: the word is null, or points to extras that live as long as the class.
+    let extras = unsafe { class.layout().extras.load(Acquire).cast::<Extras>().as_ref() }?;
+    Some(Cache { table: &extras.method_table, mask: &extras.method_mask })
+}
+
+impl Classes {
+    pub(super) fn state(&mut self, class: Class) -> &mut State {
+        let word = &class.layout().extras;
+        // Relaxed: it is written only under this lock.
+        if word.load(Relaxed).is_null() {
+            // Release: pairs with `method_cache`.
+            word.store(Box::into_raw(Box::<Extras>::default()).cast(), Release);
+        }
+        // SAFETY: the extras live as long as the class, and `&mut self` stands for the lock.
+        unsafe { &mut *(*word.load(Relaxed).cast::<Extras>()).state.get() }
+    }
+
+    /// Frees the class's state, caches and possessions.
+    ///
+    /// # Safety
+    /// Nothing may use the class again.
+    pub(super) unsafe fn drop_state(&mut self, class: Class) {
+        self.state(class);
+        // SAFETY: `state` has made the box, and the caller says that this is its last use.
+        drop(unsafe { Box::from_raw(class.layout().extras.load(Relaxed).cast::<Extras>()) });
+    }
+
+    /// Gives `value` an address that holds until the class is disposed of.
+    pub fn keep<T: Send + 'static>(&mut self, class: Class, value: T) -> NonNull<T> {
+        let kept = NonNull::from(Box::leak(Box::new(value)));
+        self.state(class).possessions.push(Possession(kept));
+        kept
+    }
+
+    fn siblings(&mut self, class: Class) -> &mut Vec<Class> {
+        match class.superclass() {
+            Some(superclass) => &mut self.state(superclass).subclasses,
+            None => &mut self.roots,
+        }
+    }
+
+    pub(super) fn attach_to_superclass(&mut self, class: Class) {
+        self.state(class).position = self.siblings(class).len();
+        self.siblings(class).push(class);
+    }
+
+    pub(super) fn detach_from_superclass(&mut self, class: Class) {
+        let position = self.state(class).position;
+        let siblings = self.siblings(class);
+        siblings.swap_remove(position);
+        if let Some(&moved) = siblings.get(position) {
+            self.state(moved).position = position;
+        }
+    }
+
+    /// Visits `top` and all that inherit from it, superclasses first. Below a root class that
+    /// includes the metaclasses.
+    pub(super) fn visit_subtree(&mut self, top: Class, mut visit: impl FnMut(&mut Self, Class)) {
+        let mut stack = smallvec::SmallVec::<[Class; 16]>::from_slice(&[top]);
+        while let Some(class) = stack.pop() {
+            visit(self, class);
+            stack.extend_from_slice(&self.state(class).subclasses);
+        }
+    }
+
+    pub(super) fn visit_all(&mut self, mut visit: impl FnMut(&mut Self, Class)) {
+        for root in self.roots.clone() {
+            self.visit_subtree(root, &mut visit);
+        }
+    }
+}

@@ -1,0 +1,354 @@
+//! x86-64. Only r10 and r11 are free: rax counts a variadic call's vector arguments. A structure
+//! return takes rdi, and moves the receiver and selector up by one register.
+
+use crate::dispatch::{autorelease, forwarding, lookup};
+use crate::object::{ClassLayout, Imp, Sel, isa, tagged};
+use std::arch::naked_asm;
+use std::mem::offset_of;
+use std::sync::atomic::AtomicU32;
+
+/// Looks `$selector` up in the class in r10. A hit falls through with its bucket in r11, and a
+/// miss goes to label 8. `keep_probing!` must follow later.
+macro_rules! probe {
+    ($selector:literal) => {
+        concat!(
+            "mov r11, [r10 + {mask}]\n",
+            concat!("and r11, [", $selector, "]\n"),
+            "add r11, [r10 + {table}]\n",
+            "jz 8f\n",
+            concat!("mov r10, [", $selector, "]\n"),
+            "cmp r10, [r11]\n",
+            "jne 3f\n",
+        )
+    };
+}
+
+/// The rest of `probe!`. A hit falls through.
+macro_rules! keep_probing {
+    () => {
+        "3: cmp qword ptr [r11], 0
+         je 8f
+         add r11, 16
+         cmp r10, [r11]
+         jne 3b\n"
+    };
+}
+
+/// Hands the message to `{router}`. `$skipped` is the size of the arguments before the receiver.
+macro_rules! miss {
+    ($skipped:literal) => {
+        concat!(
+            concat!("8: mov r10d, ", $skipped, "\n"),
+            "mov r11, [rip + {router}@GOTPCREL]\n",
+            "jmp {call_router}@PLT\n",
+        )
+    };
+}
+
+macro_rules! send {
+    ($receiver:literal, $low:literal, $selector:literal, $skipped:literal, $nil:path) => {
+        naked_asm!(
+            ".p2align 6",
+            ".cfi_startproc",
+            concat!("test ", $low, ", {tag_mask}"),
+            "jnz 4f",
+            concat!("test ", $receiver, ", ", $receiver),
+            "jz 7f",
+            "movabs r10, {class_mask}",
+            concat!("and r10, [", $receiver, "]"),
+            probe!($selector),
+            "jmp [r11 + 8]",
+            keep_probing!(),
+            "jmp [r11 + 8]",
+            "7: jmp {nil}@PLT",
+            // A tagged pointer. It has its own probe, to save it a jump.
+            ".p2align 4",
+            concat!("4: mov r11, ", $receiver),
+            "and r11d, {slot_mask}",
+            "mov r10, [rip + {classes}@GOTPCREL]",
+            "mov r10, [r10 + 8 * r11]",
+            "cmp r11d, {extended_slot}",
+            "je 6f",
+            "5: test r10, r10",
+            "jz 8f",
+            probe!($selector),
+            "jmp [r11 + 8]",
+            keep_probing!(),
+            "jmp [r11 + 8]",
+            "6: mov r11, [rip + {extended_marker}@GOTPCREL]",
+            "cmp r10, [r11]",
+            "jne 5b",
+            concat!("mov r11, ", $receiver),
+            "shr r11d, {extended_shift}",
+            "and r11d, {extended_mask}",
+            "mov r10, [rip + {extended_classes}@GOTPCREL]",
+            "mov r10, [r10 + 8 * r11]",
+            "jmp 5b",
+            miss!($skipped),
+            ".cfi_endproc",
+            tag_mask = const tagged::MARKER_MASK,
+            class_mask = const isa::CLASS_MASK,
+            mask = const offset_of!(ClassLayout, cache_mask),
+            table = const offset_of!(ClassLayout, cache),
+            slot_mask = const tagged::SLOT_MASK,
+            extended_slot = const tagged::EXTENDED_SLOT,
+            extended_shift = const tagged::EXTENDED_SHIFT,
+            extended_mask = const tagged::EXTENDED_MASK,
+            classes = sym tagged::objc_debug_taggedpointer_classes,
+            extended_classes = sym tagged::objc_debug_taggedpointer_ext_classes,
+            extended_marker = sym tagged::EXTENDED_MARKER,
+            nil = sym $nil,
+            router = sym lookup::route,
+            call_router = sym call_router,
+        )
+    };
+}
+
+macro_rules! send_super {
+    ($target:literal, $selector:literal, $skipped:literal) => {
+        naked_asm!(
+            ".cfi_startproc",
+            concat!("cmp qword ptr [", $target, "], 0"),
+            "je 8f",
+            concat!("mov r10, [", $target, " + {class}]"),
+            "test r10, r10",
+            "jz 8f",
+            probe!($selector),
+            "2: mov r11, [r11 + 8]",
+            "cmp r11, [rip + {wrapper}@GOTPCREL]",
+            "je 8f",
+            concat!("mov ", $target, ", [", $target, "]"),
+            "jmp r11",
+            keep_probing!(),
+            "jmp 2b",
+            miss!($skipped),
+            ".cfi_endproc",
+            class = const offset_of!(lookup::Super, class),
+            mask = const offset_of!(ClassLayout, cache_mask),
+            table = const offset_of!(ClassLayout, cache),
+            wrapper = sym autorelease::mark_and_call,
+            router = sym lookup::route_super,
+            call_router = sym call_router,
+        )
+    };
+}
+
+macro_rules! invoke {
+    ($receiver:literal, $method:literal) => {
+        naked_asm!(
+            ".cfi_startproc",
+            concat!("test ", $receiver, ", ", $receiver),
+            "jz {nil}@PLT",
+            concat!("mov r11, [", $method, "]"),
+            concat!("mov ", $method, ", [", $method, " + 8]"),
+            "jmp r11",
+            ".cfi_endproc",
+            nil = sym return_zero,
+        )
+    };
+}
+
+/// An implementation that goes straight to `$router`, for either kind of return. It tells them
+/// apart by rsi: only a selector begins with a word that has bit 63 set and bit 0 clear.
+macro_rules! route_either {
+    ($router:path) => {
+        naked_asm!(
+            ".cfi_startproc",
+            "test sil, {tag_mask}",
+            "jnz 2f",
+            "test rsi, rsi",
+            "jz 2f",
+            "mov r10, [rsi]",
+            "rol r10, 1",
+            "and r10d, 3",
+            "cmp r10d, 1",
+            "jne 2f",
+            miss!(0),
+            "2:",
+            miss!(8),
+            ".cfi_endproc",
+            tag_mask = const tagged::MARKER_MASK,
+            router = sym $router,
+            call_router = sym call_router,
+        )
+    };
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn objc_msgSend() {
+    send!("rdi", "dil", "rsi", 0, return_zero)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn objc_msgSend_fpret() {
+    send!("rdi", "dil", "rsi", 0, return_long_double_zero)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn objc_msgSend_stret() {
+    send!("rsi", "sil", "rdx", 8, return_zero)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn objc_msgSendSuper() {
+    send_super!("rdi", "rsi", 0)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn objc_msgSendSuper_stret() {
+    send_super!("rsi", "rdx", 8)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn method_invoke() {
+    invoke!("rdi", "rsi")
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn method_invoke_stret() {
+    invoke!("rsi", "rdx")
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn _objc_msgForward() {
+    route_either!(lookup::forward)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn _objc_msgForward_stret() {
+    naked_asm!(
+        ".cfi_startproc",
+        miss!(8),
+        ".cfi_endproc",
+        router = sym lookup::forward,
+        call_router = sym call_router,
+    )
+}
+
+/// The implementation of a message that nothing would take.
+#[unsafe(naked)]
+pub unsafe extern "C-unwind" fn unrecognized() {
+    route_either!(forwarding::refuse)
+}
+
+/// The implementation of a message to nil.
+pub fn nil_method(selector: Sel) -> Imp {
+    let types = selector.types().map_or(&[][..], |types| types.to_bytes());
+    match types.iter().find(|code| !b"rnNoORVA".contains(code)) {
+        Some(b'D') => return_long_double_zero,
+        _ => return_zero,
+    }
+}
+
+/// rdi is either the nil receiver or a structure's address, and rax must be that in both cases.
+#[unsafe(naked)]
+unsafe extern "C-unwind" fn return_zero() {
+    naked_asm!(
+        ".cfi_startproc",
+        "mov rax, rdi",
+        "xor edx, edx",
+        "xorps xmm0, xmm0",
+        "xorps xmm1, xmm1",
+        "ret",
+        ".cfi_endproc",
+    )
+}
+
+#[unsafe(naked)]
+unsafe extern "C-unwind" fn return_long_double_zero() {
+    naked_asm!(".cfi_startproc", "fldz", "jmp {}@PLT", ".cfi_endproc", sym return_zero)
+}
+
+/// How much room the vector registers take. Zero until the first miss has asked the CPU.
+static SAVE_AREA_SIZE: AtomicU32 = AtomicU32::new(0);
+const FXSAVE_SIZE: u32 = 512;
+/// The legacy area, the XSAVE header and the upper halves of ymm.
+const AVX_SAVE_SIZE: u32 = 832;
+/// The XSAVE components that can hold arguments: xmm, and the upper parts of ymm and zmm 0-15.
+const ARGUMENT_COMPONENTS: u32 = 1 << 1 | 1 << 2 | 1 << 6;
+
+/// Calls the router in r11 on the message that starts r10 bytes into the arguments.
+#[unsafe(naked)]
+unsafe extern "C-unwind" fn call_router() {
+    naked_asm!(
+        ".cfi_startproc",
+        "push rbp",
+        ".cfi_def_cfa_offset 16",
+        ".cfi_offset rbp, -16",
+        "mov rbp, rsp",
+        ".cfi_def_cfa_register rbp",
+        "push rbx",
+        ".cfi_offset rbx, -24",
+        "push rax; push r9; push r8; push rcx; push rdx; push rsi; push rdi",
+        "lea rdi, [rsp + r10]",
+        "xor esi, esi",
+        "test r10d, r10d",
+        "setnz sil",
+        "mov r8, [rip + {size}@GOTPCREL]",
+        "mov ebx, [r8]",
+        "test ebx, ebx",
+        "jz 6f",
+        "2: sub rsp, rbx",
+        "and rsp, -64",
+        "cmp ebx, {fxsave_size}",
+        "je 5f",
+        // XSAVE leaves most of its header alone, and XRSTOR wants that part zero.
+        "xor edx, edx",
+        ".irp offset, 0, 8, 16, 24, 32, 40, 48, 56",
+        "mov [rsp + {fxsave_size} + \\offset], rdx",
+        ".endr",
+        "mov eax, {components}",
+        "xsave [rsp]",
+        "call r11",
+        "mov r11, rax",
+        // A rounding mode that +initialize has set must stay.
+        "stmxcsr [rsp + 24]",
+        "xor edx, edx",
+        "mov eax, {components}",
+        "xrstor [rsp]",
+        "4: lea rsp, [rbp - 64]",
+        "pop rdi; pop rsi; pop rdx; pop rcx; pop r8; pop r9; pop rax; pop rbx",
+        ".cfi_remember_state",
+        "pop rbp",
+        ".cfi_def_cfa rsp, 8",
+        ".cfi_restore rbx",
+        ".cfi_restore rbp",
+        "jmp r11",
+        ".cfi_restore_state",
+        "5: fxsave [rsp]",
+        "call r11",
+        "mov r11, rax",
+        "stmxcsr [rsp + 24]",
+        "fxrstor [rsp]",
+        "jmp 4b",
+        // Leaf 1 tells whether XSAVE is on, and leaf 13 where the zmm component ends.
+        "6: mov eax, 1",
+        "cpuid",
+        "mov ebx, {fxsave_size}",
+        "bt ecx, 27",
+        "jnc 7f",
+        "mov eax, 13",
+        "mov ecx, 6",
+        "cpuid",
+        "add ebx, eax",
+        "mov eax, {avx_size}",
+        "cmp ebx, eax",
+        "cmovb ebx, eax",
+        "7: mov [r8], ebx",
+        "jmp 2b",
+        ".cfi_endproc",
+        size = sym SAVE_AREA_SIZE,
+        fxsave_size = const FXSAVE_SIZE,
+        avx_size = const AVX_SAVE_SIZE,
+        components = const ARGUMENT_COMPONENTS,
+    )
+}

@@ -1,0 +1,66 @@
+//! Sending `-autorelease` to a class that overrides it.
+//!
+//! The override may call `objc_autorelease`, as GNUstep's does, which must then not send the
+//! message again. So the thread marks the object while the method runs, however it was sent.
+
+use super::send::send as send_message;
+use crate::class::lookup::find;
+use crate::class::selectors::{self, known};
+use crate::object::{Class, ClassFlags, Id, Imp, Object, Sel};
+use crate::sys::tls::thread_state;
+use std::cell::Cell;
+use std::mem::transmute;
+
+type Autorelease = unsafe extern "C-unwind" fn(Id, Sel) -> Id;
+
+thread_state!(fn marked() -> Cell<usize> = "arcrt_autorelease_mark");
+
+/// Restores the previous mark, also when an exception passes.
+struct Mark(usize);
+
+impl Mark {
+    fn set(receiver: Id) -> Self {
+        Self(marked().replace(receiver.bits()))
+    }
+}
+
+impl Drop for Mark {
+    fn drop(&mut self) {
+        marked().set(self.0);
+    }
+}
+
+pub fn send(object: Object) -> Id {
+    let _mark = Mark::set(object.id());
+    // SAFETY: `-autorelease` returns an object.
+    unsafe { send_message(object.id(), known::AUTORELEASE) }
+}
+
+#[inline(always)]
+pub fn is_being_sent_to(object: Object) -> bool {
+    marked().get() == object.address()
+}
+
+/// What ordinary sends run in place of the method, if they need to mark the receiver.
+pub(super) fn wrapper_for(class: Class, selector: Sel) -> Option<Imp> {
+    let is_needed = class.has(ClassFlags::CUSTOM_COUNTING)
+        && selectors::have_same_name(selector, known::AUTORELEASE);
+    is_needed.then(wrapper)
+}
+
+/// It starts from the receiver's own class, so a send to super must never run it.
+#[inline(always)]
+pub(super) fn wrapper() -> Imp {
+    // SAFETY: an `Imp` is cast back to its real signature before a call.
+    unsafe { transmute::<Autorelease, Imp>(mark_and_call) }
+}
+
+#[inline(never)]
+pub(super) unsafe extern "C-unwind" fn mark_and_call(receiver: Id, selector: Sel) -> Id {
+    let Some(method) = receiver.class().and_then(|class| find(class, selector)) else {
+        return receiver;
+    };
+    let _mark = Mark::set(receiver);
+    // SAFETY: `-autorelease` returns an object.
+    unsafe { transmute::<Imp, Autorelease>(method.imp())(receiver, selector) }
+}

@@ -1,0 +1,84 @@
+//! What happens to a message that has no method, even after the resolver was asked.
+
+use super::lookup::Message;
+use super::send::send_with;
+use super::{arch, hooks, responds_to};
+use crate::class::lookup;
+use crate::class::selectors::{self, known};
+use crate::object::{Class, ClassFlags, Id, Imp, Sel};
+use crate::sys::report::fatal;
+use std::ffi::c_void;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr};
+
+/// The handlers from `objc_setForwardHandler`: for most messages, and for structure returns.
+static HANDLERS: [AtomicPtr<c_void>; 2] = [const { AtomicPtr::new(std::ptr::null_mut()) }; _];
+
+// Relaxed: it publishes nothing.
+static PROXY_HOOK_ASKS_RECEIVER: AtomicBool = AtomicBool::new(false);
+
+pub fn set_handlers(plain: *mut c_void, for_structures: *mut c_void) {
+    // Release: pairs with `handler`.
+    HANDLERS[0].store(plain, Release);
+    HANDLERS[1].store(for_structures, Release);
+}
+
+fn handler(returns_structure: bool) -> Option<Imp> {
+    // Acquire: pairs with `set_handlers`.
+    let handler = HANDLERS[usize::from(returns_structure)].load(Acquire);
+    // SAFETY: a handler is null or code.
+    unsafe { std::mem::transmute::<*mut c_void, Option<Imp>>(handler) }
+}
+
+/// Says that the program's `objc_proxy_lookup` sends the resolvers and
+/// `-forwardingTargetForSelector:` itself, so that nothing is asked twice.
+pub fn leave_questions_to_proxy_hook() {
+    PROXY_HOOK_ASKS_RECEIVER.store(true, Relaxed);
+}
+
+pub(super) fn proxy_hook_asks_receiver() -> bool {
+    PROXY_HOOK_ASKS_RECEIVER.load(Relaxed) && hooks::has_proxy_hook()
+}
+
+/// Another receiver for the message, or the same one if the proxy hook says that it has the
+/// method now.
+pub(super) fn next_receiver(class: Class, message: Message) -> Option<Id> {
+    let Message { receiver, selector } = message;
+    if !proxy_hook_asks_receiver() && responds_to(class, known::FORWARDING_TARGET) {
+        // SAFETY: the method takes a selector and returns an object.
+        let target: Id = unsafe { send_with(receiver, known::FORWARDING_TARGET, selector) };
+        if !target.is_nil() && target != receiver {
+            return Some(target);
+        }
+    }
+    Some(hooks::proxy(receiver, selector)).filter(|target| !target.is_nil())
+}
+
+/// The code for a message that no object will take.
+pub(super) fn last_resort(message: Message, returns_structure: bool) -> Imp {
+    handler(returns_structure)
+        .or_else(|| hooks::forwarder(message.receiver, message.selector))
+        .unwrap_or(arch::unrecognized)
+}
+
+/// Whether libobjc2's hooks, rather than `_objc_msgForward`, supply the code that a lookup returns.
+pub(super) fn is_left_to_hooks() -> bool {
+    handler(false).is_none() && hooks::has_forwarding_hook()
+}
+
+/// Lets the receiver raise an exception, and otherwise ends the process.
+pub(super) extern "C-unwind" fn refuse(message: &mut Message, _: bool) -> Imp {
+    let Message { receiver, selector } = *message;
+    let Some(class) = receiver.class() else { return arch::nil_method(selector) };
+    if lookup::find(class, known::DOES_NOT_RECOGNIZE).is_some() {
+        // SAFETY: the method takes a selector.
+        unsafe { send_with::<Sel, ()>(receiver, known::DOES_NOT_RECOGNIZE, selector) };
+    }
+    let (sign, kind) = if class.has(ClassFlags::META) { ('+', "class") } else { ('-', "instance") };
+    fatal!(
+        "{sign}[{class} {}]: unrecognized selector sent to {kind} {:#x}. If the object should be \
+         of another class, it may have been freed: run the program with arcrt-check",
+        selectors::name(selector).to_string_lossy(),
+        receiver.bits()
+    )
+}

@@ -1,0 +1,195 @@
+//! `+initialize`: once for each class, superclass first, before any other message.
+//!
+//! Send caches are filled only for initialised classes, so until then every message comes here.
+//! The thread that runs the method passes, and others wait, unless waiting would close a circle of
+//! threads. A class that finishes inside its superclass's `+initialize` is marked only when that
+//! one is. A method that ends in an exception has finished.
+
+use crate::class::selectors::known;
+use crate::class::{hierarchy, lookup};
+use crate::object::{Class, ClassFlags, Imp, Sel};
+use crate::sys::fork::Forkable;
+use crate::sys::lock::Lock;
+use crate::sys::report::{breakpoint_body, halt, report};
+use crate::sys::table::{Map, new_map};
+use crate::sys::thread::ThreadId;
+use crate::sys::{kernel, sanitizer};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+pub static INITIALIZING: Lock<Initializing> =
+    Lock::new(Initializing { runs: new_map(), waiting: Vec::new() });
+
+/// Counts finished runs, for waiters to sleep on. Relaxed: [`INITIALIZING`] orders the rest.
+static FINISHED: AtomicU32 = AtomicU32::new(0);
+
+pub struct Initializing {
+    runs: Map<Class, Run>,
+    waiting: Vec<(ThreadId, Class)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Run {
+    On(ThreadId),
+    /// It has returned, but its superclass's has not.
+    Returned,
+    /// Its thread was left behind by a fork.
+    Orphaned,
+}
+
+impl Forkable for Initializing {
+    fn forget_other_threads(&mut self) {
+        self.waiting.clear();
+        for run in self.runs.values_mut() {
+            if matches!(*run, Run::On(thread) if thread != ThreadId::current()) {
+                *run = Run::Orphaned;
+            }
+        }
+    }
+}
+
+/// Returns when `class`, or the class of this metaclass, may be sent messages by this thread.
+#[inline(always)]
+pub fn ensure(class: Class) {
+    if !class.has(ClassFlags::INITIALIZED) {
+        initialize_ancestry(class);
+    }
+}
+
+/// Whether the class's `+initialize` is running or has run.
+pub fn has_begun(class: Class) -> bool {
+    let Some(class) = hierarchy::instance_class(class) else { return false };
+    let initializing = INITIALIZING.lock();
+    class.has(ClassFlags::INITIALIZED) || initializing.runs.contains_key(&class)
+}
+
+/// Shows ThreadSanitizer that this thread comes after the `+initialize` methods of `class`.
+pub(super) fn tell_sanitizer(class: Class) {
+    class.ancestry().for_each(|ancestor| sanitizer::acquire(ancestor.address()));
+}
+
+#[cold]
+#[inline(never)]
+fn initialize_ancestry(class: Class) {
+    let Some(class) = hierarchy::instance_class(class) else { return };
+    let is_due = |class: &Class| !class.has(ClassFlags::INITIALIZED);
+    let due: smallvec::SmallVec<[Class; 8]> = class.ancestry().filter(is_due).collect();
+    due.into_iter().rev().for_each(initialize_one);
+}
+
+fn initialize_one(class: Class) {
+    hierarchy::seal(class);
+    let method_of = |class: Class| lookup::find(class.metaclass(), known::INITIALIZE);
+    let method = if class.has(ClassFlags::HIDDEN) { None } else { method_of(class) };
+    // A root's `+initialize` runs for nearly every class, and is there only for the root itself.
+    let is_inherited_from_root = class.ancestry().skip(1).last().and_then(method_of) == method;
+    if !claim(class, method.is_none() || is_inherited_from_root) {
+        return;
+    }
+    let _running = Running(class);
+    if let Some(method) = method {
+        type Initialize = unsafe extern "C-unwind" fn(Class, Sel);
+        // SAFETY: `+initialize` takes no arguments.
+        unsafe { std::mem::transmute::<Imp, Initialize>(method.imp())(class, method.selector()) };
+    }
+}
+
+/// True if this thread is to run the method. Otherwise it has waited as long as it may.
+fn claim(class: Class, is_harmless_to_cut_short: bool) -> bool {
+    let me = ThreadId::current();
+    loop {
+        let mut initializing = INITIALIZING.lock();
+        initializing.waiting.retain(|&(thread, _)| thread != me);
+        if class.has(ClassFlags::INITIALIZED) {
+            return false;
+        }
+        match initializing.runs.get(&class).copied() {
+            None => {
+                initializing.runs.insert(class, Run::On(me));
+                return true;
+            }
+            Some(Run::Returned) => return false,
+            Some(Run::Orphaned) if is_harmless_to_cut_short => {
+                initializing.finish(class);
+                return false;
+            }
+            Some(Run::Orphaned) => {
+                drop(initializing);
+                stop_after_fork(class);
+            }
+            Some(Run::On(thread)) if initializing.leads_to(thread, me) => return false,
+            Some(Run::On(_)) => {
+                initializing.waiting.push((me, class));
+                let seen = FINISHED.load(Relaxed);
+                drop(initializing);
+                kernel::wait(&FINISHED, seen);
+            }
+        }
+    }
+}
+
+struct Running(Class);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        sanitizer::release(self.0.metaclass().address());
+        INITIALIZING.lock().finish(self.0);
+    }
+}
+
+impl Initializing {
+    /// Whether `thread` is `target`, or waits for it through any chain of threads.
+    fn leads_to(&self, thread: ThreadId, target: ThreadId) -> bool {
+        let awaited_by = |thread: &ThreadId| {
+            let (_, class) = self.waiting.iter().find(|(waiter, _)| waiter == thread)?;
+            if let Some(&Run::On(next)) = self.runs.get(class) { Some(next) } else { None }
+        };
+        std::iter::successors(Some(thread), awaited_by).any(|thread| thread == target)
+    }
+
+    fn finish(&mut self, class: Class) {
+        let may_be_marked = |class: Class| {
+            class.superclass().is_none_or(|superclass| superclass.has(ClassFlags::INITIALIZED))
+        };
+        self.runs.insert(class, Run::Returned);
+        let mut progresses = may_be_marked(class);
+        while std::mem::take(&mut progresses) {
+            self.runs.retain(|&class, run| {
+                let is_done = *run == Run::Returned && may_be_marked(class);
+                if is_done {
+                    mark_initialized(class);
+                    progresses = true;
+                }
+                !is_done
+            });
+        }
+        FINISHED.fetch_add(1, Relaxed);
+        if !self.waiting.is_empty() {
+            kernel::wake_all(&FINISHED);
+        }
+    }
+}
+
+fn mark_initialized(class: Class) {
+    let metaclass = (!class.has(ClassFlags::HIDDEN)).then(|| class.metaclass());
+    for class in metaclass.into_iter().chain([class]) {
+        class.remove_flags(ClassFlags::AWAITS_INITIALIZE);
+        class.add_flags(ClassFlags::INITIALIZED);
+    }
+}
+
+fn stop_after_fork(class: Class) -> ! {
+    report!(
+        "+[{class} initialize] was in progress on another thread when fork() was called, so the \
+         child cannot use the class. Send it a message before forking. Break on \
+         objc_initializeAfterForkError to debug"
+    );
+    objc_initializeAfterForkError(class);
+    halt()
+}
+
+/// For a debugger to break on.
+#[unsafe(no_mangle)]
+#[inline(never)]
+extern "C" fn objc_initializeAfterForkError(class: Class) {
+    breakpoint_body!("objc_initializeAfterForkError", class)
+}

@@ -1,0 +1,212 @@
+//! From a message to the code that it runs, when the cache does not say.
+
+use super::resolve::resolve;
+use super::{arch, autorelease, forwarding, hooks, initialize};
+use crate::class::lookup::{find, find_for_send};
+use crate::class::method_list::Method;
+use crate::class::table::send_cache;
+use crate::class::{hierarchy, selectors};
+use crate::object::{Class, ClassFlags, Id, Imp, Sel};
+use crate::sys::report::fatal;
+use crate::sys::sanitizer;
+
+/// A chain of forwarding targets that is longer than this is taken for a circle.
+const MOST_REDIRECTIONS: usize = 10_000;
+
+/// The first two arguments of a method, as the assembly saves them.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Message {
+    pub receiver: Id,
+    pub selector: Sel,
+}
+
+/// `struct objc_super`.
+#[repr(C)]
+pub struct Super {
+    pub receiver: Id,
+    /// Where the search starts.
+    pub class: Option<Class>,
+}
+
+#[inline(always)]
+pub fn cached(class: Class, selector: Sel) -> Option<Imp> {
+    let address = send_cache(&class).get(selector.word())?;
+    // SAFETY: the send cache holds only the addresses of code.
+    Some(unsafe { std::mem::transmute::<usize, Imp>(address) })
+}
+
+/// The receiver's class, ready for messages from this thread.
+fn prepared_class(message: Message) -> Class {
+    let Some(class) = message.receiver.class() else {
+        fatal!(
+            "cannot send {} to {}. Register a class for its tag; short string literals need one \
+             for small-object tag 4",
+            selectors::name(message.selector).to_string_lossy(),
+            message.receiver
+        )
+    };
+    // A metaclass that is not linked yet can be reached only through its class.
+    initialize::ensure(message.receiver.object().and_then(|it| it.as_class()).unwrap_or(class));
+    class
+}
+
+/// Finds the method, and caches it if every later send with this key may skip the lookup.
+fn find_and_cache(class: Class, selector: Sel) -> Option<Method> {
+    if sanitizer::is_present() && class.has(ClassFlags::META) {
+        initialize::tell_sanitizer(class);
+        return find(class, selector);
+    }
+    if !class.has(ClassFlags::INITIALIZED) {
+        return find(class, selector);
+    }
+    find_for_send(class, selector, |method| {
+        let may_mismatch = selectors::key(selector) != selectors::key(method.selector())
+            || !selectors::are_equal(selector, method.selector());
+        (!(may_mismatch && hooks::has_mismatch_hook()))
+            .then(|| autorelease::wrapper_for(class, selector).unwrap_or(method.imp()))
+    })
+}
+
+/// The code that `class` has for the selector, perhaps after its resolver has added some.
+fn implementation(class: Class, selector: Sel) -> Option<Imp> {
+    let method = find_and_cache(class, selector).or_else(|| resolve(class, selector))?;
+    let is_mismatch = !selectors::are_equal(selector, method.selector());
+    let substitute = is_mismatch.then(|| hooks::on_mismatch(class, selector, method)).flatten();
+    Some(substitute.unwrap_or(method.imp()))
+}
+
+fn implementation_for_send(class: Class, selector: Sel) -> Option<Imp> {
+    let imp = implementation(class, selector)?;
+    Some(autorelease::wrapper_for(class, selector).unwrap_or(imp))
+}
+
+/// The code to run for a message, whose receiver it may change.
+pub extern "C-unwind" fn route(message: &mut Message, returns_structure: bool) -> Imp {
+    if message.receiver.is_nil() {
+        return arch::nil_method(message.selector);
+    }
+    implementation_for_send(prepared_class(*message), message.selector)
+        .unwrap_or_else(|| redirect(message, returns_structure, true))
+}
+
+/// [`route`] for `_objc_msgForward`, which passes over any method that the receiver has.
+pub(super) extern "C-unwind" fn forward(message: &mut Message, returns_structure: bool) -> Imp {
+    if message.receiver.is_nil() {
+        return arch::nil_method(message.selector);
+    }
+    redirect(message, returns_structure, false)
+}
+
+fn redirect(message: &mut Message, returns_structure: bool, mut may_stay: bool) -> Imp {
+    for _ in 0..MOST_REDIRECTIONS {
+        let next = forwarding::next_receiver(prepared_class(*message), *message);
+        let moves = next.is_some_and(|next| next != message.receiver);
+        if let Some(next) = next.filter(|_| moves || may_stay) {
+            message.receiver = next;
+            if let Some(imp) = implementation_for_send(prepared_class(*message), message.selector) {
+                return imp;
+            }
+        }
+        if !moves {
+            return forwarding::last_resort(*message, returns_structure);
+        }
+        may_stay = true;
+    }
+    fatal!(
+        "{} was forwarded {MOST_REDIRECTIONS} times, lastly to {}: the forwarding targets form a \
+         circle",
+        selectors::name(message.selector).to_string_lossy(),
+        message.receiver
+    )
+}
+
+/// The code to call for a message whose receiver cannot be changed.
+#[inline(always)]
+pub fn for_receiver(receiver: Id, selector: Sel) -> Imp {
+    #[cold]
+    #[inline(never)]
+    fn uncached(receiver: Id, selector: Sel) -> Imp {
+        if receiver.is_nil() {
+            return arch::nil_method(selector);
+        }
+        let message = Message { receiver, selector };
+        let class = prepared_class(message);
+        let resolved_by_hook = || {
+            let stays = hooks::proxy(receiver, selector) == receiver;
+            stays.then(|| implementation_for_send(class, selector)).flatten()
+        };
+        implementation_for_send(class, selector)
+            .or_else(|| forwarding::is_left_to_hooks().then(resolved_by_hook).flatten())
+            .unwrap_or_else(|| forwarder(message))
+    }
+    let imp = receiver.class().and_then(|class| cached(class, selector));
+    imp.unwrap_or_else(|| uncached(receiver, selector))
+}
+
+fn forwarder(message: Message) -> Imp {
+    if forwarding::is_left_to_hooks() {
+        forwarding::last_resort(message, false)
+    } else {
+        arch::_objc_msgForward
+    }
+}
+
+/// The code to call for a send to super.
+#[inline(always)]
+pub fn for_super(target: &Super, selector: Sel) -> Imp {
+    #[cold]
+    #[inline(never)]
+    fn uncached(target: &Super, selector: Sel) -> Imp {
+        let message = Message { receiver: target.receiver, selector };
+        if message.receiver.is_nil() {
+            return arch::nil_method(selector);
+        }
+        prepared_class(message);
+        let found = target.class.and_then(|class| {
+            initialize::ensure(class);
+            implementation(class, selector)
+        });
+        found.unwrap_or_else(|| forwarder(message))
+    }
+    if !target.receiver.is_nil()
+        && let Some(imp) = target.class.and_then(|class| cached(class, selector))
+        && imp as usize != autorelease::wrapper() as usize
+    {
+        return imp;
+    }
+    uncached(target, selector)
+}
+
+/// [`route`] for `objc_msgSendSuper`, whose first argument it replaces with the receiver.
+pub(super) unsafe extern "C-unwind" fn route_super(message: &mut Message, _: bool) -> Imp {
+    // SAFETY: the program passed a `struct objc_super *` in the receiver's place.
+    let target = unsafe { &*std::ptr::with_exposed_provenance::<Super>(message.receiver.bits()) };
+    message.receiver = target.receiver;
+    for_super(target, message.selector)
+}
+
+/// The method of `class`, perhaps after its resolver has added it.
+#[inline(always)]
+pub fn method(class: Class, selector: Sel) -> Option<Method> {
+    find(class, selector).or_else(|| resolve(class, selector))
+}
+
+/// The code that an instance of `class` would run. Absent only if a forwarding hook says so.
+#[inline(always)]
+pub fn for_class(class: Class, selector: Sel, default_forwarder: Imp) -> Option<Imp> {
+    #[cold]
+    #[inline(never)]
+    fn uncached(class: Class, selector: Sel, default_forwarder: Imp) -> Option<Imp> {
+        hierarchy::link(class);
+        initialize::ensure(class);
+        implementation(class, selector).or_else(|| match forwarding::is_left_to_hooks() {
+            true => hooks::forwarder(Id::NIL, selector),
+            false => Some(default_forwarder),
+        })
+    }
+    match cached(class, selector) {
+        Some(imp) if imp as usize != autorelease::wrapper() as usize => Some(imp),
+        _ => uncached(class, selector, default_forwarder),
+    }
+}
