@@ -6,15 +6,17 @@ CARGO_TARGET_DIR ?= target
 
 # Set by the builds for another CPU or a sanitizer.
 RUST_TARGET :=
-CARGO_FLAGS :=
+CARGO_ENV :=
+CARGO_DIR := $(CARGO_TARGET_DIR)
 
 SONAME := libobjc.so.4.6
 RUNTIME := $(addprefix $(BUILD)/lib/,$(SONAME) libobjc.so libobjc.a)
 CHECKER_MANIFEST := $(wildcard tools/arcrt-check/Cargo.toml)
 CHECKER := $(if $(CHECKER_MANIFEST),$(BUILD)/bin/arcrt-check)
 
-CARGO_BUILD := $(CARGO) build --release $(RUST_TARGET:%=--target %) $(CARGO_FLAGS)
-CARGO_OUT := $(CARGO_TARGET_DIR)/$(RUST_TARGET:%=%/)release
+CARGO_BUILD := $(strip $(CARGO_ENV) $(CARGO) build --release --target-dir $(CARGO_DIR) \
+	$(RUST_TARGET:%=--target %))
+CARGO_OUT := $(CARGO_DIR)/$(RUST_TARGET:%=%/)release
 
 # cargo is called only when something has changed, so that `sudo make install` can do without it.
 CARGO_SETTINGS := $(strip $(CARGO_BUILD) $(RUSTFLAGS) \
@@ -25,7 +27,7 @@ ifneq ($(CARGO_SETTINGS),$(file <$(BUILD)/obj/cargo-settings))
 endif
 $(BUILD)/obj/cargo-settings:
 	@mkdir -p $(@D) $(BUILD)/lib $(BUILD)/bin
-	@echo '$(CARGO_SETTINGS)' >$@
+	@echo '$(subst ','\'',$(CARGO_SETTINGS))' >$@
 
 .PHONY: runtime checker
 runtime: $(RUNTIME) ## Build the runtime alone, which needs no clang

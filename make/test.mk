@@ -1,8 +1,10 @@
 # The test runs. T="a b" keeps the tests whose path contains one of its words.
 
-LABELS := $(shell uname -m)
+HOST := $(shell uname -m)
+LABELS := $(HOST)
 # A command to run each test program under.
 WRAPPER :=
+RUST_TESTS := --rust-tests
 HARNESS_FLAGS :=
 HARNESS = ulimit -c 0 && $(CARGO) run --quiet --package arcrt-harness -- --build $(BUILD) \
 	--cc '$(CC)' --clang $(CLANG) --clang-flags '$(CLANG_FLAGS)' --labels '$(LABELS)' \
@@ -10,7 +12,7 @@ HARNESS = ulimit -c 0 && $(CARGO) run --quiet --package arcrt-harness -- --build
 
 .PHONY: test quick
 test: all | $(AFTER_SETUP) ## Run every test in every mode (T=word selects some)
-	@$(HARNESS) $(or $(T),--rust-tests)
+	@$(HARNESS) $(or $(T),$(RUST_TESTS))
 
 quick: all | $(AFTER_SETUP) ## Run the C and Objective-C tests in one mode
 	@$(HARNESS) --quick $(T)
