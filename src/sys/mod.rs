@@ -3,6 +3,7 @@
 pub mod arch;
 pub mod fork;
 mod heap;
+pub mod image;
 pub mod inline_map;
 pub mod kernel;
 pub mod lock;

@@ -1,0 +1,250 @@
+//! Loaded ELF images: the symbols that each defines, and the slots through which it calls others.
+
+use elf::abi;
+use elf::dynamic::DynamicTable;
+use elf::endian::NativeEndian;
+use elf::file::Class::ELF64;
+use elf::hash::{GnuHashTable, SysVHashTable};
+use elf::relocation::RelaIterator;
+use elf::string_table::StringTable;
+use elf::symbol::SymbolTable;
+use libc::{Elf64_Phdr, dl_phdr_info};
+use std::ffi::{c_int, c_void};
+use std::ops::Range;
+use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// The relocations that leave a function's address in a word. The two CPUs' numbers do not overlap
+/// among the relocations that a dynamic linker accepts.
+const ADDRESS_RELOCATIONS: [u32; 6] = [
+    abi::R_X86_64_JUMP_SLOT,
+    abi::R_X86_64_GLOB_DAT,
+    abi::R_X86_64_64,
+    abi::R_AARCH64_JUMP_SLOT,
+    abi::R_AARCH64_GLOB_DAT,
+    abi::R_AARCH64_ABS64,
+];
+
+/// An image that the dynamic linker keeps mapped for `'a`.
+pub struct Image<'a> {
+    bias: usize,
+    headers: &'a [Elf64_Phdr],
+    /// How many images the process has loaded so far, closed ones included.
+    process_loads: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Rebinding {
+    Done,
+    /// The image never calls the function, or calls it directly.
+    NoSlot,
+    /// A slot cannot be made writable.
+    Refused,
+}
+
+/// Visits the images in the order of loading. The dynamic linker holds its lock meanwhile, so no
+/// two threads visit at once.
+pub fn for_each<F: FnMut(&Image)>(mut visit: F) {
+    unsafe extern "C" fn step<F: FnMut(&Image)>(
+        info: *mut dl_phdr_info,
+        _size: usize,
+        visit: *mut c_void,
+    ) -> c_int {
+        // SAFETY: glibc describes a mapped image, and passes back the closure given below.
+        unsafe {
+            let info = &*info;
+            (*visit.cast::<F>())(&Image {
+                bias: info.dlpi_addr as usize,
+                headers: std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()),
+                process_loads: info.dlpi_adds as usize,
+            });
+        }
+        0
+    }
+    // SAFETY: `step` takes its last argument for an `F`, which outlives the call.
+    unsafe { libc::dl_iterate_phdr(Some(step::<F>), (&raw mut visit).cast()) };
+}
+
+/// Remembers how far a visitor has come, so that each `dlopen` costs it only the images added.
+pub struct Newcomers(AtomicUsize);
+
+impl Newcomers {
+    pub const fn new() -> Self {
+        Self(AtomicUsize::new(0))
+    }
+
+    /// Visits every image loaded since the last call, and after a `dlclose` perhaps a few more.
+    pub fn for_each(&self, mut visit: impl FnMut(&Image)) {
+        let mut known = None;
+        for_each(|image| {
+            let known = known.get_or_insert_with(|| {
+                // Relaxed: the dynamic linker's lock, which is recursive, orders the callers.
+                let added = image.process_loads - self.0.swap(image.process_loads, Relaxed);
+                let mut present = 0usize;
+                for_each(|_| present += 1);
+                present.saturating_sub(added)
+            });
+            match known.checked_sub(1) {
+                Some(rest) => *known = rest,
+                None => visit(image),
+            }
+        });
+    }
+}
+
+impl<'a> Image<'a> {
+    pub fn contains(&self, address: usize) -> bool {
+        self.segment_at(address).is_some()
+    }
+
+    /// The address of a symbol that the image itself defines and exports.
+    pub fn definition(&self, name: &str) -> Option<usize> {
+        let (name, (symbols, names)) = (name.as_bytes(), self.symbols()?);
+        let found = match self.table(abi::DT_GNU_HASH) {
+            Some(hash) => {
+                GnuHashTable::new(NativeEndian, ELF64, hash).ok()?.find(name, &symbols, &names)
+            }
+            None => SysVHashTable::new(NativeEndian, ELF64, self.table(abi::DT_HASH)?)
+                .ok()?
+                .find(name, &symbols, &names),
+        };
+        let (_, symbol) = found.ok()??;
+        (!symbol.is_undefined()).then(|| self.bias.wrapping_add(symbol.st_value as usize))
+    }
+
+    /// Sends the image's calls of the function `name` to `replacement`.
+    ///
+    /// # Safety
+    /// `replacement` must be code with the signature and the contract of that function.
+    pub unsafe fn rebind(&self, name: &str, replacement: *const ()) -> Rebinding {
+        let Some((symbols, names)) = self.symbols() else { return Rebinding::NoSlot };
+        let is_named = |index: u32| {
+            let found = symbols.get(index as usize).and_then(|it| names.get_raw(it.st_name as _));
+            found.is_ok_and(|found| found == name.as_bytes())
+        };
+        let mut outcome = Rebinding::NoSlot;
+        let relocations = [(abi::DT_RELA, abi::DT_RELASZ), (abi::DT_JMPREL, abi::DT_PLTRELSZ)]
+            .into_iter()
+            .filter_map(|(table, size)| self.table(table)?.get(..self.dynamic_entry(size)?))
+            .flat_map(|table| RelaIterator::new(NativeEndian, ELF64, table))
+            .filter(|it| ADDRESS_RELOCATIONS.contains(&it.r_type) && it.r_addend == 0)
+            .filter(|it| is_named(it.r_sym));
+        for relocation in relocations {
+            let slot = self.bias.wrapping_add(relocation.r_offset as usize);
+            // SAFETY: the slot holds that function, which the caller's can stand in for.
+            if !unsafe { self.write(slot, replacement.expose_provenance()) } {
+                return Rebinding::Refused;
+            }
+            outcome = Rebinding::Done;
+        }
+        outcome
+    }
+
+    /// # Safety
+    /// Whoever reads the word at `slot` must be able to use `value`.
+    unsafe fn write(&self, slot: usize, value: usize) -> bool {
+        let in_data = self.segment_at(slot).is_some_and(|it| it.p_flags & abi::PF_W != 0);
+        if !in_data || slot % align_of::<usize>() != 0 {
+            return false;
+        }
+        // SAFETY: `sysconf` has no preconditions.
+        let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        let page_of = |address: usize| address & !(page_size - 1);
+        // glibc rounds both ends of the range down, and leaves the rest writable.
+        let is_read_only = self
+            .ranges(abi::PT_GNU_RELRO)
+            .any(|(_, range)| (page_of(range.start)..page_of(range.end)).contains(&slot));
+        let protect = |protection| {
+            let page = with_exposed_provenance_mut(page_of(slot));
+            // SAFETY: the page holds only data, and stays readable.
+            !is_read_only || unsafe { libc::mprotect(page, page_size, protection) } == 0
+        };
+        if !protect(libc::PROT_READ | libc::PROT_WRITE) {
+            return false;
+        }
+        // Relaxed: a thread that calls through the slot needs nothing but the address.
+        // SAFETY: the word is aligned and now writable.
+        unsafe { AtomicUsize::from_ptr(with_exposed_provenance_mut(slot)) }.store(value, Relaxed);
+        protect(libc::PROT_READ);
+        true
+    }
+
+    fn ranges(&self, kind: u32) -> impl Iterator<Item = (&'a Elf64_Phdr, Range<usize>)> {
+        let bias = self.bias;
+        self.headers.iter().filter(move |header| header.p_type == kind).map(move |header| {
+            let start = bias.wrapping_add(header.p_vaddr as usize);
+            (header, start..start + header.p_memsz as usize)
+        })
+    }
+
+    fn segment_at(&self, address: usize) -> Option<&'a Elf64_Phdr> {
+        self.ranges(abi::PT_LOAD).find(|(_, range)| range.contains(&address)).map(|found| found.0)
+    }
+
+    fn bytes(&self, range: Range<usize>) -> &'a [u8] {
+        // SAFETY: callers pass part of a mapped segment, and read only the dynamic linker's tables
+        // in it, which are constant once the image is loaded.
+        unsafe { std::slice::from_raw_parts(with_exposed_provenance(range.start), range.len()) }
+    }
+
+    fn dynamic_entry(&self, tag: i64) -> Option<usize> {
+        let (_, range) = self.ranges(abi::PT_DYNAMIC).next()?;
+        let entries = DynamicTable::new(NativeEndian, ELF64, self.bytes(range)).into_iter();
+        let entry = entries.take_while(|it| it.d_tag != abi::DT_NULL).find(|it| it.d_tag == tag)?;
+        Some(entry.d_val() as usize)
+    }
+
+    /// The bytes from the start of a table to the end of its segment, since not all state a size.
+    fn table(&self, tag: i64) -> Option<&'a [u8]> {
+        // glibc adds the bias to these entries, except in a read-only dynamic section.
+        let entry = self.dynamic_entry(tag)?;
+        let start = if self.contains(entry) { entry } else { self.bias.wrapping_add(entry) };
+        let (_, segment) = self.ranges(abi::PT_LOAD).find(|(_, range)| range.contains(&start))?;
+        Some(self.bytes(start..segment.end))
+    }
+
+    fn symbols(&self) -> Option<(SymbolTable<'a, NativeEndian>, StringTable<'a>)> {
+        let symbols = SymbolTable::new(NativeEndian, ELF64, self.table(abi::DT_SYMTAB)?);
+        Some((symbols, StringTable::new(self.table(abi::DT_STRTAB)?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_definition_is_found_where_the_dynamic_linker_finds_it() {
+        // SAFETY: the name is terminated.
+        let expected = unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"getppid".as_ptr()) }.addr();
+        let mut found = Vec::new();
+        for_each(|image| {
+            found.extend(image.definition("getppid"));
+            assert_eq!(image.definition("no_such_symbol"), None);
+        });
+        assert_eq!(found, [expected]);
+    }
+
+    #[test]
+    fn a_call_through_a_read_only_slot_is_rebound() {
+        extern "C" fn stand_in() -> libc::c_long {
+            42
+        }
+        #[inline(never)]
+        fn host_id() -> libc::c_long {
+            // SAFETY: `gethostid` has no preconditions.
+            unsafe { libc::gethostid() }
+        }
+        let mut outcomes = Vec::new();
+        for_each(|image| {
+            if image.contains((stand_in as *const ()).addr()) {
+                for name in ["gethostid", "no_such_symbol"] {
+                    // SAFETY: the signatures agree, and nothing else here asks for the host's id.
+                    outcomes.push(unsafe { image.rebind(name, stand_in as *const ()) });
+                }
+            }
+        });
+        assert_eq!(outcomes, [Rebinding::Done, Rebinding::NoSlot]);
+        assert_eq!(host_id(), 42);
+    }
+}
