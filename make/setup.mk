@@ -10,6 +10,7 @@ PACKAGES_test-aarch64 := g++-aarch64-linux-gnu qemu-user
 PACKAGES_test-asan := clang-19 libclang-rt-19-dev
 PACKAGES_test-tsan := $(PACKAGES_test-asan)
 PACKAGES_test-valgrind := valgrind
+PACKAGES_test-install := cmake git
 PACKAGES += $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal)))
 
 # An order-only prerequisite of whatever needs a package, so that `make -j setup test` works.

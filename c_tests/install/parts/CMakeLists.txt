@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.16)
+project(client C OBJC)
+find_package(arcrt 0.1 REQUIRED)
+
+foreach(linkage "" _static)
+  add_executable(c${linkage} ../client.c)
+  target_link_libraries(c${linkage} arcrt::runtime${linkage})
+  add_executable(arc${linkage} ../client.arc.m)
+  target_compile_options(arc${linkage} PRIVATE -fobjc-arc)
+  target_link_libraries(arc${linkage} arcrt::base${linkage})
+endforeach()

@@ -1,0 +1,3 @@
+void neighbour(void);
+
+__attribute__((destructor)) static void visit(void) { neighbour(); }
