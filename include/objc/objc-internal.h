@@ -24,7 +24,278 @@ enum {
     OBJC_TAG_RESERVED_264 = 264
 };
 
+/** Gives what +alloc returns for a class whose instance could not be made. */
+typedef id (*objc_bad_alloc_handler)(Class cls);
+
+/** Copies one C++ object to another. */
+typedef void (*objc_copy_helper)(void *to, const void *from);
+
+/* Empty functions to break on. The runtime calls each after the report that names it. */
+void objc_weak_error(void);
+void objc_autoreleaseNoPool(id object);
+void objc_autoreleasePoolInvalid(const void *token);
+void objc_sync_nil(void);
+
 /* `make headers` generates this part from src/ffi/internal. */
+
+/**
+ * The object ivar at `offset`, retained and autoreleased if `atomic`. Offset 0 gives the class.
+ */
+id objc_getProperty(id owner, SEL selector, ptrdiff_t offset, BOOL atomic);
+
+/**
+ * Sets the object ivar at `offset`. `copy` is 0 to retain, 2 for a mutable copy, and anything else
+ * for a copy. Offset 0 sets the class.
+ */
+void objc_setProperty(id owner,
+                      SEL _selector,
+                      ptrdiff_t offset,
+                      id value,
+                      BOOL atomic,
+                      signed char copy);
+
+/**
+ * The setter of an atomic, strong property.
+ */
+void objc_setProperty_atomic(id owner, SEL _selector, id value, ptrdiff_t offset);
+
+/**
+ * The setter of a nonatomic, strong property.
+ */
+void objc_setProperty_nonatomic(id owner, SEL _selector, id value, ptrdiff_t offset);
+
+/**
+ * The setter of an atomic, copying property.
+ */
+void objc_setProperty_atomic_copy(id owner, SEL _selector, id value, ptrdiff_t offset);
+
+/**
+ * The setter of a nonatomic, copying property.
+ */
+void objc_setProperty_nonatomic_copy(id owner, SEL _selector, id value, ptrdiff_t offset);
+
+/**
+ * Copies a struct, and if `atomic` excludes other atomic copies of either address.
+ */
+void objc_copyStruct(void *to, const void *from, ptrdiff_t size, BOOL atomic, BOOL _strong);
+
+/**
+ * The getter of a struct property, whose ivar is `from`.
+ */
+void objc_getPropertyStruct(void *to, const void *from, ptrdiff_t size, BOOL atomic, BOOL _strong);
+
+/**
+ * The setter of a struct property, whose ivar is `to`.
+ */
+void objc_setPropertyStruct(void *to, const void *from, ptrdiff_t size, BOOL atomic, BOOL _strong);
+
+/**
+ * Runs `helper` while excluding other atomic copies of either address.
+ */
+void objc_copyCppObjectAtomic(void *to, const void *from, objc_copy_helper helper);
+
+/**
+ * The getter of an atomic C++ property, whose ivar is `from`.
+ */
+void objc_getCppObjectAtomic(void *to, const void *from, objc_copy_helper helper);
+
+/**
+ * The setter of an atomic C++ property, whose ivar is `to`.
+ */
+void objc_setCppObjectAtomic(void *to, const void *from, objc_copy_helper helper);
+
+/**
+ * Lists this thread's pool pages, boundaries and objects on standard error.
+ */
+void _objc_autoreleasePoolPrint(void);
+
+/**
+ * The same as objc_autoreleasePoolPush().
+ */
+void *_objc_autoreleasePoolPush(void);
+
+/**
+ * The same as objc_autoreleasePoolPop().
+ */
+void _objc_autoreleasePoolPop(void *token);
+
+/**
+ * Takes every lock of the runtime. fork() does this itself; call it only around a raw clone.
+ */
+void _objc_atfork_prepare(void);
+
+/**
+ * Undoes _objc_atfork_prepare() in the parent.
+ */
+void _objc_atfork_parent(void);
+
+/**
+ * Undoes _objc_atfork_prepare() in the child.
+ */
+void _objc_atfork_child(void);
+
+/**
+ * A root class's `-retain`. Like the other `_objc_root` calls, it ignores overrides.
+ */
+id _objc_rootRetain(id value);
+
+/**
+ * A root class's `-release`.
+ */
+void _objc_rootRelease(id value);
+
+/**
+ * Releases, but after the last release returns true instead of sending `dealloc`.
+ */
+bool _objc_rootReleaseWasZero(id value);
+
+/**
+ * A root class's `-autorelease`. As a tail call it takes part in the return-value handshake.
+ */
+id _objc_rootAutorelease(id value);
+
+/**
+ * Retains unless the object is deallocating. It may race with the last release only if the object
+ * has had a weak reference.
+ */
+bool _objc_rootTryRetain(id value);
+
+/**
+ * Whether the object has had its last release.
+ */
+bool _objc_rootIsDeallocating(id value);
+
+/**
+ * A root class's `-retainCount`. For a tagged pointer it is the pointer's own bits.
+ */
+size_t _objc_rootRetainCount(id value);
+
+/**
+ * A root class's `-dealloc`: destructors, associations, weak variables, then the memory.
+ */
+void _objc_rootDealloc(id value);
+
+/**
+ * Always fatal: there is no garbage collector.
+ */
+void _objc_rootFinalize(id value);
+
+/**
+ * A root class's `+alloc`: it sends `+allocWithZone:` if the class overrides allocation.
+ */
+id _objc_rootAlloc(Class cls) OBJC_RETURNS_RETAINED;
+
+/**
+ * A root class's `+allocWithZone:`. The zone is ignored, and failure goes to the bad-alloc handler.
+ */
+id _objc_rootAllocWithZone(Class cls, void *_zone) OBJC_RETURNS_RETAINED;
+
+/**
+ * A root class's `-init`: it returns its argument.
+ */
+id _objc_rootInit(id value);
+
+/**
+ * A root class's `-hash`: the address.
+ */
+size_t _objc_rootHash(id value);
+
+/**
+ * A root class's `-zone`: NULL, since there are no zones.
+ */
+void *_objc_rootZone(id _value);
+
+/**
+ * Sets the function whose result `+alloc` gives when it fails. With none, failure is fatal.
+ */
+void _objc_setBadAllocHandler(objc_bad_alloc_handler handler);
+
+/**
+ * Sets the object's weak variables to nil and drops its side-table entry, as teardown does.
+ */
+void objc_clear_deallocating(id value);
+
+/**
+ * Makes the last release of an instance of this class or a subclass send `_objc_initiateDealloc`.
+ * That method must get `dealloc` sent, on any thread.
+ */
+void _class_setCustomDeallocInitiation(Class cls);
+
+/**
+ * Sends `dealloc` to `object`, in a form that a work queue can call.
+ */
+void _objc_deallocOnMainThreadHelper(void *object);
+
+/**
+ * Always YES.
+ */
+BOOL objc_should_deallocate(id _value);
+
+/**
+ * Returns its argument as an object.
+ */
+id objc_retainedObject(const void *pointer);
+
+/**
+ * Returns its argument as an object.
+ */
+id objc_unretainedObject(const void *pointer);
+
+/**
+ * Returns its argument as a plain pointer.
+ */
+const void *objc_unretainedPointer(id value);
+
+/**
+ * `[cls alloc]`, with no message unless the class overrides allocation.
+ */
+id objc_alloc(Class cls) OBJC_RETURNS_RETAINED;
+
+/**
+ * `[cls allocWithZone:NULL]`, with no message unless the class overrides allocation.
+ */
+id objc_allocWithZone(Class cls) OBJC_RETURNS_RETAINED;
+
+/**
+ * `[[cls alloc] init]`.
+ */
+id objc_alloc_init(Class cls) OBJC_RETURNS_RETAINED;
+
+/**
+ * `[cls new]`.
+ */
+id objc_opt_new(Class cls) OBJC_RETURNS_RETAINED;
+
+/**
+ * `[value self]`.
+ */
+id objc_opt_self(id value);
+
+/**
+ * `[value class]`.
+ */
+Class objc_opt_class(id value);
+
+/**
+ * `[value isKindOfClass:cls]`.
+ */
+BOOL objc_opt_isKindOfClass(id value, Class cls);
+
+/**
+ * `[value respondsToSelector:selector]`.
+ */
+BOOL objc_opt_respondsToSelector(id value, SEL selector);
+
+/**
+ * Gives a tag to a class, or frees it if the class is Nil. It is fatal if the tag is invalid or
+ * another class has it, and under OBJC_DISABLE_TAGGED_POINTERS.
+ */
+void _objc_registerTaggedPointerClass(objc_tag_index_t tag, Class cls);
+
+/**
+ * The class that has the tag, or Nil if the tag is free or invalid.
+ */
+Class _objc_getClassForTag(objc_tag_index_t tag);
 
 /* End of the generated part. */
 

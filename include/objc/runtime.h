@@ -82,6 +82,65 @@ id objc_storeWeak(id *variable, id value);
 
 /* `make headers` generates this part from src/ffi/runtime. */
 
+/**
+ * Attaches `value` to `owner` under the address `key`, until the owner dies. Nil removes the key.
+ */
+void objc_setAssociatedObject(id owner, const void *key, id value, objc_AssociationPolicy policy);
+
+/**
+ * The value attached under `key`, or nil. With an atomic policy it is retained and autoreleased.
+ */
+id objc_getAssociatedObject(id owner, const void *key);
+
+/**
+ * Removes every association of `owner`.
+ */
+void objc_removeAssociatedObjects(id owner);
+
+/**
+ * A zeroed instance with a count of 1 and `extra` bytes after its ivars. Nil if there is no memory
+ * or a constructor fails, and after a report if the size overflows.
+ */
+id class_createInstance(Class cls, size_t extra) OBJC_RETURNS_RETAINED;
+
+/**
+ * Fills `results` with up to `count` instances, which have raw isas, and returns how many it made.
+ */
+unsigned int class_createInstances(Class cls, size_t extra, OBJC_UNRETAINED id *results, unsigned int count);
+
+/**
+ * Makes an instance in `bytes`, which must be zeroed, and sized and aligned for the class.
+ */
+id objc_constructInstance(Class cls, void *bytes) OBJC_RETURNS_RETAINED;
+
+/**
+ * Runs the object's destructors, releases its associations and clears its weak variables, but
+ * frees nothing. Returns the memory.
+ */
+void *objc_destructInstance(id value);
+
+/**
+ * objc_destructInstance(), and then frees the object. It sends no `dealloc`, and returns nil.
+ */
+id object_dispose(id value);
+
+/**
+ * The extra bytes of an instance or class. NULL for nil and for a tagged pointer.
+ */
+void *object_getIndexedIvars(id value);
+
+/**
+ * Changes an object's class, keeping its count, weak references and associations. Returns the old
+ * class. With nil, a tagged pointer or Nil nothing changes.
+ */
+Class object_setClass(id value, Class cls);
+
+/**
+ * Makes `cls` the class of the pointers whose low three bits are `tag`, from 1 to 7. NO if the tag
+ * is invalid or taken.
+ */
+BOOL objc_registerSmallObjectClass_np(Class cls, size_t tag);
+
 /* End of the generated part. */
 
 OBJC_END_DECLS

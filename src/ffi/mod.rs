@@ -2,6 +2,11 @@
 //! Nothing inside the runtime calls them.
 #![allow(non_snake_case, non_upper_case_globals)]
 
+mod arc;
+mod arcrt;
 mod encoding;
+mod internal;
 mod out;
+mod runtime;
+mod sync;
 mod types;

@@ -1,1 +1,6 @@
 //! What compiled code needs beyond objects: loading, blocks, exceptions, properties, locks.
+
+pub mod accessors;
+pub mod c_class;
+pub mod synchronized;
+pub mod tagged_classes;

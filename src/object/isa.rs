@@ -40,6 +40,7 @@ pub const MAX_INLINE_COUNT: usize = 255;
 pub const HALF: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(transparent)]
 pub struct Isa(usize);
 
 impl Isa {
@@ -119,6 +120,12 @@ impl Isa {
     #[inline(always)]
     pub fn inline_count(self) -> usize {
         self.0 >> COUNT_SHIFT
+    }
+
+    /// Whether a table may hold something for the object.
+    #[inline(always)]
+    pub fn has_side_data(self) -> bool {
+        self.0 & (HAS_ASSOC | WEAKLY_REFERENCED | HAS_SIDETABLE_RC) != 0
     }
 
     /// Whether the object's death involves nothing but freeing its memory.

@@ -23,7 +23,7 @@ pub const SLOT_MASK: usize = 15;
 pub const EXTENDED_SLOT: usize = 15;
 pub const EXTENDED_SHIFT: u32 = 4;
 pub const EXTENDED_MASK: usize = 0xff;
-const FIRST_EXTENDED_TAG: u16 = 8;
+pub const FIRST_EXTENDED_TAG: u16 = 8;
 const PAYLOAD_SHIFT: u32 = 4;
 const EXTENDED_PAYLOAD_SHIFT: u32 = 12;
 

@@ -2,12 +2,23 @@
 
 use crate::class::{selectors, table};
 use crate::dispatch::initialize;
+use crate::language::{accessors, synchronized};
+use crate::memory::{associations, side_table};
 use crate::object::tagged;
 use crate::sys::fork::ForkLock;
 
 /// Every lock. One may be taken while another is held only if it comes later here.
-static LOCK_ORDER: &[&dyn ForkLock] =
-    &[&initialize::INITIALIZING, &table::CLASSES, &selectors::SELECTORS, &tagged::REGISTRATION];
+static LOCK_ORDER: &[&dyn ForkLock] = &[
+    &accessors::OBJECT_LOCKS,
+    &accessors::STRUCT_LOCKS,
+    &synchronized::TABLES,
+    &associations::TABLES,
+    &side_table::SIDE_TABLES,
+    &initialize::INITIALIZING,
+    &table::CLASSES,
+    &selectors::SELECTORS,
+    &tagged::REGISTRATION,
+];
 
 pub extern "C" fn before() {
     LOCK_ORDER.iter().for_each(|lock| lock.before_fork());

@@ -6,7 +6,8 @@
 
 pub mod fork;
 
-use crate::object::tagged;
+use crate::class::flags;
+use crate::object::{ClassFlags, tagged};
 use crate::sys::{options, report, sanitizer};
 
 /// A stage that runs once. `pthread_once` is used because it recovers from a fork in mid-run.
@@ -37,6 +38,9 @@ extern "C" fn prepare() {
             report::stop_on_panic();
         }
         sanitizer::detect();
+        if sanitizer::is_present() {
+            flags::add_to_every_class(ClassFlags::WATCHED);
+        }
         tagged::configure();
         fork::install_handlers();
     }

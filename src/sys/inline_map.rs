@@ -49,14 +49,14 @@ impl<V, const N: usize> InlineMap<V, N> {
         }
     }
 
+    /// Returns the value that the key had.
     #[inline(always)]
-    pub fn get_or_add(&mut self, key: Key, make: impl FnOnce() -> V) -> &mut V {
-        match self.get_mut(key).map(std::ptr::from_mut) {
-            // SAFETY: it is a fresh exclusive borrow of `self`. The pointer only gets it past the
-            // borrow checker, which would keep it alive in the other arm too.
-            Some(found) => unsafe { &mut *found },
-            None => self.add(key, make()),
+    pub fn insert(&mut self, key: Key, value: V) -> Option<V> {
+        if let Some(found) = self.get_mut(key) {
+            return Some(std::mem::replace(found, value));
         }
+        self.add(key, value);
+        None
     }
 
     #[inline(always)]
@@ -128,7 +128,7 @@ mod tests {
             for (step, (adds, key)) in steps.into_iter().enumerate() {
                 let key = Key::new(key).unwrap();
                 if adds {
-                    prop_assert_eq!(*map.get_or_add(key, || step), *model.entry(key).or_insert(step));
+                    prop_assert_eq!(map.insert(key, step), model.insert(key, step));
                 } else {
                     prop_assert_eq!(map.remove(key), model.remove(&key));
                 }

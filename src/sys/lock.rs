@@ -34,6 +34,19 @@ impl<T> Lock<T> {
         Guard { lock: self, held }
     }
 
+    /// Runs `body` under the lock if that takes neither a wait nor a call, so that a fast path
+    /// needs no stack frame.
+    #[inline(always)]
+    pub fn if_free<R>(&self, body: impl FnOnce(&mut T) -> R) -> Option<R> {
+        let _held = match thread::is_only_thread() {
+            true => None,
+            false if sanitizer::is_present() => return None,
+            false => Some(self.raw.try_lock()?),
+        };
+        // SAFETY: the lock is held, or this thread is the only one.
+        Some(body(unsafe { &mut *self.data.get() }))
+    }
+
     #[inline(always)]
     fn acquire(&self) -> SpinMutexGuard<'_, ()> {
         let held = self.raw.try_lock().unwrap_or_else(|| wait_for(&self.raw));
@@ -75,6 +88,13 @@ fn wait_for(raw: &SpinMutex<()>) -> SpinMutexGuard<'_, ()> {
         {
             return held;
         }
+    }
+}
+
+impl<'a, T> Guard<'a, T> {
+    /// Gives up the lock, and returns it for later.
+    pub fn unlock(self) -> &'a Lock<T> {
+        self.lock
     }
 }
 

@@ -1,5 +1,5 @@
-//! Tells ThreadSanitizer, when the program was built with it, about orderings that it cannot see
-//! because this library is not instrumented.
+//! Tells checking tools what they cannot see for themselves: above all ThreadSanitizer, when the
+//! program was built with it, about the orderings inside this library, which is not instrumented.
 
 use std::ffi::{CStr, c_void};
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
@@ -20,6 +20,7 @@ pub fn detect() {
     RELEASE.store(find(c"__tsan_release"), Relaxed);
 }
 
+#[inline(always)]
 pub fn is_present() -> bool {
     !ACQUIRE.load(Relaxed).is_null()
 }
@@ -47,4 +48,12 @@ fn annotate(function: &AtomicPtr<c_void>, address: usize) {
     if !function.is_null() {
         call(address, function);
     }
+}
+
+/// Tells valgrind that the word at `address` is read on purpose, though it may never have been
+/// written.
+#[inline(always)]
+pub fn allow_uninitialised_word(address: usize) {
+    const MAKE_MEM_DEFINED_IF_ADDRESSABLE: usize = 0x4d43_000b;
+    super::arch::ask_valgrind(&[MAKE_MEM_DEFINED_IF_ADDRESSABLE, address, 8, 0, 0, 0]);
 }

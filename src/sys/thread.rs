@@ -1,6 +1,9 @@
 //! Who is running, and whether anyone else can be.
 
 use super::arch;
+use super::report::fatal;
+use once_cell::race::OnceBox;
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -47,4 +50,42 @@ pub fn stack_bounds() -> Option<Range<usize>> {
         libc::pthread_attr_destroy(attributes.as_mut_ptr());
     }
     Some(lowest.addr()..lowest.addr() + size)
+}
+
+/// A function that runs when a thread that has armed it exits, but not when the process does.
+pub struct ExitHook {
+    key: OnceBox<Key>,
+    destructor: extern "C" fn(*mut c_void),
+}
+
+/// A thread that loses the race to make one drops its own.
+struct Key(libc::pthread_key_t);
+
+impl Drop for Key {
+    fn drop(&mut self) {
+        // SAFETY: the key is this value's own.
+        unsafe { libc::pthread_key_delete(self.0) };
+    }
+}
+
+impl ExitHook {
+    pub const fn new(destructor: extern "C" fn(*mut c_void)) -> Self {
+        Self { key: OnceBox::new(), destructor }
+    }
+
+    /// If the hook has already run on this thread, it runs again.
+    pub fn arm(&self) {
+        let key = self.key.get_or_init(|| {
+            let mut key = 0;
+            // SAFETY: `key` is writable.
+            if unsafe { libc::pthread_key_create(&mut key, Some(self.destructor)) } != 0 {
+                fatal!("the process has used up its pthread keys, and autorelease pools need one");
+            }
+            Box::new(Key(key))
+        });
+        // SAFETY: the key is valid, and any value but null makes its destructor run.
+        if unsafe { libc::pthread_setspecific(key.0, std::ptr::dangling()) } != 0 {
+            fatal!("out of memory: the runtime could not set a pthread key");
+        }
+    }
 }

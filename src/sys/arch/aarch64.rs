@@ -45,3 +45,16 @@ macro_rules! pass_return_address {
     };
 }
 pub(crate) use pass_return_address;
+
+/// Makes one of valgrind's client requests. Outside valgrind it does nothing.
+#[inline(always)]
+pub fn ask_valgrind(request: &[usize; 6]) {
+    // SAFETY: the rotations add up to 128 bits, and the `orr` is of a register with itself.
+    unsafe {
+        asm!(
+            "ror x12, x12, #3", "ror x12, x12, #13", "ror x12, x12, #51", "ror x12, x12, #61",
+            "orr x10, x10, x10",
+            in("x4") request, inout("x3") 0usize => _, options(nostack),
+        )
+    };
+}

@@ -51,3 +51,15 @@ macro_rules! pass_return_address {
     };
 }
 pub(crate) use pass_return_address;
+
+/// Makes one of valgrind's client requests. Outside valgrind it does nothing.
+#[inline(always)]
+pub fn ask_valgrind(request: &[usize; 6]) {
+    // SAFETY: the rotations add up to 128 bits, and the exchange is of a register with itself.
+    unsafe {
+        asm!(
+            "rol rdi, 3", "rol rdi, 13", "rol rdi, 61", "rol rdi, 51", "xchg rbx, rbx",
+            in("rax") request, inout("rdx") 0usize => _, options(nostack),
+        )
+    };
+}

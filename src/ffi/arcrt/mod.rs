@@ -1,0 +1,3 @@
+//! `arcrt.h`.
+
+mod classes;

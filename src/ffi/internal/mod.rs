@@ -1,0 +1,8 @@
+//! `objc/objc-internal.h`.
+
+mod accessors;
+mod debugging;
+mod fork;
+mod root;
+mod shortcuts;
+mod tagged;

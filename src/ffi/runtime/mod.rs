@@ -1,0 +1,4 @@
+//! `objc/runtime.h`.
+
+mod associations;
+mod instances;

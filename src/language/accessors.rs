@@ -1,0 +1,116 @@
+//! The accessors that clang synthesises for properties.
+
+use super::synchronized;
+use crate::class::selectors::known;
+use crate::dispatch::responds_to;
+use crate::dispatch::send::{send, send_with};
+use crate::memory::pins::{self, Pins};
+use crate::memory::variable::Variable;
+use crate::memory::{count, root, strong};
+use crate::object::{ClassFlags, Id};
+use crate::sys::report::fatal;
+use crate::sys::stripes::{Stripe, Striped, striped};
+use std::ffi::c_void;
+use std::num::NonZeroUsize;
+
+/// Guards atomic object properties, by the ivar's address.
+pub static OBJECT_LOCKS: Striped<Pins> = striped!(Pins::new());
+pub static STRUCT_LOCKS: Striped<()> = striped!(());
+
+/// The value of an atomic property, retained.
+#[inline(always)]
+pub fn get_atomic(ivar: Variable) -> Id {
+    #[inline(never)]
+    extern "C-unwind" fn slowly(ivar: Variable) -> Id {
+        let pins = OBJECT_LOCKS.lock(ivar.address().get());
+        let value = ivar.get();
+        pins::retain_and_unlock(pins, value);
+        value
+    }
+    let retained = OBJECT_LOCKS.get(Stripe::of(ivar.address().get())).if_free(|_| {
+        let value = ivar.get();
+        let retain = |object| root::retain_quickly(object, ClassFlags::SLOW_COUNTING);
+        value.object().is_none_or(retain).then_some(value)
+    });
+    retained.flatten().unwrap_or_else(|| slowly(ivar))
+}
+
+/// How a setter comes to own its argument.
+#[derive(Clone, Copy)]
+pub enum Taking {
+    Retain,
+    Copy,
+    MutableCopy,
+}
+
+impl Taking {
+    #[inline(always)]
+    fn take(self, value: Id) -> Id {
+        let no_zone = std::ptr::null::<c_void>();
+        let Some(class) = value.class() else { return value };
+        // SAFETY: each of these methods returns an object, and the `WithZone:` ones take a pointer.
+        unsafe {
+            match self {
+                Self::Retain => count::retain(value),
+                Self::MutableCopy => send_with(value, known::MUTABLE_COPY_WITH_ZONE, no_zone),
+                Self::Copy if responds_to(class, known::COPY_WITH_ZONE) => {
+                    send_with(value, known::COPY_WITH_ZONE, no_zone)
+                }
+                // libobjc2 sends `copy`, so a class written for it may have nothing else.
+                Self::Copy => copy(value),
+            }
+        }
+    }
+}
+
+/// `[value copy]`.
+pub fn copy(value: Id) -> Id {
+    // SAFETY: `-copy` takes nothing and returns an object.
+    unsafe { send(value, known::COPY) }
+}
+
+#[inline(always)]
+pub fn set_nonatomic(ivar: Variable, value: Id, taking: Taking) {
+    match taking {
+        Taking::Retain => drop(strong::store(ivar, value)),
+        _ => strong::store_owned(ivar, taking.take(value)),
+    }
+}
+
+#[inline(always)]
+pub fn set_atomic(ivar: Variable, value: Id, taking: Taking) {
+    if matches!(taking, Taking::Retain) && ivar.get() == value {
+        return;
+    }
+    let new = taking.take(value);
+    let pins = OBJECT_LOCKS.lock(ivar.address().get());
+    let old = ivar.get();
+    ivar.set(new);
+    pins::unlock_and_release(pins, old);
+}
+
+/// Copies `size` bytes while holding the locks of the two `guarded` addresses, if there are any.
+///
+/// # Safety
+/// `from` must be readable, and `to` writable, for `size` bytes.
+pub unsafe fn copy_struct(
+    to: *mut c_void,
+    from: *const c_void,
+    size: isize,
+    guarded: Option<[usize; 2]>,
+) {
+    let Ok(size) = usize::try_from(size) else {
+        fatal!("cannot copy a struct property of {size} bytes: the size is negative or overflowed");
+    };
+    let _locks = guarded.map(|[a, b]| STRUCT_LOCKS.lock_pair(Stripe::of(a), Stripe::of(b)));
+    // SAFETY: the caller's promise.
+    unsafe { std::ptr::copy(from.cast::<u8>(), to.cast(), size) }
+}
+
+/// Runs a C++ copy while holding the `guarded` addresses. That is user code, so the locks are
+/// those of `@synchronized`, which are recursive and belong to one address each.
+pub fn copy_cxx_object(mut guarded: [usize; 2], copy: impl FnOnce()) {
+    guarded.sort_unstable();
+    let _held = guarded.map(|address| NonZeroUsize::new(address).map(synchronized::Scope::enter));
+    copy();
+}

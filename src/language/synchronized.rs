@@ -1,0 +1,169 @@
+//! `@synchronized`: a recursive lock for any address, which exists only while it is held.
+//!
+//! Waiters sleep in order of arrival. One that is woken competes with newcomers, which keeps a
+//! busy lock moving; once it has lost a few times, the lock is handed to it instead.
+
+use crate::sys::fork::Forkable;
+use crate::sys::inline_map::{InlineMap, Key};
+use crate::sys::kernel;
+use crate::sys::lock::Guard;
+use crate::sys::options::Variable;
+use crate::sys::report::{breakpoint_body, report};
+use crate::sys::stripes::{Stripe, Striped, striped};
+use crate::sys::thread::ThreadId;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+const LOSSES_BEFORE_HANDOVER: u32 = 3;
+
+struct Hold {
+    owner: ThreadId,
+    /// 0 between a handover and its new owner's waking.
+    depth: usize,
+}
+
+struct Waiter {
+    key: Key,
+    thread: ThreadId,
+    losses: u32,
+    /// Relaxed: it only ends a sleep, after which the waiter takes the table's lock.
+    is_woken: Arc<AtomicU32>,
+}
+
+pub struct Table {
+    holds: InlineMap<Hold, 2>,
+    waiters: VecDeque<Waiter>,
+}
+
+pub static TABLES: Striped<Table> =
+    striped!(Table { holds: InlineMap::new(), waiters: VecDeque::new() });
+
+impl Forkable for Table {
+    fn forget_other_threads(&mut self) {
+        self.waiters.clear();
+        std::mem::take(&mut self.holds).consume(|key, hold| {
+            if hold.owner == ThreadId::current() {
+                self.holds.add(key, hold);
+            }
+        });
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    fn try_enter(&mut self, key: Key) -> bool {
+        match self.holds.get_mut(key) {
+            Some(hold) if hold.owner == ThreadId::current() => hold.depth += 1,
+            Some(_) => return false,
+            None => drop(self.holds.add(key, Hold { owner: ThreadId::current(), depth: 1 })),
+        }
+        true
+    }
+}
+
+pub fn try_enter(key: Key) -> bool {
+    TABLES.lock(key.get()).try_enter(key)
+}
+
+#[inline(always)]
+pub fn enter(key: Key) {
+    if TABLES.get(Stripe::of(key.get())).if_free(|table| table.try_enter(key)) != Some(true) {
+        wait_to_enter(key);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn wait_to_enter(key: Key) {
+    for losses in 0.. {
+        let mut table = TABLES.lock(key.get());
+        if table.try_enter(key) {
+            return;
+        }
+        let is_woken = Arc::new(AtomicU32::new(0));
+        let waiter =
+            Waiter { key, thread: ThreadId::current(), losses, is_woken: is_woken.clone() };
+        if losses == 0 {
+            table.waiters.push_back(waiter)
+        } else {
+            table.waiters.push_front(waiter)
+        }
+        drop(table);
+        while is_woken.load(Relaxed) == 0 {
+            kernel::wait(&is_woken, 0);
+        }
+    }
+}
+
+/// False if this thread does not hold the lock.
+#[inline(always)]
+pub fn exit(key: Key) -> bool {
+    let mut table = TABLES.lock(key.get());
+    match table.holds.get_mut(key) {
+        Some(hold) if hold.owner == ThreadId::current() && hold.depth > 1 => hold.depth -= 1,
+        Some(hold) if hold.owner == ThreadId::current() => {
+            table.holds.remove(key);
+            if !table.waiters.is_empty() {
+                wake_next(table, key);
+            }
+        }
+        _ => return false,
+    }
+    true
+}
+
+#[cold]
+#[inline(never)]
+fn wake_next(mut table: Guard<'_, Table>, key: Key) {
+    let first = table.waiters.iter().position(|waiter| waiter.key == key);
+    let Some(waiter) = first.and_then(|index| table.waiters.remove(index)) else { return };
+    if waiter.losses >= LOSSES_BEFORE_HANDOVER {
+        table.holds.add(key, Hold { owner: waiter.thread, depth: 0 });
+    }
+    drop(table);
+    waiter.is_woken.store(1, Relaxed);
+    kernel::wake_all(&waiter.is_woken);
+}
+
+/// Holds a lock until it is dropped, by an exception too.
+pub struct Scope(Key);
+
+impl Scope {
+    pub fn enter(key: Key) -> Self {
+        enter(key);
+        Self(key)
+    }
+}
+
+impl Drop for Scope {
+    fn drop(&mut self) {
+        exit(self.0);
+    }
+}
+
+/// Called at each `@synchronized(nil)`, for a debugger to break on.
+#[unsafe(no_mangle)]
+#[inline(never)]
+pub extern "C" fn objc_sync_nil() {
+    breakpoint_body!("objc_sync_nil");
+}
+
+#[cold]
+pub fn note_nil() {
+    if Variable::DebugNilSync.is_on() {
+        report!(
+            "NIL SYNC DEBUG: @synchronized(nil) locks nothing. Break on objc_sync_nil to debug"
+        );
+    }
+    objc_sync_nil();
+    Variable::DebugNilSync.halt_if_fatal();
+}
+
+#[cold]
+pub fn note_exit_error(key: Key, result: i32) {
+    if Variable::DebugSyncErrors.is_on() {
+        report!("objc_sync_exit({key:#x}) returned {result}: this thread does not hold that lock");
+        Variable::DebugSyncErrors.halt_if_fatal();
+    }
+}

@@ -1,0 +1,78 @@
+//! `+alloc` and its short cuts, and what happens when it fails.
+
+use super::instance;
+use crate::class::selectors::known;
+use crate::dispatch::initialize;
+use crate::dispatch::send::{send, send_with};
+use crate::object::{Class, ClassFlags, Id};
+use crate::sys::report::fatal;
+use std::ffi::c_void;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+pub type FailureHandler = unsafe extern "C-unwind" fn(Option<Class>) -> Id;
+
+static FAILURE_HANDLER: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
+
+pub fn set_failure_handler(handler: Option<FailureHandler>) {
+    // Release: pairs with `failed`, and publishes whatever the handler reads.
+    FAILURE_HANDLER
+        .store(handler.map_or(std::ptr::null_mut(), |code| code as *mut c_void), Release);
+}
+
+#[cold]
+#[inline(never)]
+fn failed(class: Class) -> Id {
+    // Acquire: pairs with `set_failure_handler`.
+    let handler = FAILURE_HANDLER.load(Acquire);
+    if handler.is_null() {
+        fatal!(
+            "attempt to allocate an instance of class {class} failed: memory is exhausted, or a \
+             constructor gave nil. _objc_setBadAllocHandler can take over here"
+        );
+    }
+    // SAFETY: only a `FailureHandler` is ever stored.
+    unsafe { std::mem::transmute::<*mut c_void, FailureHandler>(handler)(Some(class)) }
+}
+
+/// What a root class's `+allocWithZone:` does.
+#[inline(always)]
+pub fn allocate(class: Class) -> Id {
+    instance::create(class, 0).map_or_else(|| failed(class), |object| object.id())
+}
+
+/// Whether the class has allocation methods of its own. Runs `+initialize`, as a message would.
+#[inline(always)]
+fn is_custom(class: Class) -> bool {
+    #[inline(never)]
+    fn after_initialize(class: Class) -> bool {
+        if class.metaclass().has(ClassFlags::AWAITS_INITIALIZE) {
+            initialize::ensure(class);
+        }
+        class.metaclass().has(ClassFlags::CUSTOM_ALLOC)
+    }
+    // A class that is not loaded yet is left to the message, which loads it or says why not.
+    !class.has(ClassFlags::REGISTERED)
+        || class.metaclass().has(ClassFlags::CUSTOM_ALLOC | ClassFlags::AWAITS_INITIALIZE)
+            && after_initialize(class)
+}
+
+/// `[class alloc]`.
+#[inline(always)]
+pub fn alloc(class: Class) -> Id {
+    if !is_custom(class) {
+        return allocate(class);
+    }
+    // SAFETY: `+alloc` takes nothing and returns an object.
+    unsafe { send(class.as_object().id(), known::ALLOC) }
+}
+
+/// `[class allocWithZone:NULL]`.
+#[inline(always)]
+pub fn alloc_with_zone(class: Class) -> Id {
+    if !is_custom(class) {
+        return allocate(class);
+    }
+    // SAFETY: `+allocWithZone:` takes a pointer and returns an object.
+    unsafe { send_with(class.as_object().id(), known::ALLOC_WITH_ZONE, std::ptr::null::<c_void>()) }
+}

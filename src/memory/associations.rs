@@ -1,0 +1,207 @@
+//! Associated objects.
+
+use super::pins::{self, HasPins, Pins};
+use super::root::Home;
+use super::{autorelease, block_count, count};
+use crate::class::selectors::known;
+use crate::dispatch::{responds_to, send::send};
+use crate::object::{Id, Object};
+use crate::sys::fork::Forkable;
+use crate::sys::inline_map::{InlineMap, Key};
+use crate::sys::report::fatal;
+use crate::sys::stripes::{Striped, striped};
+use crate::sys::table::{Map, new_map, shrink_if_sparse};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Policy(pub usize);
+
+impl Policy {
+    const SETTER: usize = 0xff;
+    const ASSIGN: usize = 0;
+    const RETAIN: usize = 1;
+    const COPY: usize = 3;
+    const ATOMIC: usize = 0x300;
+    /// Survives `objc_removeAssociatedObjects`, and is released last.
+    const SYSTEM: usize = 1 << 16;
+
+    pub fn owns_value(self) -> bool {
+        self.0 & Self::SETTER != Self::ASSIGN
+    }
+
+    fn is_atomic(self) -> bool {
+        self.0 & Self::ATOMIC != 0
+    }
+
+    fn is_system(self) -> bool {
+        self.0 & Self::SYSTEM != 0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Association {
+    pub value: Id,
+    pub policy: Policy,
+}
+
+type Owned = InlineMap<Association, 2>;
+
+pub struct Table {
+    /// No entry is empty.
+    owners: Map<Id, Owned>,
+    /// Values that an atomic getter is retaining.
+    pins: Pins,
+}
+
+pub static TABLES: Striped<Table> = striped!(Table { owners: new_map(), pins: Pins::new() });
+
+impl HasPins for Table {
+    fn pins(&mut self) -> &mut Pins {
+        &mut self.pins
+    }
+}
+
+impl Forkable for Table {
+    fn forget_other_threads(&mut self) {
+        self.pins.forget_other_threads();
+    }
+}
+
+/// Every key, null too, is valid. Mixing in an address that no program has leaves zero free.
+#[inline(always)]
+fn disguise(key: usize) -> usize {
+    key ^ (&raw const TABLES).addr()
+}
+
+#[inline(always)]
+fn table_key(key: usize) -> Key {
+    Key::new(disguise(key)).unwrap_or(Key::MAX)
+}
+
+/// Associates `value` with `owner`, or removes the key if it is nil. `copy` serves the copying
+/// policies.
+#[inline(always)]
+pub fn set(owner: Id, key: usize, value: Id, policy: Policy, copy: impl FnOnce(Id) -> Id) {
+    if owner.is_nil() && !value.is_nil() {
+        fatal!("cannot associate {value} with nil: objc_setAssociatedObject needs an owner");
+    }
+    let value = match policy.0 & Policy::SETTER {
+        _ if value.is_nil() => value,
+        Policy::ASSIGN => value,
+        Policy::RETAIN => count::retain(value),
+        Policy::COPY => copy(value),
+        _ => fatal!("cannot associate {value} with {owner}: {:#x} is not a policy", policy.0),
+    };
+    let mut table = TABLES.lock(owner.bits());
+    let mut is_first = false;
+    let old = if value.is_nil() {
+        table.remove(owner, table_key(key))
+    } else {
+        let owned = table.owners.entry(owner).or_insert_with(|| {
+            is_first = true;
+            Owned::new()
+        });
+        owned.insert(table_key(key), Association { value, policy })
+    };
+    let old = old.filter(|old| old.policy.owns_value());
+    pins::unlock_and_release(table, old.map_or(Id::NIL, |old| old.value));
+    if is_first && let Some(owner) = owner.object() {
+        note_first_association(owner);
+    }
+}
+
+#[inline(always)]
+fn note_first_association(owner: Object) {
+    loop {
+        match Home::of(owner) {
+            Home::Inline(isa) if isa.has_associations() => return,
+            Home::Inline(isa) if owner.isa().replace(isa, isa.with_associations()).is_ok() => {
+                return;
+            }
+            Home::Inline(_) => {}
+            Home::Block(block) => return block_count::note_side_data(block),
+            Home::Permanent => return,
+            Home::SideTable => break,
+        }
+    }
+    if count::is_custom(owner) && responds_to(owner.class(), known::NOTE_ASSOCIATED_OBJECTS) {
+        // SAFETY: the method takes and returns nothing.
+        unsafe { send::<()>(owner.id(), known::NOTE_ASSOCIATED_OBJECTS) }
+    }
+}
+
+#[inline(always)]
+pub fn get(owner: Id, key: usize) -> Id {
+    if let Some(object) = owner.object()
+        && let Home::Inline(isa) = Home::of(object)
+        && !isa.has_associations()
+    {
+        return Id::NIL;
+    }
+    let mut table = TABLES.lock(owner.bits());
+    let found = table.owners.get_mut(&owner).and_then(|owned| owned.get_mut(table_key(key)));
+    match found.copied() {
+        Some(Association { value, policy }) if policy.is_atomic() => {
+            pins::retain_and_unlock(table, value);
+            autorelease::autorelease(value)
+        }
+        found => found.map_or(Id::NIL, |found| found.value),
+    }
+}
+
+impl Table {
+    fn remove(&mut self, owner: Id, key: Key) -> Option<Association> {
+        let owned = self.owners.get_mut(&owner)?;
+        let removed = owned.remove(key);
+        if owned.is_empty() {
+            self.take(owner);
+        }
+        removed
+    }
+
+    #[inline(always)]
+    fn take(&mut self, owner: Id) -> Option<Owned> {
+        let owned = self.owners.remove(&owner)?;
+        shrink_if_sparse(&mut self.owners);
+        Some(owned)
+    }
+}
+
+/// Removes all but the system's associations.
+pub fn remove_all(owner: Id) {
+    let mut table = TABLES.lock(owner.bits());
+    let (mut kept, mut to_release) = (Owned::new(), Vec::new());
+    table.take(owner).unwrap_or_default().consume(|key, association| {
+        if association.policy.is_system() {
+            kept.add(key, association);
+        } else if association.policy.owns_value() && !table.pins.adopt(association.value, 1) {
+            to_release.push(association.value);
+        }
+    });
+    if !kept.is_empty() {
+        table.owners.insert(owner, kept);
+    }
+    drop(table);
+    to_release.into_iter().for_each(count::release);
+}
+
+/// For teardown. It repeats, since a value's `dealloc` may give the owner another association.
+pub(super) fn release_all(owner: Id) {
+    loop {
+        let Some(owned) = TABLES.lock(owner.bits()).take(owner) else { return };
+        let mut last = SmallVec::<[Id; 2]>::new();
+        owned.consume(|_, Association { value, policy }| match policy {
+            _ if !policy.owns_value() => {}
+            _ if policy.is_system() => last.push(value),
+            _ => count::release(value),
+        });
+        last.into_iter().for_each(count::release);
+    }
+}
+
+/// Each key of `owner`, with what it holds. Nothing is retained.
+pub fn list(owner: Id) -> Vec<(usize, Association)> {
+    let table = TABLES.lock(owner.bits());
+    let all = table.owners.get(&owner).into_iter().flat_map(Owned::iter);
+    all.map(|(key, association)| (disguise(key.get()), *association)).collect()
+}

@@ -1,0 +1,104 @@
+//! A heap block's count, which is in its header because its isa must stay raw.
+
+use super::observer;
+use super::{death, root};
+use crate::object::ClassFlags;
+use crate::object::block::Block;
+use crate::sys::thread::is_only_thread;
+use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed};
+
+/// The block has had a weak reference or an association.
+const HAS_SIDE_DATA: u32 = 1;
+const ONE: u32 = 2;
+/// From here up the count no longer moves, so the block leaks instead of dying early.
+const PINNED: u32 = u32::MAX - 1;
+
+/// Gives a fresh copy, whose header is filled in, its count of 1.
+#[inline(always)]
+pub fn begin(block: Block) {
+    // Relaxed: no other thread can reach the block yet.
+    block.layout().count.store(ONE, Relaxed);
+    observer::tell(|observer| observer.allocated(block.object(), block.size()));
+}
+
+#[inline(always)]
+pub fn retain(block: Block) {
+    try_retain(block);
+}
+
+#[inline(always)]
+pub fn try_retain(block: Block) -> bool {
+    if is_watched(block) { root::try_retain(block.object()) } else { increment(block) }
+}
+
+#[inline(always)]
+pub fn release(block: Block) {
+    if is_watched(block) {
+        root::release_slowly(block.object());
+    } else if decrement(block) {
+        death::destroy(block.object());
+    }
+}
+
+#[inline(always)]
+fn is_watched(block: Block) -> bool {
+    block.object().class().has(ClassFlags::WATCHED)
+}
+
+pub fn is_deallocating(block: Block) -> bool {
+    count(block) == 0
+}
+
+pub(super) fn count(block: Block) -> usize {
+    // Relaxed: the caller has a reference or a lock, and the answer publishes nothing.
+    (block.layout().count.load(Relaxed) / ONE) as usize
+}
+
+/// Applies `change` unless it gives `None`, and returns the word that it was applied to.
+#[inline(always)]
+fn update(block: Block, order: Ordering, change: impl Fn(u32) -> Option<u32>) -> Result<u32, u32> {
+    let word = &block.layout().count;
+    // Relaxed: a lone thread has no partner, and a failed exchange is tried again.
+    if is_only_thread() {
+        let old = word.load(Relaxed);
+        change(old).map(|new| word.store(new, Relaxed)).map_or(Err(old), |()| Ok(old))
+    } else {
+        word.fetch_update(order, Relaxed, change)
+    }
+}
+
+/// False if the block is deallocating.
+#[inline(always)]
+pub(super) fn increment(block: Block) -> bool {
+    // Relaxed: the caller's own reference, or a lock, keeps the block alive.
+    let (Ok(old) | Err(old)) =
+        update(block, Relaxed, |word| (ONE..PINNED).contains(&word).then(|| word + ONE));
+    old >= ONE
+}
+
+/// True if that was the last reference.
+#[inline(always)]
+pub(super) fn decrement(block: Block) -> bool {
+    let word = &block.layout().count;
+    // Acquire: pairs with the earlier owners' decrements below.
+    if word.load(Acquire) == ONE {
+        // Relaxed: no other thread can reach a sole owner's block.
+        word.store(0, Relaxed);
+        return true;
+    }
+    // AcqRel: publishes this owner's writes to the last one, and takes the others' if this is it.
+    update(block, AcqRel, |word| (ONE..PINNED).contains(&word).then(|| word - ONE))
+        .is_ok_and(|old| old < 2 * ONE)
+}
+
+pub(super) fn note_side_data(block: Block) {
+    // Relaxed: the last decrement reads the same word.
+    let _ =
+        update(block, Relaxed, |word| (word & HAS_SIDE_DATA == 0).then_some(word | HAS_SIDE_DATA));
+}
+
+#[inline(always)]
+pub(super) fn has_side_data(block: Block) -> bool {
+    // Relaxed: see `note_side_data`.
+    block.layout().count.load(Relaxed) & HAS_SIDE_DATA != 0
+}

@@ -1,0 +1,122 @@
+//! The pools' debugging options and misuse reports.
+
+use super::Token;
+use super::stack::Stack;
+use crate::memory::observer;
+use crate::object::{Id, Object};
+use crate::sys::options::Variable;
+use crate::sys::report::{breakpoint_body, halt, report};
+use crate::sys::thread;
+use once_cell::race::OnceNonZeroUsize;
+use std::ffi::c_void;
+use std::num::NonZeroUsize;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub(super) struct Debugging: usize {
+        const MISSING_POOLS = 1 << 1;
+        const PAGE_PER_POOL = 1 << 2;
+        const HIGH_WATER = 1 << 3;
+    }
+}
+
+impl Debugging {
+    #[inline]
+    pub(super) fn current() -> Self {
+        static READ: OnceNonZeroUsize = OnceNonZeroUsize::new();
+        let read = READ.get_or_init(|| {
+            let mut on = Self::empty();
+            on.set(Self::MISSING_POOLS, Variable::DebugMissingPools.is_on());
+            on.set(Self::PAGE_PER_POOL, Variable::DebugPoolAllocation.is_on());
+            on.set(Self::HIGH_WATER, Variable::PrintPoolHighwater.is_on());
+            NonZeroUsize::MIN | on.bits()
+        });
+        Self::from_bits_truncate(read.get())
+    }
+
+    /// Whether an option or an observer needs to see every operation.
+    #[inline]
+    pub(super) fn is_any(self) -> bool {
+        !self.is_empty() || observer::current().is_some()
+    }
+}
+
+/// Called after the report of an autorelease with no pool, for a debugger to break on.
+#[unsafe(no_mangle)]
+#[inline(never)]
+pub extern "C" fn objc_autoreleaseNoPool(object: Id) {
+    breakpoint_body!("objc_autoreleaseNoPool", object);
+}
+
+/// Called after the report of an invalid pool token, for a debugger to break on.
+#[unsafe(no_mangle)]
+#[inline(never)]
+pub extern "C" fn objc_autoreleasePoolInvalid(token: *const c_void) {
+    breakpoint_body!("objc_autoreleasePoolInvalid", token);
+}
+
+/// Runs a drain, during which an autorelease has a pool even when the last boundary is gone.
+#[inline(always)]
+pub(super) fn as_if_in_pool(stack: &Stack, drain: impl FnOnce()) {
+    struct Draining<'a>(&'a Stack);
+    impl Drop for Draining<'_> {
+        fn drop(&mut self) {
+            self.0.open_pools.set(self.0.open_pools.get().saturating_sub(1));
+        }
+    }
+    stack.open_pools.set(stack.open_pools.get() + 1);
+    let _draining = Draining(stack);
+    drain();
+}
+
+/// Reports an autorelease with no pool, if that was asked for. The object is then leaked.
+pub(super) fn leaks_without_pool(object: Object) -> bool {
+    let is_reported = Debugging::current().contains(Debugging::MISSING_POOLS);
+    if is_reported {
+        report!(
+            "MISSING POOLS: (thread {:#x}) object {object} was autoreleased with no pool in place, \
+             and leaks. Break on objc_autoreleaseNoPool to debug",
+            thread::handle()
+        );
+        objc_autoreleaseNoPool(object.id());
+        Variable::DebugMissingPools.halt_if_fatal();
+    }
+    is_reported
+}
+
+#[cold]
+pub(super) fn invalid_token(token: Token) -> ! {
+    report!(
+        "invalid or already freed autorelease pool {:#x}: no open pool of thread {:#x} has this \
+         token. It was probably popped twice, popped after an outer pool, or pushed by another \
+         thread. Break on objc_autoreleasePoolInvalid, or set OBJC_DEBUG_POOL_ALLOCATION=YES, to \
+         debug",
+        token.0,
+        thread::handle()
+    );
+    objc_autoreleasePoolInvalid(std::ptr::without_provenance(token.0));
+    halt()
+}
+
+#[cold]
+pub(super) fn report_high_water(stack: &Stack) {
+    /// Apple's measure counts each earlier page's header too.
+    const WORDS_PER_PAGE: usize = 512;
+    const WORTH_REPORTING: u32 = 256;
+    let Some(hot) = stack.hot.get() else { return };
+    let mark = u32::try_from(hot.depth() * WORDS_PER_PAGE + hot.used()).unwrap_or(u32::MAX);
+    if mark.saturating_sub(hot.high_water()) <= WORTH_REPORTING {
+        return;
+    }
+    hot.with_parents().chain(hot.child()).for_each(|page| page.set_high_water(mark));
+    report!(
+        "POOL HIGHWATER: new high-water mark of {mark} pending releases for thread {:#x}:",
+        thread::handle()
+    );
+    let mut frames = [std::ptr::null_mut(); 64];
+    // SAFETY: `backtrace` fills at most the length that it is given, and says how much.
+    unsafe {
+        let depth = libc::backtrace(frames.as_mut_ptr(), frames.len() as _);
+        libc::backtrace_symbols_fd(frames.as_ptr(), depth, libc::STDERR_FILENO);
+    }
+}

@@ -1,0 +1,105 @@
+//! The handshake that passes a returned object from callee to caller without a pool.
+//!
+//! The callee parks the object with its own return address. clang puts the caller's claim right
+//! after the call, so the claim's return address is 8 bytes further on, on both CPUs. Anything else
+//! that touches the pools first moves the object there, so a miss is only slower.
+
+use super::observer::{self, Use};
+use super::pool::stack::stack;
+use super::{autorelease, count};
+use crate::object::{Id, Object};
+
+const GAP: usize = 8;
+
+/// The callee's half: gives up a reference to `value`.
+#[inline(always)]
+pub fn offer(value: Id, return_address: usize) -> Id {
+    let Some(object) = value.object() else { return value };
+    let stack = stack();
+    let is_living = object.isa().load().inline_count() != 0;
+    if !(is_living && stack.parks_quickly.get() && stack.parked.get().is_none()) {
+        return offer_slowly(object, return_address);
+    }
+    stack.parked.set(Some(object));
+    stack.return_address.set(return_address);
+    value
+}
+
+#[inline(never)]
+extern "C-unwind" fn offer_slowly(object: Object, return_address: usize) -> Id {
+    pool_unclaimed();
+    if observer::permits(Use::Return, object) && autorelease::can_wait_for_release(object) {
+        let stack = stack();
+        if !stack.parks_quickly.get() {
+            stack.drain_at_thread_exit();
+        }
+        stack.parked.set(Some(object));
+        stack.return_address.set(return_address);
+    }
+    std::hint::black_box(object.id())
+}
+
+/// Whether the reference that the call just before `return_address` gave up is now the caller's.
+#[inline(always)]
+fn take(object: Object, return_address: usize) -> bool {
+    let stack = stack();
+    if stack.return_address.replace(0).wrapping_add(GAP) != return_address {
+        return false;
+    }
+    if stack.parked.get() == Some(object) {
+        stack.parked.set(None);
+        return true;
+    }
+    // That call ended in a plain autorelease, as code without ARC does.
+    let page = stack
+        .ready_page()
+        .filter(|page| matches!(page.top(), Some((_, Some(top))) if top == object));
+    page.and_then(|page| page.take()).is_some()
+}
+
+/// The caller's half: returns `value` with a reference for the caller.
+#[inline(always)]
+pub fn claim(value: Id, return_address: usize) -> Id {
+    #[inline(never)]
+    extern "C-unwind" fn after_pooling(value: Id) -> Id {
+        count::retain(value);
+        pool_unclaimed();
+        std::hint::black_box(value)
+    }
+    match value.object() {
+        Some(object) if take(object, return_address) => value,
+        Some(_) if stack().parked.get().is_some() => after_pooling(value),
+        Some(_) => count::retain(value),
+        None => value,
+    }
+}
+
+/// The half of a caller that wants no reference.
+#[inline(always)]
+pub fn claim_unowned(value: Id, return_address: usize) -> Id {
+    if value.object().is_some_and(|object| take(object, return_address)) {
+        count::release(value);
+    } else {
+        pool_unclaimed();
+    }
+    value
+}
+
+/// Moves a parked object, if there is one, to the pool.
+#[inline(always)]
+pub fn pool_unclaimed() {
+    #[inline(never)]
+    fn move_to_pool() {
+        while let Some(object) = stack().parked.take() {
+            autorelease::autorelease(object.id());
+            // An override that offers its receiver again must not be asked for ever.
+            if stack().parked.get() == Some(object) {
+                stack().parked.set(None);
+                autorelease::add_slowly(object);
+            }
+        }
+    }
+    if stack().parked.get().is_some() {
+        move_to_pool();
+    }
+}

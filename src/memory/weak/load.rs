@@ -1,0 +1,104 @@
+//! Reading a weak variable.
+#![allow(non_upper_case_globals)]
+
+use super::content::Content;
+use super::misuse;
+use crate::class::selectors::known;
+use crate::dispatch::{hooks::Hook, initialize, responds_to, send::send};
+use crate::memory::observer::{self, Use};
+use crate::memory::side_table::{SIDE_TABLES, SideTable};
+use crate::memory::variable::Variable;
+use crate::memory::{count, pins, root};
+use crate::object::{ClassFlags, Id, Object};
+use crate::sys::lock::Guard;
+use crate::sys::stripes::Stripe;
+
+/// libobjc2's way for a root class to say whether an object that counts for itself still lives.
+#[unsafe(no_mangle)]
+static _objc_weak_load: Hook<unsafe extern "C-unwind" fn(Id) -> Id> = Hook::new(None);
+
+/// The variable's object, retained, or nil once that has had its last release.
+#[inline(always)]
+pub fn load_retained(variable: Variable) -> Id {
+    let object = match Content::from_bits(variable.bits()) {
+        Content::Immediate(value) => return value,
+        Content::Address(object) => object,
+        Content::Handle(_) => return load_slowly(variable),
+    };
+    let is_retained = SIDE_TABLES.get(Stripe::of(object.address())).if_free(|_| {
+        variable.bits() == object.address()
+            && object.isa().load().is_weakly_referenced()
+            && root::retain_quickly(object, ClassFlags::SLOW_COUNTING)
+    });
+    if is_retained == Some(true) { object.id() } else { load_slowly(variable) }
+}
+
+#[inline(never)]
+extern "C-unwind" fn load_slowly(variable: Variable) -> Id {
+    let mut initialised = None;
+    loop {
+        let bits = variable.bits();
+        let content = Content::from_bits(bits);
+        let mut table = SIDE_TABLES.get(content.stripe(variable)).lock();
+        let object = match content {
+            _ if variable.bits() != bits => continue,
+            Content::Immediate(value) => return value,
+            Content::Handle(handle) => table.weak.resolve(handle),
+            Content::Address(object) if table.weak.knows(object) => Some(object),
+            Content::Address(object) => {
+                drop(table);
+                misuse::unregistered_load(variable, object);
+                return count::retain(object.id());
+            }
+        };
+        let Some(object) = object.filter(|&object| !table.is_deallocating(object)) else {
+            return Id::NIL;
+        };
+        // The flag stays set while this very thread runs `+initialize`, so ask only once.
+        if count::awaits_initialize(object) && initialised != Some(object.class()) {
+            let class = *initialised.insert(object.class());
+            drop(table);
+            initialize::ensure(class);
+        } else if count::is_custom(object) {
+            return ask(table, object);
+        } else if table.try_retain(object) {
+            drop(table);
+            observer::permits(Use::Retain, object);
+            return object.id();
+        } else {
+            return Id::NIL;
+        }
+    }
+}
+
+/// Lets an object that counts for itself decide, with no lock held.
+fn ask(table: Guard<'_, SideTable>, object: Object) -> Id {
+    /// A reference in the runtime's own count, which most overrides build on.
+    struct Held(Object);
+    impl Drop for Held {
+        fn drop(&mut self) {
+            root::release(self.0);
+        }
+    }
+    // Outlives the pin, because its release may be the last.
+    let mut held = None;
+    let is_retained = pins::while_pinned(table, object, || {
+        if responds_to(object.class(), known::RETAIN_WEAK_REFERENCE) {
+            // SAFETY: the method takes nothing and returns a `BOOL`.
+            return unsafe { send::<u8>(object.id(), known::RETAIN_WEAK_REFERENCE) } != 0;
+        }
+        // A class written for libobjc2 has only `-retain`, which cannot refuse.
+        held = root::try_retain(object).then(|| Held(object));
+        let is_living = held.is_some() && hook_finds_living(object);
+        if is_living {
+            count::retain(object.id());
+        }
+        is_living
+    });
+    if is_retained { object.id() } else { Id::NIL }
+}
+
+fn hook_finds_living(object: Object) -> bool {
+    // SAFETY: the hook takes any object.
+    _objc_weak_load.get().is_none_or(|hook| unsafe { !hook(object.id()).is_nil() })
+}

@@ -1,0 +1,51 @@
+//! Weak references.
+//!
+//! A weak variable holds its object's plain address, and is registered in the object's side
+//! table. Teardown sets it to nil under that table's lock, so a thread that holds the lock and
+//! still finds the object in the variable knows that its memory is valid.
+
+mod content;
+mod load;
+pub mod misuse;
+pub mod movable;
+mod store;
+pub(super) mod table;
+
+pub use load::load_retained;
+pub use store::{copy, destroy, init, relocate, store};
+
+use super::side_table::{self, SideTable};
+use crate::object::Object;
+use crate::sys::lock::{Backoff, Guard};
+
+/// Sets every weak variable of `object` to nil, and waits for the loads that are under way.
+#[inline(always)]
+pub(super) fn clear(mut table: Guard<'_, SideTable>, object: Object) -> Guard<'_, SideTable> {
+    table.weak.clear(object);
+    if table.pins.is_empty() { table } else { wait_for_loads(table, object) }
+}
+
+#[cold]
+#[inline(never)]
+fn wait_for_loads(mut table: Guard<'_, SideTable>, object: Object) -> Guard<'_, SideTable> {
+    let mut backoff = Backoff::default();
+    while table.pins.is_held_by_another_thread(object) {
+        let lock = table.unlock();
+        backoff.pause();
+        table = lock.lock();
+    }
+    // The object's answer to a load may have made a new weak reference.
+    table.weak.clear(object);
+    table
+}
+
+/// Clears the weak variables of an object ahead of its teardown. False, with nothing done, if the
+/// runtime counts the object and it is still alive.
+pub fn clear_early(object: Object) -> bool {
+    let table = side_table::lock(object);
+    let is_dying = table.is_deallocating(object) || super::count::is_custom(object);
+    if is_dying {
+        clear(table, object);
+    }
+    is_dying
+}

@@ -1,0 +1,30 @@
+//! Stores to weak slots whose owner moves and frees them without notice.
+//!
+//! Such a slot gets a handle, which every other weak call understands, and is not registered.
+
+use super::store::{Form, Previous, assign};
+use crate::memory::variable::Variable;
+use crate::object::Id;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+// Relaxed: either form is right for a store that races with the change.
+static EVERY_SLOT: AtomicBool = AtomicBool::new(false);
+
+pub fn init(slot: Variable, value: Id) -> Id {
+    assign(slot, Previous::Uninitialised, value, Form::Handle)
+}
+
+pub fn store(slot: Variable, value: Id) -> Id {
+    assign(slot, Previous::Weak, value, Form::Handle)
+}
+
+/// From now on no weak variable is assumed to stay where it is.
+pub fn use_for_every_slot() {
+    EVERY_SLOT.store(true, Relaxed);
+}
+
+#[inline(always)]
+pub(super) fn usual_form() -> Form {
+    if EVERY_SLOT.load(Relaxed) { Form::Handle } else { Form::Address }
+}

@@ -1,0 +1,201 @@
+//! Everything that writes a weak variable.
+
+use super::content::Content;
+use super::{load_retained, movable};
+use crate::class::selectors::known;
+use crate::dispatch::{responds_to, send::send};
+use crate::memory::observer::{self, Use};
+use crate::memory::root::Home;
+use crate::memory::side_table::{self, SIDE_TABLES, SideTable};
+use crate::memory::variable::Variable;
+use crate::memory::{block_count, count};
+use crate::object::{ClassFlags, Id, Object};
+use crate::sys::lock::Guard;
+use crate::sys::stripes::Stripe;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Previous {
+    Uninitialised,
+    Weak,
+}
+
+/// How a variable refers to its object.
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    Address,
+    Handle,
+}
+
+/// Makes a weak variable of uninitialised memory. Returns `value`, or nil if it is dying.
+#[inline(always)]
+pub fn init(variable: Variable, value: Id) -> Id {
+    assign(variable, Previous::Uninitialised, value, movable::usual_form())
+}
+
+/// Returns `value`, or nil if it is dying.
+#[inline(always)]
+pub fn store(variable: Variable, value: Id) -> Id {
+    assign(variable, Previous::Weak, value, movable::usual_form())
+}
+
+#[inline(always)]
+pub(super) fn assign(variable: Variable, previous: Previous, value: Id, form: Form) -> Id {
+    match value.object() {
+        Some(object) if object.class().has(ClassFlags::SLOW_COUNTING) => {
+            assign_after_asking(variable, previous, object, form)
+        }
+        _ => write(variable, previous, value, form),
+    }
+}
+
+/// The class is asked before any lock is taken: the caller's reference keeps the object valid.
+#[inline(never)]
+fn assign_after_asking(variable: Variable, previous: Previous, object: Object, form: Form) -> Id {
+    let is_permitted = observer::permits(Use::WeakStore, object);
+    let is_custom = is_permitted && count::takes_messages(object);
+    let answers = |selector| is_custom && responds_to(object.class(), selector);
+    let is_refused = !is_permitted
+        || answers(known::ALLOWS_WEAK_REFERENCE)
+            // SAFETY: the method takes nothing and returns a `BOOL`.
+            && unsafe { send::<u8>(object.id(), known::ALLOWS_WEAK_REFERENCE) } == 0;
+    let stored = write(variable, previous, if is_refused { Id::NIL } else { object.id() }, form);
+    if !stored.is_nil() && answers(known::SET_WEAKLY_REFERENCED) {
+        // SAFETY: the method takes and returns nothing.
+        unsafe { send::<()>(stored, known::SET_WEAKLY_REFERENCED) }
+    }
+    stored
+}
+
+#[inline(always)]
+fn write(variable: Variable, previous: Previous, value: Id, form: Form) -> Id {
+    match (previous, value.object()) {
+        (Previous::Weak, _) => overwrite(variable, value, form),
+        (Previous::Uninitialised, Some(object)) => {
+            side_table::lock(object).point(variable, object, form)
+        }
+        (Previous::Uninitialised, None) => {
+            variable.set(value);
+            value
+        }
+    }
+}
+
+#[inline(never)]
+fn overwrite(variable: Variable, value: Id, form: Form) -> Id {
+    loop {
+        let bits = variable.bits();
+        if bits == value.bits() && value.object().is_none() {
+            return value;
+        }
+        let old = Content::from_bits(bits);
+        let old_stripe = old.stripe(variable);
+        let new_stripe = value.object().map_or(old_stripe, |new| Stripe::of(new.address()));
+        let (mut old_table, mut new_table) = SIDE_TABLES.lock_pair(old_stripe, new_stripe);
+        if variable.bits() != bits {
+            continue;
+        }
+        if let Content::Address(old) = old {
+            old_table.weak.unregister(old, variable);
+        }
+        let Some(object) = value.object() else {
+            variable.set(value);
+            return value;
+        };
+        return new_table.as_mut().unwrap_or(&mut old_table).point(variable, object, form);
+    }
+}
+
+impl SideTable {
+    /// Makes `variable`, which is not registered, refer to `object`, or to nil if that is dying.
+    #[inline(always)]
+    fn point(&mut self, variable: Variable, object: Object, form: Form) -> Id {
+        if !self.admit_weak_reference(object) {
+            variable.set(Id::NIL);
+            return Id::NIL;
+        }
+        variable.set_bits(match form {
+            Form::Address => {
+                self.weak.register(object, variable);
+                object.address()
+            }
+            Form::Handle => self.weak.handle_for(object).bits(),
+        });
+        object.id()
+    }
+
+    /// Sees to it that the object's teardown will look in this table. False if it is too late.
+    #[inline(always)]
+    fn admit_weak_reference(&self, object: Object) -> bool {
+        loop {
+            match Home::of(object) {
+                Home::Inline(isa) if isa.is_deallocating() => return false,
+                Home::Inline(isa) => {
+                    if isa.is_weakly_referenced()
+                        || object.isa().replace(isa, isa.with_weak_references()).is_ok()
+                    {
+                        return true;
+                    }
+                }
+                Home::Block(block) => {
+                    block_count::note_side_data(block);
+                    return !block_count::is_deallocating(block);
+                }
+                Home::SideTable => return !self.count(object).is_deallocating(),
+                Home::Permanent => return true,
+            }
+        }
+    }
+}
+
+/// The object that `variable` is registered for, with its table locked. Otherwise its bits.
+#[inline(always)]
+fn lock_registered(variable: Variable) -> Result<(Object, Guard<'static, SideTable>), usize> {
+    loop {
+        let bits = variable.bits();
+        let Content::Address(object) = Content::from_bits(bits) else { return Err(bits) };
+        let table = side_table::lock(object);
+        if variable.bits() == bits {
+            return Ok((object, table));
+        }
+    }
+}
+
+/// Ends a weak variable, and leaves its bytes as they are.
+#[inline(always)]
+pub fn destroy(variable: Variable) {
+    #[inline(never)]
+    extern "C" fn unregister(variable: Variable) {
+        if let Ok((object, mut table)) = lock_registered(variable) {
+            table.weak.unregister(object, variable);
+        }
+    }
+    if variable.bits() != 0 {
+        unregister(variable);
+    }
+}
+
+/// Makes the uninitialised `to` refer to what `from` does.
+pub fn copy(to: Variable, from: Variable) {
+    let value = load_retained(from);
+    init(to, value);
+    count::release(value);
+}
+
+/// Hands `from`'s reference to the uninitialised `to`, without asking the object.
+pub fn relocate(to: Variable, from: Variable) {
+    match lock_registered(from) {
+        Ok((object, mut table)) => {
+            let is_known = table.weak.knows(object);
+            if is_known {
+                table.weak.register(object, to);
+            }
+            table.weak.unregister(object, from);
+            from.set(Id::NIL);
+            to.set(if is_known { object.id() } else { Id::NIL });
+        }
+        Err(bits) => {
+            from.set(Id::NIL);
+            to.set_bits(bits);
+        }
+    }
+}

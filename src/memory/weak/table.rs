@@ -1,0 +1,108 @@
+//! The weak references to the objects of one side table.
+
+use super::content::Handle;
+use super::misuse;
+use crate::memory::variable::Variable;
+use crate::object::Object;
+use crate::sys::inline_map::InlineMap;
+use crate::sys::stripes::Stripe;
+use crate::sys::table::{Map, new_map, shrink_if_sparse};
+use hashbrown::hash_map::Entry;
+
+#[derive(Default)]
+struct Referrers {
+    variables: InlineMap<(), 4>,
+    /// Once made, it lasts until the object dies.
+    handle: Option<Handle>,
+}
+
+pub struct WeakTable {
+    /// No entry is empty.
+    referrers: Map<Object, Referrers>,
+    handles: Map<Handle, Object>,
+    handles_made: usize,
+}
+
+impl WeakTable {
+    pub const fn new() -> Self {
+        Self { referrers: new_map(), handles: new_map(), handles_made: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn register(&mut self, object: Object, variable: Variable) {
+        self.referrers.entry(object).or_default().variables.insert(variable.address(), ());
+    }
+
+    #[inline(always)]
+    pub(super) fn unregister(&mut self, object: Object, variable: Variable) {
+        if let Entry::Occupied(mut entry) = self.referrers.entry(object)
+            && let referrers = entry.get_mut()
+            && referrers.variables.remove(variable.address()).is_some()
+        {
+            if referrers.variables.is_empty() && referrers.handle.is_none() {
+                entry.remove();
+                shrink_if_sparse(&mut self.referrers);
+            }
+        } else {
+            misuse::unknown_variable(variable, object);
+        }
+    }
+
+    pub(super) fn handle_for(&mut self, object: Object) -> Handle {
+        *self.referrers.entry(object).or_default().handle.get_or_insert_with(|| {
+            self.handles_made += 1;
+            let handle = Handle::new(Stripe::of(object.address()), self.handles_made);
+            self.handles.insert(handle, object);
+            handle
+        })
+    }
+
+    pub(super) fn resolve(&self, handle: Handle) -> Option<Object> {
+        self.handles.get(&handle).copied()
+    }
+
+    pub(super) fn knows(&self, object: Object) -> bool {
+        self.referrers.contains_key(&object)
+    }
+
+    #[inline(always)]
+    pub(super) fn clear(&mut self, object: Object) {
+        let Some(Referrers { variables, handle }) = self.referrers.remove(&object) else { return };
+        shrink_if_sparse(&mut self.referrers);
+        variables.consume(|address, ()| {
+            // SAFETY: the program keeps a variable valid while it is registered.
+            let variable = unsafe { Variable::at(address) };
+            match variable.bits() {
+                0 => {}
+                found if found == object.address() => variable.set_bits(0),
+                found => misuse::overwritten_variable(variable, found, object),
+            }
+        });
+        if let Some(handle) = handle {
+            self.forget_handle(handle);
+        }
+    }
+
+    #[inline(never)]
+    fn forget_handle(&mut self, handle: Handle) {
+        self.handles.remove(&handle);
+        shrink_if_sparse(&mut self.handles);
+    }
+
+    /// Every registration, as the variable and the object that it should hold.
+    pub(super) fn registrations(&self) -> impl Iterator<Item = (Variable, Object)> {
+        self.referrers.iter().flat_map(|(&object, referrers)| {
+            // SAFETY: the program keeps a variable valid while it is registered.
+            referrers.variables.iter().map(move |(at, ())| (unsafe { Variable::at(at) }, object))
+        })
+    }
+
+    pub fn variables_of(&self, object: Object) -> impl Iterator<Item = usize> {
+        let referrers = self.referrers.get(&object).into_iter();
+        referrers.flat_map(|referrers| referrers.variables.iter()).map(|(at, ())| at.get())
+    }
+
+    pub fn has_handle(&self, object: Object) -> bool {
+        self.referrers.get(&object).is_some_and(|referrers| referrers.handle.is_some())
+    }
+}
