@@ -1,11 +1,14 @@
 //! A block literal, as clang's blocks ABI lays it out.
 
-use super::Object;
 use super::isa::IsaCell;
+use super::{Id, Object};
 use std::ffi::c_void;
 use std::sync::atomic::AtomicU32;
 
 pub const HAS_HELPERS: u32 = 1 << 25;
+pub const IS_GLOBAL: u32 = 1 << 28;
+pub const RETURNS_IN_MEMORY: u32 = 1 << 29;
+pub const HAS_SIGNATURE: u32 = 1 << 30;
 
 #[repr(C)]
 pub struct BlockLayout {
@@ -40,6 +43,19 @@ impl Block {
     #[inline(always)]
     pub unsafe fn from_object(object: Object) -> Self {
         Self(object)
+    }
+
+    /// # Safety
+    /// `pointer` must be null or a block.
+    #[inline(always)]
+    pub unsafe fn from_pointer(pointer: *const c_void) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Id::from_bits(pointer.expose_provenance()) }.object().map(Self)
+    }
+
+    #[inline(always)]
+    pub fn as_ptr(self) -> *mut c_void {
+        self.0.id().as_ptr()
     }
 
     /// The object as a block, if it is one on the heap.

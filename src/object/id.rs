@@ -39,6 +39,11 @@ impl Id {
     }
 
     #[inline(always)]
+    pub fn as_ptr(self) -> *mut c_void {
+        self.0
+    }
+
+    #[inline(always)]
     pub fn is_nil(self) -> bool {
         self.0.is_null()
     }

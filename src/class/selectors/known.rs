@@ -55,6 +55,10 @@ known! {
     RESOLVE_CLASS_METHOD c"resolveClassMethod:"
     FORWARDING_TARGET c"forwardingTargetForSelector:"
     DOES_NOT_RECOGNIZE c"doesNotRecognizeSelector:"
+    EXCEPTION_WITH_FOREIGN_EXCEPTION c"exceptionWithForeignException:"
+    RETHROW c"rethrow"
+    DESCRIPTION c"description"
+    UTF8_STRING c"UTF8String"
 }
 
 /// A set of known selectors, taken by name. It ignores any other that is put in.
