@@ -41,6 +41,23 @@ void _objc_msgForward_stret(id receiver, SEL selector, ...);
 
 /* `make headers` generates this part from src/ffi/message. */
 
+/**
+ * The code that a message would run. Call it with the same receiver and selector. For nil it
+ * returns zero, and for a message with no method it forwards.
+ */
+IMP objc_msg_lookup(id receiver, SEL selector);
+
+/**
+ * Like objc_msg_lookup(), searching from `target->super_class` up.
+ */
+IMP objc_msg_lookup_super(struct objc_super *target, SEL selector);
+
+/**
+ * Sets the functions that take a message which no object would, with the message's own arguments.
+ * The second is for results that come back in memory, on x86-64. NULL removes one.
+ */
+void objc_setForwardHandler(void *handler, void *handler_stret);
+
 /* End of the generated part. */
 
 OBJC_END_DECLS

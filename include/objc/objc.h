@@ -26,6 +26,9 @@ struct objc_object {
 /** An object, a tagged pointer or nil. */
 typedef struct objc_object *id;
 
+/** An object in a variable that does not own it. */
+typedef OBJC_UNRETAINED id objc_unretained_id;
+
 /** A method's name. Equal selectors can have different addresses, so use sel_isEqual(). */
 typedef struct objc_selector *SEL;
 
@@ -78,6 +81,31 @@ typedef unsigned char BOOL;
 #endif
 
 /* `make headers` generates this part from src/ffi/objc. */
+
+/**
+ * The selector's name, which lasts as long as the process. For NULL it is "<null selector>".
+ */
+const char *sel_getName(SEL selector);
+
+/**
+ * The untyped selector with this name, which is copied if it is new. NULL gives NULL.
+ */
+SEL sel_registerName(const char *name);
+
+/**
+ * The same as sel_registerName().
+ */
+SEL sel_getUid(const char *name);
+
+/**
+ * Whether two selectors have the same name and, if both have types, the same types.
+ */
+BOOL sel_isEqual(SEL a, SEL b);
+
+/**
+ * The name of the object's class, or "nil".
+ */
+const char *object_getClassName(id object);
 
 /* End of the generated part. */
 

@@ -141,6 +141,252 @@ Class object_setClass(id value, Class cls);
  */
 BOOL objc_registerSmallObjectClass_np(Class cls, size_t tag);
 
+/**
+ * The object's class, or a class's metaclass. Nil for nil.
+ */
+Class object_getClass(id object);
+
+/**
+ * Whether the object is a class or a metaclass.
+ */
+BOOL object_isClass(id object);
+
+/**
+ * The class's name, or "nil".
+ */
+const char *class_getName(Class cls);
+
+/**
+ * The superclass. Nil for a root class and for Nil.
+ */
+Class class_getSuperclass(Class cls);
+
+/**
+ * Whether it is a metaclass. NO for Nil.
+ */
+BOOL class_isMetaClass(Class cls);
+
+/**
+ * The size of an instance, which is a multiple of 8. It is 0 for Nil.
+ */
+size_t class_getInstanceSize(Class cls);
+
+/**
+ * The number that class_setVersion() stored, or 0.
+ */
+int class_getVersion(Class cls);
+
+/**
+ * Stores a number with the class, for archivers.
+ */
+void class_setVersion(Class cls, int version);
+
+/**
+ * Gives a class another superclass, and returns the old one. No ivar moves, so the two should
+ * have the same ivars. A Nil argument changes nothing.
+ */
+Class class_setSuperclass(Class cls, Class superclass);
+
+/**
+ * The class with this name, or Nil. It tries no alias and no hook.
+ */
+Class objc_lookUpClass(const char *name);
+
+/**
+ * The class with this name or alias. If there is none, it asks the _objc_lookup_class hook.
+ */
+Class objc_getClass(const char *name);
+
+/**
+ * The metaclass of the class that objc_getClass() finds, or Nil.
+ */
+Class objc_getMetaClass(const char *name);
+
+/**
+ * Like objc_getClass(), but a missing class is fatal.
+ */
+Class objc_getRequiredClass(const char *name);
+
+/**
+ * Stores up to `count` of the registered classes in `buffer`, which may be NULL. Returns how many
+ * there are.
+ */
+int objc_getClassList(Class *buffer, int count);
+
+/**
+ * The registered classes, ending with Nil, for the caller to free(). `count` may be NULL.
+ */
+Class *objc_copyClassList(unsigned int *count);
+
+/**
+ * Makes objc_getClass() find the class by another name too. NO if another class has that name.
+ */
+BOOL class_registerAlias_np(Class cls, const char *alias);
+
+/**
+ * The class that an alias stands for, or Nil.
+ */
+Class alias_getClass(const char *alias);
+
+/**
+ * Makes a class and its metaclass, each followed by `extra_bytes` of zeroes. A Nil superclass
+ * makes a root class. Add ivars and methods, then call objc_registerClassPair(). Returns Nil if
+ * the name is taken.
+ */
+Class objc_allocateClassPair(Class superclass, const char *name, size_t extra_bytes);
+
+/**
+ * Finishes a class from objc_allocateClassPair(), and lets it be found by name.
+ */
+void objc_registerClassPair(Class cls);
+
+/**
+ * Frees a class from objc_allocateClassPair(), which must have no instances. Any other class, and
+ * one with subclasses, is reported and kept.
+ */
+void objc_disposeClassPair(Class cls);
+
+/**
+ * Adds an ivar between objc_allocateClassPair() and objc_registerClassPair(). NO at any other
+ * time, if the class has an ivar of that name, or if an instance would reach 2 GiB.
+ */
+BOOL class_addIvar(Class cls,
+                   const char *name,
+                   size_t size,
+                   uint8_t log2_alignment,
+                   const char *types);
+
+/**
+ * The class's own or inherited ivar of this name, or NULL.
+ */
+Ivar class_getInstanceVariable(Class cls, const char *name);
+
+/**
+ * Like class_getInstanceVariable(), for the metaclass. Only the root class's ivars are found.
+ */
+Ivar class_getClassVariable(Class cls, const char *name);
+
+/**
+ * The class's own ivars, ending with NULL, for the caller to free(). NULL if there are none.
+ * `count` may be NULL.
+ */
+Ivar *class_copyIvarList(Class cls, unsigned int *count);
+
+/**
+ * The ivar's name.
+ */
+const char *ivar_getName(Ivar ivar);
+
+/**
+ * The encoding of the ivar's type.
+ */
+const char *ivar_getTypeEncoding(Ivar ivar);
+
+/**
+ * The ivar's distance from the start of an instance.
+ */
+ptrdiff_t ivar_getOffset(Ivar ivar);
+
+/**
+ * Whether instances have a method for the selector. It runs no resolver and no +initialize.
+ */
+BOOL class_respondsToSelector(Class cls, SEL selector);
+
+/**
+ * The class's own or inherited method, or NULL. If there is none, the class's resolver is asked.
+ */
+Method class_getInstanceMethod(Class cls, SEL selector);
+
+/**
+ * Like class_getInstanceMethod(), for a class method. `cls` may be the metaclass.
+ */
+Method class_getClassMethod(Class cls, SEL selector);
+
+/**
+ * The code that an instance would run for the selector, after +initialize. With no method it is
+ * _objc_msgForward, or what the __objc_msg_forward2 hook answers for a nil receiver.
+ */
+IMP class_getMethodImplementation(Class cls, SEL selector);
+
+/**
+ * Like class_getMethodImplementation(), for a result that comes back in memory.
+ */
+IMP class_getMethodImplementation_stret(Class cls, SEL selector);
+
+/**
+ * The class's own methods, ending with NULL, for the caller to free(). NULL if there are none.
+ * `count` may be NULL.
+ */
+Method *class_copyMethodList(Class cls, unsigned int *count);
+
+/**
+ * Adds a method, which may override an inherited one. NO if the class has its own of that name.
+ * `types` is copied, and may be NULL.
+ */
+BOOL class_addMethod(Class cls, SEL selector, IMP imp, const char *types);
+
+/**
+ * Changes the class's own method and returns its old code, or else adds one and returns NULL.
+ */
+IMP class_replaceMethod(Class cls, SEL selector, IMP imp, const char *types);
+
+/**
+ * The method's selector, which has its types.
+ */
+SEL method_getName(Method method);
+
+/**
+ * The same as method_getName().
+ */
+SEL method_getTypedSelector_np(Method method);
+
+/**
+ * The encoding of the method's result and arguments.
+ */
+const char *method_getTypeEncoding(Method method);
+
+/**
+ * The method's code.
+ */
+IMP method_getImplementation(Method method);
+
+/**
+ * Changes the method's code, and returns the old. A NULL argument changes nothing.
+ */
+IMP method_setImplementation(Method method, IMP imp);
+
+/**
+ * Gives each method the other's code. A NULL argument changes nothing.
+ */
+void method_exchangeImplementations(Method a, Method b);
+
+/**
+ * Empties the method caches of a class and its subclasses, or of every class if given Nil. The
+ * runtime's own calls never make this necessary.
+ */
+void _objc_flush_caches(Class cls);
+
+/**
+ * The selector with this name and these types, which are copied if they are new. NULL types give
+ * the untyped one.
+ */
+SEL sel_registerTypedName_np(const char *name, const char *types);
+
+/**
+ * The selector's types, or NULL if it has none.
+ */
+const char *sel_getType_np(SEL selector);
+
+/**
+ * Stores up to `count` of the signatures that are in use with a name. Returns how many there are.
+ */
+unsigned int sel_copyTypes_np(const char *name, const char **types, unsigned int count);
+
+/**
+ * Like sel_copyTypes_np(), with a selector for each signature.
+ */
+unsigned int sel_copyTypedSelectors_np(const char *name, SEL *selectors, unsigned int count);
+
 /* End of the generated part. */
 
 OBJC_END_DECLS

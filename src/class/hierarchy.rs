@@ -27,6 +27,17 @@ pub fn link(class: Class) {
     }
 }
 
+#[inline(always)]
+pub fn linked(class: Class) -> Class {
+    link(class);
+    class
+}
+
+/// What holds the class methods: the metaclass, or `class` itself if it is one.
+pub fn class_side(class: Class) -> Class {
+    if class.has(ClassFlags::META) { class } else { linked(class).metaclass() }
+}
+
 /// Links the class and fixes its flags, before its first use.
 pub fn seal(class: Class) {
     let mut classes = CLASSES.lock();

@@ -5,7 +5,8 @@ use super::selectors;
 use super::table::{CLASSES, Classes, method_cache, send_cache};
 use crate::object::{Class, Imp, Sel, SelectorKey};
 use crate::sys::table::new_map;
-use std::sync::atomic::{AtomicU64, Ordering::Release};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// Changes whenever a lookup might give a new answer. Programs check their own caches against it.
 #[allow(non_upper_case_globals)]
@@ -74,6 +75,12 @@ pub fn flush_caches(class: Option<Class>) {
         None => classes.visit_all(Classes::flush_class),
     }
     advance_version();
+}
+
+#[inline(always)]
+pub fn current_version() -> u64 {
+    // Acquire: pairs with `advance_version`.
+    objc_method_cache_version.load(Acquire)
 }
 
 pub(super) fn advance_version() {

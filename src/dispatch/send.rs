@@ -19,6 +19,14 @@ fn route(receiver: Id, selector: Sel) -> (Id, Imp) {
     }
 }
 
+/// The code that a message would run, and in `receiver` the object to run it on.
+#[inline(always)]
+pub fn route_in_place(receiver: &mut Id, selector: Sel) -> Imp {
+    let imp;
+    (*receiver, imp) = route(*receiver, selector);
+    imp
+}
+
 /// Sends a message with no arguments. To nil it gives zero.
 ///
 /// # Safety

@@ -3,8 +3,10 @@
 //! Where no method can stand for the answer, it goes in a per-thread slot that the next such
 //! lookup overwrites.
 
+use super::send::route_in_place;
+use crate::class::lookup::{current_version, find};
 use crate::class::method_list::{Method, MethodLayout};
-use crate::object::{Class, Imp, Sel};
+use crate::object::{Class, Id, Imp, Sel};
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
 use std::ffi::{c_char, c_int};
@@ -50,8 +52,20 @@ pub fn legacy(selector: Sel, signature: Sel, imp: Imp) -> *mut LegacySlot {
     slot.as_ptr()
 }
 
+/// The method that a message would run, and the cache version that this holds for, or 0.
+pub fn with_version(receiver: &mut Id, selector: Sel) -> (Option<Method>, u64) {
+    let original = *receiver;
+    let imp = route_in_place(receiver, selector);
+    let version = current_version();
+    let method = original.class().and_then(|class| find(class, selector));
+    match method.filter(|method| *receiver == original && method.imp() as usize == imp as usize) {
+        Some(method) => (Some(method), version),
+        None => (uncacheable(selector, imp), 0),
+    }
+}
+
 /// A method that belongs to no class.
-pub fn uncacheable(selector: Sel, imp: Imp) -> Option<Method> {
+fn uncacheable(selector: Sel, imp: Imp) -> Option<Method> {
     let slot = &scratch().method;
     slot.set(MaybeUninit::new(MethodLayout::new(selector, imp)));
     // SAFETY: it now holds a method, and lasts as long as the thread.

@@ -4,9 +4,22 @@
 
 mod arc;
 mod arcrt;
+mod compiler;
 mod encoding;
 mod internal;
+mod message;
+mod objc;
 mod out;
 mod runtime;
+mod slot;
 mod sync;
 mod types;
+
+use std::ffi::{CStr, c_char};
+
+/// # Safety
+/// `string` must be null, or terminated and unchanged for as long as the result is used.
+unsafe fn text<'a>(string: *const c_char) -> Option<&'a CStr> {
+    // SAFETY: the caller's promise.
+    (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) })
+}

@@ -45,3 +45,15 @@ pub unsafe fn list<T: Copy>(items: &[T], count: *mut c_uint) -> *mut T {
     unsafe { store(count, items.len() as c_uint) };
     if items.is_empty() { null_mut() } else { terminated(items) }
 }
+
+/// Stores as many of `items` as fit.
+///
+/// # Safety
+/// `buffer` must be null, or have room for `capacity` entries.
+pub unsafe fn fill<T>(buffer: *mut T, capacity: usize, items: impl Iterator<Item = T>) {
+    let capacity = if buffer.is_null() { 0 } else { capacity };
+    for (index, item) in items.take(capacity).enumerate() {
+        // SAFETY: the caller's promise.
+        unsafe { buffer.add(index).write(item) };
+    }
+}

@@ -2,5 +2,6 @@
 
 pub mod accessors;
 pub mod c_class;
+pub mod loader;
 pub mod synchronized;
 pub mod tagged_classes;

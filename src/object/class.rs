@@ -188,10 +188,16 @@ impl Class {
         class
     }
 
-    pub fn name(&self) -> &CStr {
+    /// Never null.
+    #[inline(always)]
+    pub fn name_pointer(self) -> *const c_char {
         let name = self.layout().name.load(Relaxed);
+        if name.is_null() { c"".as_ptr() } else { name }
+    }
+
+    pub fn name(&self) -> &CStr {
         // SAFETY: a class's name is a terminated string that lives as long as the class.
-        if name.is_null() { c"" } else { unsafe { CStr::from_ptr(name) } }
+        unsafe { CStr::from_ptr(self.name_pointer()) }
     }
 
     #[inline(always)]

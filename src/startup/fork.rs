@@ -2,6 +2,7 @@
 
 use crate::class::{selectors, table};
 use crate::dispatch::initialize;
+use crate::language::loader;
 use crate::language::{accessors, synchronized};
 use crate::memory::{associations, side_table};
 use crate::object::tagged;
@@ -14,6 +15,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &synchronized::TABLES,
     &associations::TABLES,
     &side_table::SIDE_TABLES,
+    &loader::WAITING,
     &initialize::INITIALIZING,
     &table::CLASSES,
     &selectors::SELECTORS,

@@ -1,0 +1,3 @@
+//! `objc/objc.h`.
+
+mod selector;

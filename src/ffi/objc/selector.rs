@@ -1,0 +1,44 @@
+//! Selectors, and the class of an object.
+
+use crate::class::selectors;
+use crate::ffi::text;
+use crate::ffi::types::*;
+use crate::startup;
+use std::ffi::c_char;
+
+/// The selector's name, which lasts as long as the process. For NULL it is "<null selector>".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sel_getName(selector: SEL) -> *const c_char {
+    selector.map_or(c"<null selector>", selectors::name).as_ptr()
+}
+
+/// The untyped selector with this name, which is copied if it is new. NULL gives NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sel_registerName(name: *const c_char) -> SEL {
+    startup::start();
+    // SAFETY: the program passes null or a string.
+    Some(selectors::register(unsafe { text(name) }?, None))
+}
+
+/// The same as sel_registerName().
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sel_getUid(name: *const c_char) -> SEL {
+    startup::start();
+    // SAFETY: the program passes null or a string.
+    Some(selectors::register(unsafe { text(name) }?, None))
+}
+
+/// Whether two selectors have the same name and, if both have types, the same types.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sel_isEqual(a: SEL, b: SEL) -> BOOL {
+    match (a, b) {
+        (Some(a), Some(b)) => selectors::are_equal(a, b).into(),
+        _ => (a.is_none() && b.is_none()).into(),
+    }
+}
+
+/// The name of the object's class, or "nil".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn object_getClassName(object: id) -> *const c_char {
+    object.class().map_or(c"nil".as_ptr(), |class| class.name_pointer())
+}

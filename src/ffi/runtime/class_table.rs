@@ -1,0 +1,117 @@
+//! Finding, making and destroying classes.
+
+use crate::class::{pairs, registry};
+use crate::ffi::types::*;
+use crate::ffi::{out, text};
+use crate::language::loader;
+use crate::memory::teardown;
+use crate::startup;
+use crate::sys::report::fatal;
+use std::ffi::{c_char, c_int, c_uint};
+
+/// # Safety
+/// `name` must be null or a string.
+pub(in crate::ffi) unsafe fn class_named(name: *const c_char) -> Class {
+    startup::start();
+    // SAFETY: the caller's promise.
+    loader::find_class(unsafe { text(name) }?)
+}
+
+/// The class with this name, or Nil. It tries no alias and no hook.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn objc_lookUpClass(name: *const c_char) -> Class {
+    startup::start();
+    // SAFETY: the program passes null or a string.
+    registry::look_up(unsafe { text(name) }?)
+}
+
+/// The class with this name or alias. If there is none, it asks the _objc_lookup_class hook.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn objc_getClass(name: *const c_char) -> Class {
+    // SAFETY: the program passes null or a string.
+    unsafe { class_named(name) }
+}
+
+/// The metaclass of the class that objc_getClass() finds, or Nil.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn objc_getMetaClass(name: *const c_char) -> Class {
+    // SAFETY: the program passes null or a string.
+    unsafe { class_named(name) }.map(|class| class.metaclass())
+}
+
+/// Like objc_getClass(), but a missing class is fatal.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn objc_getRequiredClass(name: *const c_char) -> Class {
+    // SAFETY: the program passes null or a string.
+    let name = unsafe { text(name) }?;
+    startup::start();
+    loader::find_class(name).or_else(|| fatal!("the required class {name:?} was not found"))
+}
+
+/// Stores up to `count` of the registered classes in `buffer`, which may be NULL. Returns how many
+/// there are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn objc_getClassList(buffer: *mut Class, count: c_int) -> c_int {
+    startup::start();
+    let all = registry::all();
+    // SAFETY: the program passes null or room for `count` classes.
+    unsafe { out::fill(buffer, count.max(0) as usize, all.iter().copied().map(Some)) };
+    all.len() as c_int
+}
+
+/// The registered classes, ending with Nil, for the caller to free(). `count` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn objc_copyClassList(count: *mut c_uint) -> *mut Class {
+    startup::start();
+    // SAFETY: the program passes null or a variable.
+    unsafe { out::list(&registry::all(), count) }.cast()
+}
+
+/// Makes objc_getClass() find the class by another name too. NO if another class has that name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn class_registerAlias_np(cls: Class, alias: *const c_char) -> BOOL {
+    // SAFETY: the program passes null or a string.
+    let definition = unsafe { text(alias) }.zip(cls);
+    definition.is_some_and(|(alias, class)| registry::add_alias(alias, class)).into()
+}
+
+/// The class that an alias stands for, or Nil.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn alias_getClass(alias: *const c_char) -> Class {
+    // SAFETY: the program passes null or a string.
+    registry::look_up_alias(unsafe { text(alias) }?)
+}
+
+/// Makes a class and its metaclass, each followed by `extra_bytes` of zeroes. A Nil superclass
+/// makes a root class. Add ivars and methods, then call objc_registerClassPair(). Returns Nil if
+/// the name is taken.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn objc_allocateClassPair(
+    superclass: Class,
+    name: *const c_char,
+    extra_bytes: usize,
+) -> Class {
+    startup::start();
+    // SAFETY: the program passes null or a string.
+    pairs::allocate(superclass, unsafe { text(name) }?, extra_bytes)
+}
+
+/// Finishes a class from objc_allocateClassPair(), and lets it be found by name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn objc_registerClassPair(cls: Class) {
+    if let Some(class) = cls {
+        loader::register_pair(class);
+    }
+}
+
+/// Frees a class from objc_allocateClassPair(), which must have no instances. Any other class, and
+/// one with subclasses, is reported and kept.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn objc_disposeClassPair(cls: Class) {
+    if let Some(class) = cls.filter(|&class| pairs::may_dispose(class)) {
+        teardown::detach_class(class);
+        teardown::detach_class(class.metaclass());
+        // SAFETY: the program is done with the class.
+        unsafe { pairs::dispose(class) };
+    }
+}

@@ -1,0 +1,183 @@
+//! Loading an image: its selectors, classes, aliases and categories, and then its `+load` methods.
+//!
+//! Images may come in any order. A category waits for a class of its name. A class's `+load` waits
+//! for its superclass's, and a category's for its class's.
+
+mod files;
+pub mod foreign;
+pub mod sections;
+
+use crate::class::method_list::Method;
+use crate::class::selectors::{self, known};
+use crate::class::{hierarchy, methods, pairs, registry};
+use crate::dispatch::hooks::Hook;
+use crate::memory::pool;
+use crate::object::{Class, ClassFlags, Imp, Sel};
+use crate::sys::fork::Forkable;
+use crate::sys::lock::Lock;
+use crate::sys::report::report;
+use sections::{Category, Image};
+use std::ffi::{CStr, c_char};
+
+type LoadCallback = unsafe extern "C-unwind" fn(Class, Option<&Category>);
+type LoadMethod = unsafe extern "C-unwind" fn(Class, Sel);
+type LookUpClass = unsafe extern "C-unwind" fn(*const c_char) -> Option<Class>;
+
+#[allow(non_upper_case_globals)]
+#[unsafe(no_mangle)]
+static _objc_load_callback: Hook<LoadCallback> = Hook::new(None);
+
+#[allow(non_upper_case_globals)]
+#[unsafe(no_mangle)]
+static _objc_lookup_class: Hook<LookUpClass> = Hook::new(None);
+
+pub static WAITING: Lock<Waiting> =
+    Lock::new(Waiting { categories: Vec::new(), loads: Vec::new() });
+
+/// Both lists are oldest first.
+pub struct Waiting {
+    categories: Vec<&'static Category>,
+    loads: Vec<Load>,
+}
+
+impl Forkable for Waiting {}
+
+/// A class, or a category of it, that is in place and has not had its `+load`.
+#[derive(Clone, Copy)]
+struct Load {
+    class: Class,
+    category: Option<&'static Category>,
+}
+
+pub fn load(image: &'static Image) {
+    let address = std::ptr::from_ref(image).addr();
+    if image.version != 0 {
+        foreign::stop(&files::name_of_file_at(address), "an unknown version of the gnustep");
+    }
+    files::pin(address);
+    selectors::register_all(image.selectors.entries());
+
+    // An interposed class is listed by two images, and loaded with the first.
+    let classes = image.classes.entries().iter().flatten().copied();
+    let mut loads: Vec<Load> =
+        classes.filter(|class| class.claim_flag(ClassFlags::LISTED)).map(enter_class).collect();
+    for (name, class) in image.aliases.entries().iter().filter_map(|alias| alias.definition()) {
+        registry::add_alias(name, class);
+    }
+    for class in image.strings.entries().iter().filter_map(|string| string.class) {
+        if !class.has(ClassFlags::PERMANENT_INSTANCES) {
+            class.add_flags(ClassFlags::PERMANENT_INSTANCES);
+        }
+    }
+    attach_categories(image.categories.entries(), &mut loads);
+    run(loads);
+}
+
+/// `objc_registerClassPair`. The class gets no `+load`, but categories may be waiting for it.
+pub fn register_pair(class: Class) {
+    if pairs::register(class) {
+        let mut loads = Vec::new();
+        attach_categories(&[], &mut loads);
+        announce(class, None);
+        run(loads);
+    }
+}
+
+/// The class with this name or alias, which the program's hook may supply.
+pub fn find_class(name: &CStr) -> Option<Class> {
+    // SAFETY: the hook has this signature.
+    let ask_hook = || unsafe { _objc_lookup_class.get()?(name.as_ptr()) };
+    registry::look_up(name).or_else(|| registry::look_up_alias(name)).or_else(ask_hook)
+}
+
+fn enter_class(class: Class) -> Load {
+    if let Err(holder) = registry::register(class) {
+        report!(
+            "class {class} is implemented in both {} and {}. Lookups by name find the first",
+            files::name_of_file_at(holder.address()),
+            files::name_of_file_at(class.address())
+        );
+    }
+    Load { class, category: None }
+}
+
+/// Attaches each waiting or new category whose class is known.
+fn attach_categories(new: &'static [Category], loads: &mut Vec<Load>) {
+    let mut waiting = WAITING.lock();
+    waiting.categories.extend(new.iter().filter(|category| category.class_name().is_some()));
+    waiting.categories.retain(|&category| {
+        let Some(class) = category.class_name().and_then(registry::look_up) else { return true };
+        attach_category(category, class);
+        loads.push(Load { class, category: Some(category) });
+        false
+    });
+}
+
+fn attach_category(category: &Category, class: Class) {
+    if let Some(list) = category.instance_methods {
+        methods::attach(class, list);
+    }
+    if let Some(list) = category.class_methods {
+        methods::attach(class.metaclass(), list);
+    }
+}
+
+/// Performs the loads that are ready, and any earlier ones that these make ready. No lock is held
+/// meanwhile, and a `+load` may itself open a library.
+fn run(loads: Vec<Load>) {
+    let (classes, categories): (Vec<_>, Vec<_>) =
+        loads.into_iter().partition(|load| load.category.is_none());
+    for batch in [classes, categories] {
+        for load in batch {
+            if load.is_ready() { load.perform() } else { WAITING.lock().loads.push(load) }
+        }
+        while let Some(load) = take_ready_load() {
+            load.perform();
+        }
+    }
+}
+
+fn take_ready_load() -> Option<Load> {
+    let loads = &mut WAITING.lock().loads;
+    loads.iter().position(|load| load.is_ready()).map(|position| loads.remove(position))
+}
+
+impl Load {
+    fn is_ready(self) -> bool {
+        match self.category {
+            Some(_) => self.class.has(ClassFlags::LOADED),
+            None => self.class.ancestry().all(|it| it.has(ClassFlags::LISTED | ClassFlags::LOADED)),
+        }
+    }
+
+    fn perform(self) {
+        if let Some(category) = self.category {
+            let is_load =
+                |method: &Method| selectors::have_same_name(method.selector(), known::LOAD);
+            let method = category.class_methods.and_then(|list| list.methods().find(is_load));
+            call_load(self.class, method.map(Method::imp));
+            return announce(self.class, self.category);
+        }
+        let due = self.class.ancestry().filter(|class| !class.has(ClassFlags::LOADED));
+        for class in due.collect::<smallvec::SmallVec<[_; 8]>>().into_iter().rev() {
+            if class.claim_flag(ClassFlags::LOADED) {
+                call_load(class, hierarchy::own_load_method(class));
+                announce(class, None);
+            }
+        }
+    }
+}
+
+/// It is called and not sent, so it does not set off `+initialize`.
+fn call_load(class: Class, imp: Option<Imp>) {
+    let Some(imp) = imp else { return };
+    // SAFETY: `+load` takes no arguments.
+    pool::scoped(|| unsafe { std::mem::transmute::<Imp, LoadMethod>(imp)(class, known::LOAD) });
+}
+
+fn announce(class: Class, category: Option<&Category>) {
+    if let Some(callback) = _objc_load_callback.get() {
+        // SAFETY: the hook has this signature.
+        unsafe { callback(class, category) };
+    }
+}

@@ -1,0 +1,82 @@
+//! What clang hands to `__objc_load`. Any section may hold all-zero placeholders.
+
+use crate::class::method_list::MethodList;
+use crate::object::{Class, SelectorLayout};
+use std::ffi::{CStr, c_char, c_void};
+
+#[repr(C)]
+pub struct Section<T> {
+    begin: *const T,
+    end: *const T,
+}
+
+impl<T> Section<T> {
+    pub fn entries(&self) -> &'static [T] {
+        if self.begin.is_null() {
+            return &[];
+        }
+        // SAFETY: the linker's bounds enclose whole entries, in an image that is pinned.
+        unsafe { std::slice::from_raw_parts(self.begin, self.end.offset_from_unsigned(self.begin)) }
+    }
+}
+
+/// One linked image.
+#[repr(C)]
+pub struct Image {
+    pub version: u64,
+    pub selectors: Section<SelectorLayout>,
+    pub classes: Section<Option<Class>>,
+    class_references: Section<c_void>,
+    pub categories: Section<Category>,
+    protocols: Section<c_void>,
+    protocol_references: Section<c_void>,
+    pub aliases: Section<Alias>,
+    pub strings: Section<ConstantString>,
+}
+
+/// `struct objc_category`.
+#[repr(C)]
+pub struct Category {
+    name: *const c_char,
+    class_name: *const c_char,
+    pub instance_methods: Option<MethodList>,
+    pub class_methods: Option<MethodList>,
+    protocols: *mut c_void,
+    properties: *mut c_void,
+    class_properties: *mut c_void,
+}
+
+// SAFETY: nothing writes to a category.
+unsafe impl Sync for Category {}
+
+impl Category {
+    /// Absent in a placeholder.
+    pub fn class_name(&self) -> Option<&CStr> {
+        // SAFETY: it is a constant string of the image.
+        (!self.class_name.is_null()).then(|| unsafe { CStr::from_ptr(self.class_name) })
+    }
+}
+
+/// A `@compatibility_alias`.
+#[repr(C)]
+pub struct Alias {
+    name: *const c_char,
+    class: Option<&'static Option<Class>>,
+}
+
+impl Alias {
+    /// Absent in a placeholder, and for a weakly imported class that is missing.
+    pub fn definition(&self) -> Option<(&CStr, Class)> {
+        let class = (*self.class?)?;
+        // SAFETY: an entry with a class has a name, which is a constant string of the image.
+        Some((unsafe { CStr::from_ptr(self.name) }, class))
+    }
+}
+
+#[repr(C)]
+pub struct ConstantString {
+    pub class: Option<Class>,
+    contents: [usize; 3],
+}
+
+const _: () = assert!(size_of::<Image>() == 136 && size_of::<Category>() == 56);
