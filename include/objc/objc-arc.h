@@ -51,6 +51,11 @@ BOOL objc_release_fast_no_destroy_np(id value);
 size_t object_getRetainCount_np(id value);
 
 /**
+ * `Block_copy`, as ARC calls it.
+ */
+id objc_retainBlock(id block);
+
+/**
  * Opens an autorelease pool on this thread, and returns its token.
  */
 void *objc_autoreleasePoolPush(void);

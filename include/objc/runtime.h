@@ -98,48 +98,33 @@ id objc_getAssociatedObject(id owner, const void *key);
 void objc_removeAssociatedObjects(id owner);
 
 /**
- * A zeroed instance with a count of 1 and `extra` bytes after its ivars. Nil if there is no memory
- * or a constructor fails, and after a report if the size overflows.
+ * Returns code for a method that calls a copy of `block`, with `self` and then the method's
+ * arguments but no selector. NULL if `block` is nil, or the system gives no executable memory.
  */
-id class_createInstance(Class cls, size_t extra) OBJC_RETURNS_RETAINED;
+IMP imp_implementationWithBlock(id block);
 
 /**
- * Fills `results` with up to `count` instances, which have raw isas, and returns how many it made.
+ * The block behind a result of `imp_implementationWithBlock`, or nil for any other code.
  */
-unsigned int class_createInstances(Class cls, size_t extra, OBJC_UNRETAINED id *results, unsigned int count);
+id imp_getBlock(IMP method);
 
 /**
- * Makes an instance in `bytes`, which must be zeroed, and sized and aligned for the class.
+ * Releases the block behind a result of `imp_implementationWithBlock`, which must not be called
+ * again. Returns NO for any other code.
  */
-id objc_constructInstance(Class cls, void *bytes) OBJC_RETURNS_RETAINED;
+BOOL imp_removeBlock(IMP method);
 
 /**
- * Runs the object's destructors, releases its associations and clears its weak variables, but
- * frees nothing. Returns the memory.
+ * The type encoding of the method that `block` would make, for the caller to `free`. NULL unless
+ * the block's first parameter is an object.
  */
-void *objc_destructInstance(id value);
+char *block_copyIMPTypeEncoding_np(id block);
 
 /**
- * objc_destructInstance(), and then frees the object. It sends no `dealloc`, and returns nil.
+ * For a Foundation: makes its root class the superclass of `_NSBlock`, and so of all blocks.
+ * Only the first call has an effect, and returns YES.
  */
-id object_dispose(id value);
-
-/**
- * The extra bytes of an instance or class. NULL for nil and for a tagged pointer.
- */
-void *object_getIndexedIvars(id value);
-
-/**
- * Changes an object's class, keeping its count, weak references and associations. Returns the old
- * class. With nil, a tagged pointer or Nil nothing changes.
- */
-Class object_setClass(id value, Class cls);
-
-/**
- * Makes `cls` the class of the pointers whose low three bits are `tag`, from 1 to 7. NO if the tag
- * is invalid or taken.
- */
-BOOL objc_registerSmallObjectClass_np(Class cls, size_t tag);
+BOOL objc_create_block_classes_as_subclasses_of(Class superclass);
 
 /**
  * The object's class, or a class's metaclass. Nil for nil.
@@ -186,6 +171,13 @@ void class_setVersion(Class cls, int version);
  * have the same ivars. A Nil argument changes nothing.
  */
 Class class_setSuperclass(Class cls, Class superclass);
+
+/**
+ * Chooses whether a C++ exception whose type is an Objective-C class selects its handler by the
+ * object's real class (nonzero, the default) or by that type. Returns the previous choice. Clang
+ * throws every object with the type `id`, which always goes by the real class.
+ */
+int objc_set_apple_compatible_objcxx_exceptions(int enabled);
 
 /**
  * The class with this name, or Nil. It tries no alias and no hook.
@@ -245,6 +237,50 @@ void objc_registerClassPair(Class cls);
  * one with subclasses, is reported and kept.
  */
 void objc_disposeClassPair(Class cls);
+
+/**
+ * A zeroed instance with a count of 1 and `extra` bytes after its ivars. Nil if there is no memory
+ * or a constructor fails, and after a report if the size overflows.
+ */
+id class_createInstance(Class cls, size_t extra) OBJC_RETURNS_RETAINED;
+
+/**
+ * Fills `results` with up to `count` instances, which have raw isas, and returns how many it made.
+ */
+unsigned int class_createInstances(Class cls, size_t extra, OBJC_UNRETAINED id *results, unsigned int count);
+
+/**
+ * Makes an instance in `bytes`, which must be zeroed, and sized and aligned for the class.
+ */
+id objc_constructInstance(Class cls, void *bytes) OBJC_RETURNS_RETAINED;
+
+/**
+ * Runs the object's destructors, releases its associations and clears its weak variables, but
+ * frees nothing. Returns the memory.
+ */
+void *objc_destructInstance(id value);
+
+/**
+ * objc_destructInstance(), and then frees the object. It sends no `dealloc`, and returns nil.
+ */
+id object_dispose(id value);
+
+/**
+ * The extra bytes of an instance or class. NULL for nil and for a tagged pointer.
+ */
+void *object_getIndexedIvars(id value);
+
+/**
+ * Changes an object's class, keeping its count, weak references and associations. Returns the old
+ * class. With nil, a tagged pointer or Nil nothing changes.
+ */
+Class object_setClass(id value, Class cls);
+
+/**
+ * Makes `cls` the class of the pointers whose low three bits are `tag`, from 1 to 7. NO if the tag
+ * is invalid or taken.
+ */
+BOOL objc_registerSmallObjectClass_np(Class cls, size_t tag);
 
 /**
  * Adds an ivar between objc_allocateClassPair() and objc_registerClassPair(). NO at any other

@@ -8,13 +8,14 @@ use super::slots::{self, LegacySlot};
 use crate::class::method_list::Method;
 use crate::object::{Class, Id, Imp, Sel};
 use std::cell::UnsafeCell;
-use std::sync::atomic::{AtomicUsize, Ordering::Acquire};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 /// An exported variable that holds null or a function of type `F`, which the program assigns.
 #[repr(transparent)]
 pub struct Hook<F>(UnsafeCell<Option<F>>);
 
-// SAFETY: the runtime only ever reads it, atomically.
+// SAFETY: the runtime only ever touches it atomically.
 unsafe impl<F> Sync for Hook<F> {}
 
 impl<F: Copy> Hook<F> {
@@ -32,6 +33,16 @@ impl<F: Copy> Hook<F> {
     pub fn get(&self) -> Option<F> {
         // SAFETY: the word is null or an `F`.
         unsafe { std::mem::transmute_copy(&self.address()) }
+    }
+
+    /// Returns the previous function.
+    pub fn replace(&self, function: Option<F>) -> Option<F> {
+        // AcqRel: pairs with `address` and with itself.
+        // SAFETY: `new` checked that the cell, like the value, is one word: null or an `F`.
+        unsafe {
+            let word = AtomicUsize::from_ptr(self.0.get().cast());
+            std::mem::transmute_copy(&word.swap(std::mem::transmute_copy(&function), AcqRel))
+        }
     }
 
     /// The function, unless it is still the one at `default`.

@@ -4,7 +4,10 @@
 
 mod arc;
 mod arcrt;
+mod block;
+mod blocks_runtime;
 mod compiler;
+mod exception;
 mod encoding;
 mod internal;
 mod message;

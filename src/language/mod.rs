@@ -1,7 +1,9 @@
 //! What compiled code needs beyond objects: loading, blocks, exceptions, properties, locks.
 
 pub mod accessors;
+pub mod blocks;
 pub mod c_class;
+pub mod exceptions;
 pub mod loader;
 pub mod synchronized;
 pub mod tagged_classes;

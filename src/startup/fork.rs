@@ -2,6 +2,7 @@
 
 use crate::class::{selectors, table};
 use crate::dispatch::initialize;
+use crate::language::blocks::trampolines;
 use crate::language::loader;
 use crate::language::{accessors, synchronized};
 use crate::memory::{associations, side_table};
@@ -13,6 +14,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &accessors::OBJECT_LOCKS,
     &accessors::STRUCT_LOCKS,
     &synchronized::TABLES,
+    &trampolines::TRAMPOLINES,
     &associations::TABLES,
     &side_table::SIDE_TABLES,
     &loader::WAITING,

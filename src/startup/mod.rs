@@ -7,6 +7,7 @@
 pub mod fork;
 
 use crate::class::flags;
+use crate::language::blocks;
 use crate::object::{ClassFlags, tagged};
 use crate::sys::{options, report, sanitizer};
 
@@ -37,6 +38,7 @@ extern "C" fn prepare() {
         if !cfg!(test) {
             report::stop_on_panic();
         }
+        blocks::other_runtime::detect();
         sanitizer::detect();
         if sanitizer::is_present() {
             flags::add_to_every_class(ClassFlags::WATCHED);
@@ -53,6 +55,7 @@ pub fn start() {
     extern "C" fn body() {
         prepare();
         options::announce();
+        blocks::classes::register();
     }
     static STARTED: Stage = Stage::new();
     STARTED.run(body);

@@ -1,6 +1,8 @@
 use crate::ffi::types::{BOOL, id};
+use crate::language::blocks::copying;
 use crate::memory::variable::Variable;
 use crate::memory::{count, root, strong};
+use crate::object::block::Block;
 
 /// Adds a reference, and returns its argument. Nil and tagged pointers are left alone.
 #[unsafe(no_mangle)]
@@ -58,4 +60,12 @@ pub extern "C" fn object_getRetainCount_np(value: id) -> usize {
         None if value.is_nil() => 0,
         None => usize::MAX,
     }
+}
+
+/// `Block_copy`, as ARC calls it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn objc_retainBlock(block: id) -> id {
+    // SAFETY: the program passes nil or a block.
+    unsafe { Block::from_pointer(block.as_ptr()) }
+        .map_or(block, |it| copying::copy(it).object().id())
 }

@@ -1,5 +1,6 @@
 //! The exports that only compiled code calls, and no header declares.
 
+mod exceptions;
 mod legacy;
 mod loading;
 mod messaging;

@@ -1,7 +1,9 @@
 //! `objc/runtime.h`.
 
 mod associations;
+mod blocks;
 mod class;
+mod cxx_exceptions;
 pub(super) mod class_table;
 mod instances;
 mod ivar;

@@ -2,6 +2,7 @@
 
 use libc::{Elf64_Phdr, dl_phdr_info};
 use std::ffi::{CStr, CString, c_int, c_void};
+use std::ptr::NonNull;
 
 pub struct File<'a>(&'a dl_phdr_info);
 
@@ -79,12 +80,10 @@ pub fn name_of_file_at(address: usize) -> String {
 }
 
 /// Keeps the library at `address` mapped for good. The runtime points into it, and `dlclose` would
-/// give no notice.
-pub fn pin(address: usize) {
-    let Some(path) = find(|file| file.contains(address)).filter(|path| !path.is_empty()) else {
-        return;
-    };
+/// give no notice. Returns its handle, which the executable does not have.
+pub fn pin(address: usize) -> Option<NonNull<c_void>> {
+    let path = find(|file| file.contains(address)).filter(|path| !path.is_empty())?;
     let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
     // SAFETY: the path is terminated, and `RTLD_NOLOAD` maps nothing new.
-    unsafe { libc::dlopen(path.as_ptr(), flags) };
+    NonNull::new(unsafe { libc::dlopen(path.as_ptr(), flags) })
 }

@@ -3,10 +3,11 @@
 //! Images may come in any order. A category waits for a class of its name. A class's `+load` waits
 //! for its superclass's, and a category's for its class's.
 
-mod files;
+pub(super) mod files;
 pub mod foreign;
 pub mod sections;
 
+use super::{blocks, exceptions};
 use crate::class::method_list::Method;
 use crate::class::selectors::{self, known};
 use crate::class::{hierarchy, methods, pairs, registry};
@@ -55,6 +56,8 @@ pub fn load(image: &'static Image) {
         foreign::stop(&files::name_of_file_at(address), "an unknown version of the gnustep");
     }
     files::pin(address);
+    blocks::other_runtime::redirect_new_images();
+    exceptions::cxx::look_for_library(address);
     selectors::register_all(image.selectors.entries());
 
     // An interposed class is listed by two images, and loaded with the first.

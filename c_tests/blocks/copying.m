@@ -1,0 +1,4 @@
+// with: ../support/tracked.m
+#include "parts/copying.h"
+
+int main(void) { check_copying(); }

@@ -1,0 +1,2 @@
+// with: ../support/tracked.m
+#include "parts/thread_exit.h"

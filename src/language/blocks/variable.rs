@@ -1,0 +1,202 @@
+//! `__block` variables. Each starts in a cell on the stack, and moves to a counted cell on the heap
+//! when a block that uses it is first copied. Code always reaches it through `forwarding`.
+
+use super::storage::Storage;
+use crate::object::block::HAS_HELPERS;
+use crate::sys::lock::Backoff;
+use crate::sys::{arch, sanitizer, thread};
+use std::ffi::c_void;
+use std::mem::offset_of;
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
+
+/// Not the bit that other runtimes use, so that their cells are never taken for ours.
+const ON_HEAP: u32 = 1 << 22;
+
+/// The values of a stack cell's `state`. Any other is the thread that is moving the variable.
+const ON_STACK: usize = 0;
+const MOVED: usize = 1;
+
+#[repr(C)]
+struct Cell {
+    /// The ABI's unused isa. A heap cell keeps its count here: one for each heap block, and one
+    /// for the variable's scope.
+    state: AtomicUsize,
+    forwarding: AtomicPtr<Cell>,
+    flags: u32,
+    size: u32,
+}
+
+/// Follows the cell if it has `HAS_HELPERS`.
+#[repr(C)]
+struct Helpers {
+    copy: unsafe extern "C-unwind" fn(to: Variable, from: Variable),
+    destroy: unsafe extern "C-unwind" fn(Variable),
+}
+
+/// A cell, on the stack or the heap, that stays valid for as long as it is used.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Variable(NonNull<Cell>);
+
+impl Variable {
+    /// # Safety
+    /// `cell` must keep this type's promise.
+    #[inline(always)]
+    pub unsafe fn at(cell: NonNull<c_void>) -> Self {
+        Self(cell.cast())
+    }
+
+    #[inline(always)]
+    pub fn as_ptr(self) -> *mut c_void {
+        self.0.as_ptr().cast()
+    }
+
+    #[inline(always)]
+    fn cell(&self) -> &Cell {
+        // SAFETY: the type's promise.
+        unsafe { self.0.as_ref() }
+    }
+
+    #[inline(always)]
+    fn helpers(&self) -> Option<&Helpers> {
+        // SAFETY: the flag says that they follow the cell.
+        (self.cell().flags & HAS_HELPERS != 0).then(|| unsafe { self.0.add(1).cast().as_ref() })
+    }
+
+    #[inline(always)]
+    fn is_on_heap(self) -> bool {
+        self.cell().flags & ON_HEAP != 0
+    }
+
+    /// The cell that holds the value now.
+    #[inline(always)]
+    fn current(self) -> Self {
+        // Acquire: pairs with `move_to_heap`, which has filled the new cell in.
+        // SAFETY: it points to this cell or to the heap cell, which the scope keeps alive.
+        Self(unsafe { NonNull::new_unchecked(self.cell().forwarding.load(Acquire)) })
+    }
+
+    /// Returns an owned reference to the heap cell, making that first if need be.
+    #[inline]
+    pub fn share(self) -> Self {
+        if !self.is_on_heap() && self.claim_move() {
+            return self.move_to_heap();
+        }
+        let shared = self.current();
+        let count = &shared.cell().state;
+        // Relaxed: the caller's own reference keeps the cell alive.
+        if thread::is_only_thread() {
+            count.store(count.load(Relaxed) + 1, Relaxed);
+        } else {
+            count.fetch_add(1, Relaxed);
+        }
+        shared
+    }
+
+    /// Decides which thread moves a stack cell's variable; the others wait until it has.
+    #[inline(always)]
+    fn claim_move(self) -> bool {
+        let (state, this_thread) = (&self.cell().state, arch::thread_pointer());
+        let mut backoff = Backoff::default();
+        loop {
+            // Acquire, here and below: pairs with the end of a `Move`.
+            match state.load(Acquire) {
+                ON_STACK if thread::is_only_thread() => {
+                    state.store(this_thread, Relaxed);
+                    return true;
+                }
+                ON_STACK => {
+                    if state.compare_exchange(ON_STACK, this_thread, Acquire, Relaxed).is_ok() {
+                        return true;
+                    }
+                }
+                // Our own move is under way if the value's copy constructor has copied a block.
+                mover if mover == MOVED || mover == this_thread => {
+                    sanitizer::acquire(self.0.addr().get());
+                    return false;
+                }
+                _ => backoff.pause(),
+            }
+        }
+    }
+
+    fn move_to_heap(self) -> Self {
+        const PLAIN_PART: usize = offset_of!(Cell, flags);
+        let size = self.cell().size as usize;
+        let storage = Storage::for_copy_of(self.0.cast(), size);
+        let copy = Self(storage.memory().cast());
+        // SAFETY: the storage has room for the cell, and no other thread can reach it yet.
+        unsafe {
+            let (from, to) = (self.0.cast::<u8>(), storage.memory());
+            to.add(PLAIN_PART).copy_from_nonoverlapping(from.add(PLAIN_PART), size - PLAIN_PART);
+            let cell = copy.0.as_ptr();
+            (&raw mut (*cell).state).write(AtomicUsize::new(2));
+            (&raw mut (*cell).forwarding).write(AtomicPtr::new(cell));
+            (*cell).flags |= ON_HEAP;
+        }
+        let mut progress = Move { from: self, is_complete: false };
+        // Release: pairs with `current`.
+        self.cell().forwarding.store(copy.0.as_ptr(), Release);
+        if let Some(helpers) = self.helpers() {
+            // SAFETY: the helper constructs the new cell's value from the old one's.
+            unsafe { (helpers.copy)(copy, self) };
+        }
+        progress.is_complete = true;
+        drop(progress);
+        storage.keep();
+        copy
+    }
+
+    /// Gives up a heap block's reference, or at the end of the variable's scope the scope's.
+    #[inline]
+    pub fn release(self) {
+        let shared = self.current();
+        if shared.is_on_heap() && shared.count_down() {
+            // SAFETY: that was the last reference, and the helper destroys the value.
+            unsafe {
+                let _storage = Storage::take_back(shared.0.cast());
+                shared.helpers().inspect(|helpers| (helpers.destroy)(shared));
+            }
+        }
+    }
+
+    /// Returns whether the count is now zero.
+    #[inline(always)]
+    fn count_down(self) -> bool {
+        let count = &self.cell().state;
+        if thread::is_only_thread() {
+            let left = count.load(Relaxed) - 1;
+            count.store(left, Relaxed);
+            return left == 0;
+        }
+        sanitizer::release(self.0.addr().get());
+        // AcqRel: pairs with itself, so that the value is destroyed after every owner's use.
+        let was_last = count.fetch_sub(1, AcqRel) == 1;
+        if was_last {
+            sanitizer::acquire(self.0.addr().get());
+        }
+        was_last
+    }
+}
+
+/// Ends a claim. If the value's copy constructor throws, the variable stays on the stack.
+struct Move {
+    from: Variable,
+    is_complete: bool,
+}
+
+impl Drop for Move {
+    #[inline(always)]
+    fn drop(&mut self) {
+        let cell = self.from.cell();
+        if !self.is_complete {
+            // Relaxed: the store below publishes it.
+            cell.forwarding.store(self.from.0.as_ptr(), Relaxed);
+        }
+        sanitizer::release(self.from.0.addr().get());
+        // Release: pairs with `claim_move`, and publishes the heap cell with its value.
+        cell.state.store(if self.is_complete { MOVED } else { ON_STACK }, Release);
+    }
+}

@@ -1,0 +1,61 @@
+//! `@throw`, and throwing again what a handler has caught.
+
+use super::unwinder::Exception;
+use super::{Contents, boxing, catching, cxx, native, uncaught};
+use crate::object::Id;
+
+/// `value` is an object, except for `@throw;` in `@catch (...)`: clang then passes whatever
+/// entering the handler returned, which for another language's exception is a token.
+pub fn throw(value: Id) -> ! {
+    if let Some(exception) = catching::foreign_exception_for(value.as_ptr()) {
+        rethrow_foreign(exception);
+    }
+    if let Some(library) = cxx::library()
+        && let Some(exception) = library.caught()
+        && library.is_token_for(exception, value.as_ptr())
+    {
+        rethrow_caught_in_cxx(library, exception);
+    }
+    boxing::rethrow_contents(value);
+    throw_object(value)
+}
+
+fn throw_object(object: Id) -> ! {
+    let exception = match cxx::library() {
+        Some(library) => cxx::Thrown::carry(library, object).exception(),
+        None => native::carry(object),
+    };
+    // SAFETY: the carrier is new, and ours.
+    uncaught::stop(exception, unsafe { exception.raise() })
+}
+
+/// Ends an Objective-C `@finally` that `exception` entered.
+///
+/// # Safety
+/// The innermost running handler must be for `exception`.
+pub unsafe fn rethrow(exception: Exception) -> ! {
+    match (Contents::of(exception), cxx::library()) {
+        (Contents::Object(object), _) => throw_object(object),
+        (Contents::Cxx, Some(library)) => rethrow_caught_in_cxx(library, exception),
+        _ => rethrow_foreign(exception),
+    }
+}
+
+fn rethrow_foreign(exception: Exception) -> ! {
+    catching::set_in_flight(exception, true);
+    // SAFETY: its handler has just given it up.
+    uncaught::stop(exception, unsafe { exception.resume() })
+}
+
+/// Throws `exception`, which is what `library.caught()` gives, again.
+pub(super) fn rethrow_caught_in_cxx(library: &cxx::Library, exception: Exception) -> ! {
+    match Contents::of(exception) {
+        Contents::Object(object) => throw_object(object),
+        Contents::Cxx => library.rethrow(),
+        Contents::Foreign => {
+            // libc++abi's own rethrow would turn a forced unwind into an ordinary exception.
+            library.forget_foreign_exception();
+            rethrow_foreign(exception)
+        }
+    }
+}

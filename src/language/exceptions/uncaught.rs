@@ -1,0 +1,79 @@
+//! The end of an exception that nothing catches.
+
+use super::unwinder::{self, END_OF_STACK, Exception, Reason};
+use super::{Contents, catching, cxx};
+use crate::class::selectors::known::{DESCRIPTION, UTF8_STRING};
+use crate::dispatch::hooks::Hook;
+use crate::dispatch::responds_to;
+use crate::dispatch::send::send;
+use crate::object::{Id, Sel};
+use crate::sys::report::fatal;
+use std::ffi::{CStr, c_char};
+
+pub type Handler = unsafe extern "C-unwind" fn(Id);
+
+#[unsafe(export_name = "_objc_unexpected_exception")]
+pub static HANDLER: Hook<Handler> = Hook::new(None);
+
+/// Ends the process, because the unwinder gave `exception` back for `reason`.
+#[cold]
+pub(super) fn stop(exception: Exception, reason: Reason) -> ! {
+    if reason != END_OF_STACK {
+        fatal!(
+            "an exception was thrown, but the stack could not be unwound (reason {reason}): \
+             a function on it has damaged unwind tables"
+        );
+    }
+    /// The program's handler may end just its thread, and the object must not leak then.
+    struct Handling;
+    impl Drop for Handling {
+        fn drop(&mut self) {
+            catching::end();
+        }
+    }
+    // SAFETY: the exception came back to us, and the guard ends its handling.
+    unsafe { catching::begin(exception) };
+    let _handling = Handling;
+    report(exception)
+}
+
+/// What the C++ library calls when a thrown object breaks a C++ rule, such as `noexcept`.
+pub(super) extern "C-unwind" fn terminate() -> ! {
+    match cxx::library().and_then(cxx::Library::caught) {
+        Some(exception) => report(exception),
+        None => fatal!("terminating: C++ code could not pass on an Objective-C exception"),
+    }
+}
+
+fn report(exception: Exception) -> ! {
+    const ADVICE: &str = "The stack has not been unwound, so a debugger or core dump shows the \
+        throw; to see an earlier one, break on objc_exception_throw.";
+    let Contents::Object(object) = Contents::of(exception) else {
+        let class = exception.class().to_be_bytes();
+        fatal!("terminating: nothing caught a foreign exception of class {}", class.escape_ascii());
+    };
+    let is_nested = unwinder::is_on_stack(consult_program as *const () as usize);
+    match if is_nested { None } else { consult_program(object) } {
+        Some(text) => fatal!("terminating: uncaught exception {object}: {text}\n{ADVICE}"),
+        None => fatal!("terminating: uncaught exception {object}\n{ADVICE}"),
+    }
+}
+
+/// Calls the program's handler, then asks the object to describe itself. Either may throw in turn;
+/// finding this function on the stack tells so, and unlike a flag stays true to a `longjmp`.
+#[inline(never)]
+fn consult_program(object: Id) -> Option<String> {
+    if let Some(handler) = HANDLER.get() {
+        // SAFETY: a handler takes any thrown object.
+        unsafe { handler(object) };
+    }
+    let answers = |object: Id, selector: Sel| {
+        object.class().is_some_and(|class| responds_to(class, selector)).then_some(object)
+    };
+    // SAFETY: by Foundation's conventions these return an object, and null or a C string.
+    unsafe {
+        let description: Id = send(answers(object, DESCRIPTION)?, DESCRIPTION);
+        let text: *const c_char = send(answers(description, UTF8_STRING)?, UTF8_STRING);
+        (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
+    }
+}

@@ -1,0 +1,184 @@
+//! The base level of the Itanium exception ABI, which libgcc or LLVM's libunwind provides.
+
+use std::ffi::{c_int, c_void};
+use std::ptr::NonNull;
+
+/// Of the interface between the unwinder and a personality routine.
+pub const VERSION: c_int = 1;
+
+/// `_Unwind_Reason_Code`.
+pub type Reason = c_int;
+const NO_REASON: Reason = 0;
+pub const FATAL_PHASE1_ERROR: Reason = 3;
+const NORMAL_STOP: Reason = 4;
+pub const END_OF_STACK: Reason = 5;
+pub const HANDLER_FOUND: Reason = 6;
+const INSTALL_CONTEXT: Reason = 7;
+pub const CONTINUE_UNWIND: Reason = 8;
+
+bitflags::bitflags! {
+    /// `_Unwind_Action`.
+    #[derive(Clone, Copy)]
+    #[repr(transparent)]
+    pub struct Actions: c_int {
+        const SEARCH_PHASE = 1;
+        const HANDLER_FRAME = 4;
+        const FORCE_UNWIND = 8;
+    }
+}
+
+pub type Cleanup = unsafe extern "C-unwind" fn(Reason, Exception);
+
+/// `_Unwind_Exception`.
+#[repr(C, align(16))]
+pub struct Header {
+    class: u64,
+    cleanup: Option<Cleanup>,
+    /// Both unwinders keep the stop function of a forced unwind here, and otherwise zero.
+    stop_function: usize,
+    private: usize,
+}
+
+impl Header {
+    pub fn new(class: u64, cleanup: Cleanup) -> Self {
+        Self { class, cleanup: Some(cleanup), stop_function: 0, private: 0 }
+    }
+}
+
+/// An exception of any language that stays alive for as long as it is used.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Exception(NonNull<Header>);
+
+/// The unwinder's view of one frame, valid during the call that received it.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Frame(NonNull<c_void>);
+
+unsafe extern "C-unwind" {
+    fn _Unwind_RaiseException(exception: Exception) -> Reason;
+    fn _Unwind_Resume_or_Rethrow(exception: Exception) -> Reason;
+    fn _Unwind_DeleteException(exception: Exception);
+}
+
+unsafe extern "C" {
+    safe fn _Unwind_GetLanguageSpecificData(frame: Frame) -> *const u8;
+    safe fn _Unwind_GetRegionStart(frame: Frame) -> usize;
+    safe fn _Unwind_GetIPInfo(frame: Frame, is_exact: &mut c_int) -> usize;
+    fn _Unwind_SetGR(frame: Frame, register: c_int, value: usize);
+    fn _Unwind_SetIP(frame: Frame, address: usize);
+    fn _Unwind_Backtrace(visit: extern "C" fn(Frame, &mut Search) -> Reason, search: &mut Search);
+}
+
+impl Exception {
+    /// # Safety
+    /// `header` must keep this type's promise.
+    pub unsafe fn from_header(header: NonNull<Header>) -> Self {
+        Self(header)
+    }
+
+    pub fn header(self) -> NonNull<Header> {
+        self.0
+    }
+
+    /// The address just past the header, where languages keep the thrown value.
+    pub fn value_address(self) -> *mut c_void {
+        self.0.as_ptr().wrapping_add(1).cast()
+    }
+
+    fn fields(&self) -> &Header {
+        // SAFETY: the type promises a live exception.
+        unsafe { self.0.as_ref() }
+    }
+
+    /// Eight characters that name the vendor and the language.
+    pub fn class(self) -> u64 {
+        self.fields().class
+    }
+
+    /// An address in the image whose code made the exception, or zero.
+    pub fn origin(self) -> usize {
+        self.fields().cleanup.map_or(0, |cleanup| cleanup as usize)
+    }
+
+    /// Whether it is `pthread_exit` or a cancellation, which no handler may stop.
+    pub fn is_forced(self) -> bool {
+        self.fields().stop_function != 0
+    }
+
+    /// Throws it. Returns, with the stack untouched, only if no frame will catch it.
+    ///
+    /// # Safety
+    /// The caller must own the exception, and gives it up unless this returns.
+    pub unsafe fn raise(self) -> Reason {
+        // SAFETY: the caller's promise.
+        unsafe { _Unwind_RaiseException(self) }
+    }
+
+    /// Like `raise`, but continues a forced unwind as one.
+    ///
+    /// # Safety
+    /// As for `raise`.
+    pub unsafe fn resume(self) -> Reason {
+        // SAFETY: the caller's promise.
+        unsafe { _Unwind_Resume_or_Rethrow(self) }
+    }
+
+    /// # Safety
+    /// The caller must own the exception, and never use it again.
+    pub unsafe fn delete(self) {
+        // SAFETY: the caller's promise.
+        unsafe { _Unwind_DeleteException(self) }
+    }
+}
+
+impl Frame {
+    /// The function's table of call sites and handlers, or null.
+    pub fn language_data(self) -> *const u8 {
+        _Unwind_GetLanguageSpecificData(self)
+    }
+
+    pub fn function_start(self) -> usize {
+        _Unwind_GetRegionStart(self)
+    }
+
+    /// An address inside the instruction that the frame is executing.
+    pub fn call_address(self) -> usize {
+        let mut is_exact = 0;
+        let address = _Unwind_GetIPInfo(self, &mut is_exact);
+        // Except in a frame that a signal interrupted, this is a return address.
+        address - usize::from(is_exact == 0)
+    }
+
+    /// Makes the frame continue at `landing_pad`. A personality returns the result.
+    ///
+    /// # Safety
+    /// `landing_pad` and `selector` must come from this frame's table.
+    pub unsafe fn land(self, landing_pad: usize, exception: Exception, selector: isize) -> Reason {
+        // SAFETY: on both CPUs a landing pad takes its two values in DWARF registers 0 and 1.
+        unsafe {
+            _Unwind_SetGR(self, 0, exception.0.expose_provenance().get());
+            _Unwind_SetGR(self, 1, selector as usize);
+            _Unwind_SetIP(self, landing_pad);
+        }
+        INSTALL_CONTEXT
+    }
+}
+
+#[repr(C)]
+struct Search {
+    function: usize,
+    found: bool,
+}
+
+/// Whether the function that starts at `function` has a frame on this thread's stack.
+pub fn is_on_stack(function: usize) -> bool {
+    extern "C" fn visit(frame: Frame, search: &mut Search) -> Reason {
+        search.found |= frame.function_start() == search.function;
+        if search.found { NORMAL_STOP } else { NO_REASON }
+    }
+    let mut search = Search { function, found: false };
+    // SAFETY: the unwinder hands `search` to `visit` and keeps neither.
+    unsafe { _Unwind_Backtrace(visit, &mut search) };
+    search.found
+}
