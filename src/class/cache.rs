@@ -11,9 +11,9 @@
 //!   old value or the new one, and never another selector's.
 
 use crate::object::SelectorKey;
+use crate::sys::atomic::{AtomicPtr, AtomicUsize};
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 #[derive(Default)]
 #[repr(C, align(16))]

@@ -1,9 +1,9 @@
 //! A variable of the program's that holds an object.
 
 use crate::object::{Id, Object};
+use crate::sys::atomic::AtomicUsize;
 use std::num::NonZeroUsize;
 use std::ptr::NonNull;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// An `id *`. Whoever supplied it keeps it valid while it is used, and for as long as it is

@@ -1,6 +1,7 @@
 //! The class structure that clang emits, and the flags that the fast paths test.
 
 use super::{Imp, Object};
+use crate::sys::atomic;
 use std::ffi::{CStr, c_char, c_void};
 use std::fmt;
 use std::ptr::NonNull;
@@ -65,8 +66,8 @@ pub struct ClassLayout {
     pub instance_size: AtomicIsize,
     pub ivars: AtomicPtr<c_void>,
     pub methods: AtomicPtr<c_void>,
-    pub cache: AtomicPtr<c_void>,
-    pub cache_mask: AtomicUsize,
+    pub cache: atomic::AtomicPtr<c_void>,
+    pub cache_mask: atomic::AtomicUsize,
     /// The class's own `.cxx_construct`, never an inherited one.
     pub cxx_construct: AtomicPtr<c_void>,
     /// The class's own `.cxx_destruct`, never an inherited one.

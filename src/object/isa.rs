@@ -16,9 +16,9 @@
 
 use super::{Class, ClassFlags};
 use crate::sys::arch::ADDRESS_BITS;
+use crate::sys::atomic::AtomicUsize;
 use crate::sys::thread::is_only_thread;
 use std::ptr::NonNull;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 const NONPOINTER: usize = 1 << 0;

@@ -2,8 +2,8 @@
 //!
 //! `startup::fork` lists every lock in the order in which they may nest.
 
+use super::atomic::{SpinMutex, SpinMutexGuard};
 use super::{kernel, sanitizer, thread};
-use spin::mutex::{SpinMutex, SpinMutexGuard};
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;

@@ -1,6 +1,7 @@
 //! What the runtime needs from the machine: threads, locks, tables, options and reports.
 
 pub mod arch;
+pub mod atomic;
 pub mod fork;
 mod heap;
 pub mod image;

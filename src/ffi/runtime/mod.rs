@@ -3,8 +3,8 @@
 mod associations;
 mod blocks;
 mod class;
-mod cxx_exceptions;
 pub(super) mod class_table;
+mod cxx_exceptions;
 mod instances;
 mod ivar;
 mod method;

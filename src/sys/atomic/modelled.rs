@@ -1,0 +1,132 @@
+//! Atomics with their usual layout whose accesses go to loom.
+//!
+//! loom's own atomics cannot be the first word of an object or sit in a `static`. So each word
+//! here has a *shadow*, found by its address. Outside a model the word itself is used.
+
+use loom::sync::atomic::AtomicUsize as Shadow;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
+
+/// loom counts making an atomic as a write, so all are made before any thread is.
+const SHADOWS_PER_RUN: usize = 96;
+
+#[derive(Default)]
+struct Shadows {
+    spare: Vec<Rc<Shadow>>,
+    by_address: HashMap<usize, Rc<Shadow>>,
+}
+
+// All of a model's threads run on one real thread.
+thread_local!(static SHADOWS: RefCell<Option<Shadows>> = const { RefCell::new(None) });
+
+/// Runs `body` in every order that the memory model allows. Words that it writes must be zero at
+/// the start, and are zero again for the next run.
+pub fn explore(body: impl Fn() + Send + Sync + 'static) {
+    loom::model(move || {
+        let spare = (0..SHADOWS_PER_RUN).map(|_| Rc::new(Shadow::new(0))).collect();
+        SHADOWS.set(Some(Shadows { spare, ..Default::default() }));
+        body();
+        SHADOWS.set(None);
+    });
+}
+
+#[derive(Default)]
+#[repr(transparent)]
+pub struct AtomicUsize(std::sync::atomic::AtomicUsize);
+
+impl AtomicUsize {
+    /// A word that is not zero was written before the model began, and is only read in it.
+    fn shadow(&self) -> Option<Rc<Shadow>> {
+        SHADOWS.with_borrow_mut(|shadows| {
+            let Shadows { spare, by_address } =
+                shadows.as_mut().filter(|_| self.0.load(Relaxed) == 0)?;
+            let fresh = || spare.pop().expect("raise SHADOWS_PER_RUN");
+            Some(by_address.entry(self.0.as_ptr().addr()).or_insert_with(fresh).clone())
+        })
+    }
+
+    pub fn load(&self, order: Ordering) -> usize {
+        self.shadow().map_or_else(|| self.0.load(order), |shadow| shadow.load(order))
+    }
+
+    pub fn store(&self, value: usize, order: Ordering) {
+        self.shadow()
+            .map_or_else(|| self.0.store(value, order), |shadow| shadow.store(value, order))
+    }
+
+    pub fn compare_exchange(
+        &self,
+        old: usize,
+        new: usize,
+        success: Ordering,
+        failure: Ordering,
+    ) -> Result<usize, usize> {
+        match self.shadow() {
+            Some(shadow) => shadow.compare_exchange(old, new, success, failure),
+            None => self.0.compare_exchange(old, new, success, failure),
+        }
+    }
+}
+
+#[repr(transparent)]
+pub struct AtomicPtr<T>(AtomicUsize, PhantomData<fn() -> T>);
+
+impl<T> Default for AtomicPtr<T> {
+    fn default() -> Self {
+        Self(AtomicUsize::default(), PhantomData)
+    }
+}
+
+impl<T> AtomicPtr<T> {
+    pub fn load(&self, order: Ordering) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.0.load(order))
+    }
+
+    pub fn store(&self, pointer: *mut T, order: Ordering) {
+        self.0.store(pointer.expose_provenance(), order);
+    }
+}
+
+/// The `spin` crate's mutex, with the same orderings.
+pub struct SpinMutex<T>(AtomicUsize, PhantomData<T>);
+
+pub struct SpinMutexGuard<'a, T>(&'a SpinMutex<T>);
+
+impl SpinMutex<()> {
+    pub const fn new((): ()) -> Self {
+        Self(AtomicUsize(std::sync::atomic::AtomicUsize::new(0)), PhantomData)
+    }
+}
+
+impl<T> SpinMutex<T> {
+    pub fn try_lock(&self) -> Option<SpinMutexGuard<'_, T>> {
+        // Acquire: pairs with `force_unlock`.
+        self.0.compare_exchange(0, 1, Acquire, Relaxed).ok().map(|_| SpinMutexGuard(self))
+    }
+
+    /// Only a waiter asks, so this is where the holder gets its turn.
+    pub fn is_locked(&self) -> bool {
+        if self.0.shadow().is_some() {
+            loom::thread::yield_now();
+        }
+        self.0.load(Relaxed) != 0
+    }
+
+    /// # Safety
+    /// This thread must hold the lock.
+    pub unsafe fn force_unlock(&self) {
+        // Release: pairs with `try_lock`. An exchange, since loom may order a plain store before
+        // another thread's failed attempt and then show that thread a stale lock for ever.
+        let _ = self.0.compare_exchange(1, 0, Release, Relaxed);
+    }
+}
+
+impl<T> Drop for SpinMutexGuard<'_, T> {
+    fn drop(&mut self) {
+        // SAFETY: a guard exists only while its thread holds the lock.
+        unsafe { self.0.force_unlock() }
+    }
+}
