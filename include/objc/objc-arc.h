@@ -120,47 +120,47 @@ id objc_unsafeClaimAutoreleasedReturnValue(id value);
  * Makes a weak variable of uninitialised memory. Returns the value, or nil if that is dying. The
  * variable must stay where it is until objc_destroyWeak().
  */
-id objc_initWeak(OBJC_WEAK OBJC_WEAK id *variable, id value);
+id objc_initWeak(OBJC_WEAK id *variable, id value);
 
 /**
  * The same as objc_initWeak().
  */
-id objc_initWeakOrNil(OBJC_WEAK OBJC_WEAK id *variable, id value);
+id objc_initWeakOrNil(OBJC_WEAK id *variable, id value);
 
 /**
  * Assigns to a weak or zeroed variable. Returns the value, or nil if that is dying.
  */
-id objc_storeWeak(OBJC_WEAK OBJC_WEAK id *variable, id value);
+id objc_storeWeak(OBJC_WEAK id *variable, id value);
 
 /**
  * The same as objc_storeWeak().
  */
-id objc_storeWeakOrNil(OBJC_WEAK OBJC_WEAK id *variable, id value);
+id objc_storeWeakOrNil(OBJC_WEAK id *variable, id value);
 
 /**
  * A weak variable's object, retained, or nil once that has had its last release.
  */
-id objc_loadWeakRetained(OBJC_WEAK OBJC_WEAK id *variable) OBJC_RETURNS_RETAINED;
+id objc_loadWeakRetained(OBJC_WEAK id *variable) OBJC_RETURNS_RETAINED;
 
 /**
  * A weak variable's object, retained and autoreleased, or nil.
  */
-id objc_loadWeak(OBJC_WEAK OBJC_WEAK id *variable);
+id objc_loadWeak(OBJC_WEAK id *variable);
 
 /**
  * Ends a weak variable, so that its memory may be used again.
  */
-void objc_destroyWeak(OBJC_WEAK OBJC_WEAK id *variable);
+void objc_destroyWeak(OBJC_WEAK id *variable);
 
 /**
  * Makes a weak variable of the uninitialised `to`, with the object of `from`.
  */
-void objc_copyWeak(OBJC_WEAK OBJC_WEAK id *to, OBJC_WEAK id *from);
+void objc_copyWeak(OBJC_WEAK id *to, OBJC_WEAK id *from);
 
 /**
  * Like objc_copyWeak(), and leaves `from` nil.
  */
-void objc_moveWeak(OBJC_WEAK OBJC_WEAK id *to, OBJC_WEAK id *from);
+void objc_moveWeak(OBJC_WEAK id *to, OBJC_WEAK id *from);
 
 /**
  * Clears the weak variables of a dying object now, rather than when it is disposed of. NO if the

@@ -26,9 +26,6 @@ struct objc_object {
 /** An object, a tagged pointer or nil. */
 typedef struct objc_object *id;
 
-/** An object in a variable that does not own it. */
-typedef OBJC_UNRETAINED id objc_unretained_id;
-
 /** A method's name. Equal selectors can have different addresses, so use sel_isEqual(). */
 typedef struct objc_selector *SEL;
 

@@ -173,13 +173,6 @@ void class_setVersion(Class cls, int version);
 Class class_setSuperclass(Class cls, Class superclass);
 
 /**
- * Chooses whether a C++ exception whose type is an Objective-C class selects its handler by the
- * object's real class (nonzero, the default) or by that type. Returns the previous choice. Clang
- * throws every object with the type `id`, which always goes by the real class.
- */
-int objc_set_apple_compatible_objcxx_exceptions(int enabled);
-
-/**
  * The class with this name, or Nil. It tries no alias and no hook.
  */
 Class objc_lookUpClass(const char *name);
@@ -237,6 +230,13 @@ void objc_registerClassPair(Class cls);
  * one with subclasses, is reported and kept.
  */
 void objc_disposeClassPair(Class cls);
+
+/**
+ * Chooses whether a C++ exception whose type is an Objective-C class selects its handler by the
+ * object's real class (nonzero, the default) or by that type. Returns the previous choice. Clang
+ * throws every object with the type `id`, which always goes by the real class.
+ */
+int objc_set_apple_compatible_objcxx_exceptions(int enabled);
 
 /**
  * A zeroed instance with a count of 1 and `extra` bytes after its ivars. Nil if there is no memory

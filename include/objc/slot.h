@@ -45,20 +45,18 @@ struct objc_slot *objc_get_slot(Class cls, SEL selector);
  * The code that a message would run. If the message goes to another object, that is stored in
  * `*receiver`.
  */
-IMP objc_msg_lookup2(objc_unretained_id *receiver, SEL selector);
+IMP objc_msg_lookup2(OBJC_UNRETAINED id *receiver, SEL selector);
 
 /**
  * Like objc_msg_lookup2(). The result is good until this thread's next lookup. `sender` is unused.
  */
-struct objc_slot *objc_msg_lookup_sender(objc_unretained_id *receiver, SEL selector, id _sender);
+struct objc_slot *objc_msg_lookup_sender(OBJC_UNRETAINED id *receiver, SEL selector, id _sender);
 
 /**
  * Like objc_msg_lookup2(). `version`, unless NULL, gets the objc_method_cache_version that the
  * result holds for, or 0 if it is good only until this thread's next lookup.
  */
-struct objc_slot2 *objc_slot_lookup_version(objc_unretained_id *receiver,
-                                            SEL selector,
-                                            uint64_t *version);
+struct objc_slot2 *objc_slot_lookup_version(OBJC_UNRETAINED id *receiver, SEL selector, uint64_t *version);
 
 /* End of the generated part. */
 

@@ -35,7 +35,7 @@ pub unsafe extern "C" fn objc_get_slot(cls: Class, selector: SEL) -> *mut objc_s
 /// `*receiver`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn objc_msg_lookup2(
-    receiver: *mut objc_unretained_id,
+    receiver: *mut id,
     selector: SEL,
 ) -> IMP {
     // SAFETY: the program passes a variable.
@@ -45,7 +45,7 @@ pub unsafe extern "C-unwind" fn objc_msg_lookup2(
 /// Like objc_msg_lookup2(). The result is good until this thread's next lookup. `sender` is unused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn objc_msg_lookup_sender(
-    receiver: *mut objc_unretained_id,
+    receiver: *mut id,
     selector: SEL,
     _sender: id,
 ) -> *mut objc_slot {
@@ -58,7 +58,7 @@ pub unsafe extern "C-unwind" fn objc_msg_lookup_sender(
 /// result holds for, or 0 if it is good only until this thread's next lookup.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn objc_slot_lookup_version(
-    receiver: *mut objc_unretained_id,
+    receiver: *mut id,
     selector: SEL,
     version: *mut u64,
 ) -> *mut objc_slot2 {

@@ -13,5 +13,3 @@ pub type Ivar = Option<class::ivars::Ivar>;
 pub type objc_super = dispatch::lookup::Super;
 pub type objc_slot = dispatch::slots::LegacySlot;
 pub type objc_slot2 = class::method_list::MethodLayout;
-/// What a lookup's `receiver` points to. ARC must not take it for an `__autoreleasing` variable.
-pub type objc_unretained_id = id;

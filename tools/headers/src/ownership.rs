@@ -5,7 +5,6 @@
 const RETURNS_RETAINED: &[&str] = &[
     "_objc_rootAlloc",
     "_objc_rootAllocWithZone",
-    "arcrt_create",
     "arcrt_new",
     "class_createInstance",
     "objc_alloc",
@@ -32,7 +31,7 @@ pub fn annotate(declaration: &str) -> String {
         _ => "OBJC_UNRETAINED",
     };
     let mut code = code.replace("Protocol **", "Protocol *OBJC_UNRETAINED *");
-    for before in ["(", " "] {
+    for before in [" ", "("] {
         code = code.replace(&format!("{before}id *"), &format!("{before}{variable} id *"));
     }
     if code.starts_with("id *") {
