@@ -7,6 +7,9 @@
 
 OBJC_BEGIN_DECLS
 
+/** One run of an event loop, from arcrt_loop_enter() to arcrt_loop_exit(). */
+typedef uint64_t arcrt_loop_t;
+
 /** Gives up what an instance owns. It runs once, at the last release, and must not free the instance. */
 typedef void (*arcrt_destructor)(id instance);
 
@@ -24,6 +27,36 @@ Class arcrt_class_create(const char *name, size_t size, arcrt_destructor destruc
  * there is no memory.
  */
 id arcrt_new(Class cls) OBJC_RETURNS_RETAINED;
+
+/**
+ * Prints what the runtime knows of a value to standard error: its tag and payload, or else where
+ * it lives, its isa field by field, its counts and its weak variables; then its associations.
+ * It sends no message and changes no count. From gdb: `call arcrt_describe(object)`.
+ */
+void arcrt_describe(id object);
+
+/**
+ * Call when an event loop starts to run on this thread. Pushes a pool for its first turn, and
+ * returns a handle, never 0, for the other calls. Loops may nest.
+ */
+arcrt_loop_t arcrt_loop_enter(void);
+
+/**
+ * Call before the loop sleeps. Releases what this turn autoreleased, and pushes a pool for the
+ * next. Fatal unless `handle` is this thread's innermost loop.
+ */
+void arcrt_loop_turn(arcrt_loop_t handle);
+
+/**
+ * Call when the loop stops. Releases what its last turn autoreleased. Fatal unless `handle` is
+ * this thread's innermost loop.
+ */
+void arcrt_loop_exit(arcrt_loop_t handle);
+
+/**
+ * The innermost loop that this thread has entered and not exited, or 0.
+ */
+arcrt_loop_t arcrt_loop_current(void);
 
 /* End of the generated part. */
 

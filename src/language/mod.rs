@@ -3,6 +3,8 @@
 pub mod accessors;
 pub mod blocks;
 pub mod c_class;
+pub mod describe;
+pub mod event_loop;
 pub mod exceptions;
 pub mod loader;
 pub mod synchronized;

@@ -1,3 +1,5 @@
 //! `arcrt.h`.
 
 mod classes;
+mod describe;
+mod event_loop;

@@ -131,6 +131,12 @@ fn locate(stack: &Stack, token: Token) -> Option<(Position, bool)> {
     })
 }
 
+/// Whether a pool still begins at `token` on this thread.
+pub fn is_open(token: Token) -> bool {
+    // Relaxed: see the variable.
+    TOKENS_ARE_POSITIONS.load(Relaxed) || locate(stack(), token).is_some_and(|(_, begins)| begins)
+}
+
 /// A pool that ends with the scope. An exception leaves it to an outer pop, as `@autoreleasepool`
 /// does.
 pub fn scoped<R>(body: impl FnOnce() -> R) -> R {

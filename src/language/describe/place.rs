@@ -1,0 +1,86 @@
+//! Where an address lies, and whether an object can be there. A pointer typed into a debugger is
+//! often stale, so this is the one place where the runtime does not take it on trust.
+
+use crate::object::isa::{CLASS_MASK, MAGIC_MASK, MAGIC_VALUE};
+use crate::object::{ClassFlags, ClassLayout, Object};
+use crate::sys::{image, thread};
+use std::mem::offset_of;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+struct Mapping {
+    range: Range<usize>,
+    is_main_stack: bool,
+}
+
+/// The readable mappings of the process.
+pub struct AddressSpace(Vec<Mapping>);
+
+impl AddressSpace {
+    /// Without /proc, every address counts as readable.
+    pub fn read() -> Self {
+        match std::fs::read("/proc/thread-self/maps") {
+            Ok(maps) => Self(String::from_utf8_lossy(&maps).lines().filter_map(parse).collect()),
+            Err(_) => Self(vec![Mapping { range: 1..usize::MAX, is_main_stack: false }]),
+        }
+    }
+
+    fn mapping_at(&self, address: usize) -> Option<&Mapping> {
+        self.0.iter().find(|mapping| mapping.range.contains(&address))
+    }
+
+    /// `address` must be 8-aligned.
+    fn word_at(&self, address: usize) -> Option<usize> {
+        self.mapping_at(address)?;
+        // SAFETY: the word is aligned, and was readable a moment ago.
+        // Relaxed: it is only looked at.
+        Some(unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(address) }.load(Relaxed))
+    }
+
+    /// Why `address`, which is 8-aligned, cannot hold an object.
+    pub fn flaw_in(&self, address: usize) -> Option<String> {
+        let Some(word) = self.word_at(address) else {
+            return Some("the address cannot be read".into());
+        };
+        let is_isa = word & MAGIC_MASK == MAGIC_VALUE || word & !CLASS_MASK == 0;
+        (!is_isa || !self.holds_class(word & CLASS_MASK))
+            .then(|| format!("its first word, {word:#x}, leads to no class. Has it been freed?"))
+    }
+
+    /// From a class, two isa pointers lead to a root metaclass, which is its own class.
+    fn holds_class(&self, address: usize) -> bool {
+        let isa = |class: usize| self.word_at(class).filter(|word| word & !CLASS_MASK == 0);
+        let is_meta = |class: usize| {
+            let info = self.word_at(class + offset_of!(ClassLayout, info));
+            info.is_some_and(|info| ClassFlags::from_bits_retain(info).contains(ClassFlags::META))
+        };
+        isa(address)
+            .filter(|&meta| is_meta(meta))
+            .and_then(isa)
+            .is_some_and(|root| isa(root) == Some(root))
+    }
+
+    pub fn place_of(&self, object: Object) -> &'static str {
+        let address = object.address();
+        let mut is_static = false;
+        image::for_each(|image| is_static |= image.contains(address));
+        // Nothing tells the stacks of other threads from memory that `malloc` has mapped.
+        let is_on_stack = object.class().name() == c"_NSConcreteStackBlock"
+            || thread::stack_bounds().is_some_and(|stack| stack.contains(&address))
+            || self.mapping_at(address).is_some_and(|mapping| mapping.is_main_stack);
+        match (is_on_stack, is_static) {
+            (true, _) => "on the stack",
+            (_, true) => "in static data",
+            _ => "on the heap",
+        }
+    }
+}
+
+/// One line of the kernel's list: `start-end permissions offset device inode name`.
+fn parse(line: &str) -> Option<Mapping> {
+    let mut fields = line.split_whitespace();
+    let (start, end) = fields.next()?.split_once('-')?;
+    let range = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
+    let is_readable = fields.next()?.starts_with('r');
+    is_readable.then(|| Mapping { range, is_main_stack: fields.nth(3) == Some("[stack]") })
+}
