@@ -3,6 +3,7 @@
 #include <Block.h>
 #include <atomic>
 #include <functional>
+#include <initializer_list>
 #include <thread>
 
 typedef const void * (^Locator)(void);

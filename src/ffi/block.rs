@@ -10,7 +10,8 @@ use std::ffi::{c_int, c_void};
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn _Block_copy(block: *const c_void) -> *mut c_void {
     // SAFETY: the program passes null or a block.
-    unsafe { Block::from_pointer(block) }.map_or(block.cast_mut(), |it| copying::copy(it).as_ptr())
+    unsafe { Block::from_pointer(block) }
+        .map_or(block.cast_mut(), |it| copying::copy_in_any_runtime(it).as_ptr())
 }
 
 /// Gives up a reference to a heap block. It does nothing to NULL or to any other block.

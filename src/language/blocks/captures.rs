@@ -11,7 +11,7 @@ use std::ptr::NonNull;
 
 const OBJECT: c_int = 3;
 const BLOCK: c_int = 7;
-const VARIABLE: c_int = 8;
+pub(super) const VARIABLE: c_int = 8;
 const WEAK: c_int = 16;
 /// The value is inside a `__block` variable of code without ARC, which owns nothing.
 const IN_VARIABLE: c_int = 128;

@@ -1,30 +1,49 @@
 //! `Block_copy` and `Block_release`.
 
 use super::classes;
+use super::other_runtime::{self, ITS_FLAGS, ON_ITS_HEAP};
 use super::storage::Storage;
 use crate::memory::block_count;
 use crate::object::Object;
-use crate::object::block::{Block, HAS_HELPERS, IS_GLOBAL};
+use crate::object::block::{Block, BlockLayout, HAS_HELPERS, IS_GLOBAL};
 use crate::object::isa::Isa;
 
-/// Returns an owned reference to a block that outlives the current scope.
+/// Returns an owned reference to a block that outlives the current scope. `objc_release` can give
+/// it up, so another runtime's heap block is copied like one on the stack.
 #[inline(always)]
 pub fn copy(block: Block) -> Block {
-    if Block::on_heap(block.object()).is_some() {
-        block_count::retain(block);
+    if block.layout().flags & IS_GLOBAL != 0 {
         block
-    } else if block.layout().flags & IS_GLOBAL != 0 {
+    } else if is_on_our_heap(block) {
+        block_count::retain(block);
         block
     } else {
         move_to_heap(block)
     }
 }
 
+/// Like `copy`, for a caller that will use `release`, and may count on a heap block staying itself.
+#[inline(always)]
+pub fn copy_in_any_runtime(block: Block) -> Block {
+    match other_runtime::owner(|| block.layout().flags) {
+        Some(owner) => (owner.copy)(block),
+        None => copy(block),
+    }
+}
+
 #[inline(always)]
 pub fn release(block: Block) {
-    if Block::on_heap(block.object()).is_some() {
+    if is_on_our_heap(block) {
         block_count::release(block);
+    } else if let Some(owner) = other_runtime::owner(|| block.layout().flags) {
+        (owner.release)(block);
     }
+}
+
+/// Another runtime's copy of one of our heap blocks has the same class.
+#[inline(always)]
+fn is_on_our_heap(block: Block) -> bool {
+    block.layout().flags & ON_ITS_HEAP == 0 && Block::on_heap(block.object()).is_some()
 }
 
 fn move_to_heap(original: Block) -> Block {
@@ -33,6 +52,7 @@ fn move_to_heap(original: Block) -> Block {
     // SAFETY: the storage has room for the literal, and is a block once it holds its bytes.
     let copy = unsafe {
         storage.memory().copy_from_nonoverlapping(source, size);
+        storage.memory().cast::<BlockLayout>().as_mut().flags &= !ITS_FLAGS;
         Block::from_object(Object::from_memory(storage.memory()))
     };
     copy.object().isa().store(Isa::raw(classes::heap()));

@@ -1,6 +1,8 @@
 //! `__block` variables. Each starts in a cell on the stack, and moves to a counted cell on the heap
 //! when a block that uses it is first copied. Code always reaches it through `forwarding`.
 
+use super::captures::VARIABLE;
+use super::other_runtime;
 use super::storage::Storage;
 use crate::object::block::HAS_HELPERS;
 use crate::sys::lock::Backoff;
@@ -81,6 +83,11 @@ impl Variable {
     /// Returns an owned reference to the heap cell, making that first if need be.
     #[inline]
     pub fn share(self) -> Self {
+        if let Some(owner) = other_runtime::owner(|| self.current().cell().flags) {
+            let mut shared = self;
+            (owner.assign)(&mut shared, self, VARIABLE);
+            return shared;
+        }
         if !self.is_on_heap() && self.claim_move() {
             return self.move_to_heap();
         }
@@ -153,7 +160,9 @@ impl Variable {
     #[inline]
     pub fn release(self) {
         let shared = self.current();
-        if shared.is_on_heap() && shared.count_down() {
+        if let Some(owner) = other_runtime::owner(|| shared.cell().flags) {
+            (owner.dispose)(self, VARIABLE);
+        } else if shared.is_on_heap() && shared.count_down() {
             // SAFETY: that was the last reference, and the helper destroys the value.
             unsafe {
                 let _storage = Storage::take_back(shared.0.cast());
