@@ -4,44 +4,44 @@
 # binaries also run on that library, and build/bench/ratios.svg charts the ratios. GNUSTEP names
 # the prefix of an installed GNUstep Base (2.x ABI), for the `foundation` and `startup` suites.
 RUNS ?= 5
-BENCH := build/bench
+BENCH := $(BUILD)/bench
 SUITES ?= paths sends arc_workload contention $(if $(GNUSTEP),foundation startup) $(UNCOMPARED_SUITES)
 # These use libarcrt-base, or would take libobjc2 many minutes.
 UNCOMPARED_SUITES := scaling $(basename $(notdir $(wildcard benches/tagged_numbers.m)))
 
 BENCH_FLAGS := -O2 -gdwarf-4 -Wall -Wextra -Werror -pthread
 BENCH_OBJC_FLAGS = $(BENCH_FLAGS) -fobjc-runtime=gnustep-2.0 -fblocks $(if $(filter %.arc.m,$<),-fobjc-arc)
-BENCH_LIBRARY := build/lib/libobjc.so.4.6
+BENCH_LIBRARY := $(BUILD)/lib/libobjc.so.4.6
 BENCH_HEADERS := $(wildcard benches/support/*.h)
 BENCH_SUPPORT := $(addprefix $(BENCH)/,measure.o root.o operations.o)
-BENCH_LINK := -Lbuild/lib -Wl,-rpath,$(abspath build/lib) -lobjc -lm
+BENCH_LINK := -L$(BUILD)/lib -Wl,-rpath,$(abspath $(BUILD)/lib) -lobjc -lm
 
 $(BENCH):
 	mkdir -p $@
 
 $(BENCH)/%.o: benches/support/%.c $(BENCH_HEADERS) | $(BENCH)
-	$(OBJC) $(BENCH_FLAGS) -c $< -o $@
+	$(CLANG) $(BENCH_FLAGS) -c $< -o $@
 
 $(BENCH)/%.o: benches/support/%.m $(BENCH_HEADERS) | $(BENCH)
-	$(OBJC) $(BENCH_OBJC_FLAGS) -Iinclude -c $< -o $@
+	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude -c $< -o $@
 
 $(addprefix $(BENCH)/,paths sends contention scaling): $(BENCH)/%: benches/%.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)
-	$(OBJC) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
+	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
 
 $(BENCH)/arc_workload: benches/arc_workload.arc.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)
-	$(OBJC) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
+	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
 
-$(BENCH)/tagged_numbers: benches/tagged_numbers.m $(BENCH)/measure.o | build/lib/libarcrt-base.so
-	$(OBJC) $(BENCH_OBJC_FLAGS) -Iinclude $^ -larcrt-base $(BENCH_LINK) -o $@
+$(BENCH)/tagged_numbers: benches/tagged_numbers.m $(BENCH)/measure.o | $(BUILD)/lib/libarcrt-base.so
+	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ -larcrt-base $(BENCH_LINK) -o $@
 
 # Built against Base's own runtime and headers, as its users' programs are.
 $(BENCH)/foundation $(BENCH)/startup: $(BENCH)/%: benches/gnustep/%.arc.m $(BENCH)/measure.o
 	$(if $(GNUSTEP),,$(error the $* suite needs GNUSTEP=, the prefix of an installed GNUstep Base))
-	$(OBJC) $(BENCH_OBJC_FLAGS) -isystem $(GNUSTEP)/include $^ -L$(GNUSTEP)/lib \
+	$(CLANG) $(BENCH_OBJC_FLAGS) -isystem $(GNUSTEP)/include $^ -L$(GNUSTEP)/lib \
 	    -Wl,-rpath,$(abspath $(GNUSTEP))/lib -lgnustep-base -lobjc -lm -o $@
 
 .PHONY: bench
-bench: $(BENCH_LIBRARY) $(addprefix $(BENCH)/,$(SUITES))
+bench: $(BENCH_LIBRARY) $(addprefix $(BENCH)/,$(SUITES)) ## Run the benchmarks (see benches/bench.mk for PEER= and more)
 	@benches/run $< '$(PEER)' $(RUNS) $(addprefix $(BENCH)/,$(filter-out $(UNCOMPARED_SUITES),$(SUITES))) >$(BENCH)/samples.tsv
 	@benches/run $< '' $(RUNS) $(addprefix $(BENCH)/,$(filter $(UNCOMPARED_SUITES),$(SUITES))) >>$(BENCH)/samples.tsv
 	@awk -f benches/support/medians.awk -f benches/support/table.awk $(BENCH)/samples.tsv >$(BENCH)/results.md
