@@ -93,37 +93,42 @@ pub fn set(owner: Id, key: usize, value: Id, policy: Policy, copy: impl FnOnce(I
         _ => fatal!("cannot associate {value} with {owner}: {:#x} is not a policy", policy.0),
     };
     let mut table = TABLES.lock(owner.bits());
-    let mut is_first = false;
+    let mut is_first_raw = false;
     let old = if value.is_nil() {
         table.remove(owner, table_key(key))
     } else {
         let owned = table.owners.entry(owner).or_insert_with(|| {
-            is_first = true;
+            // Under the lock, so that no other setter can return before `get` would look here.
+            is_first_raw = owner.object().is_some_and(|owner| !flag_associations(owner));
             Owned::new()
         });
         owned.insert(table_key(key), Association { value, policy })
     };
     let old = old.filter(|old| old.policy.owns_value());
     pins::unlock_and_release(table, old.map_or(Id::NIL, |old| old.value));
-    if is_first && let Some(owner) = owner.object() {
-        note_first_association(owner);
+    if is_first_raw && let Some(owner) = owner.object() {
+        announce_first_association(owner);
     }
 }
 
+/// False for a raw-isa instance, which has no flag and is always assumed to have associations.
 #[inline(always)]
-fn note_first_association(owner: Object) {
+fn flag_associations(owner: Object) -> bool {
     loop {
         match Home::of(owner) {
-            Home::Inline(isa) if isa.has_associations() => return,
-            Home::Inline(isa) if owner.isa().replace(isa, isa.with_associations()).is_ok() => {
-                return;
-            }
-            Home::Inline(_) => {}
-            Home::Block(block) => return block_count::note_side_data(block),
-            Home::Permanent => return,
-            Home::SideTable => break,
+            Home::Inline(isa) if isa.has_associations() => {}
+            Home::Inline(isa) if owner.isa().replace(isa, isa.with_associations()).is_ok() => {}
+            Home::Inline(_) => continue,
+            Home::Block(block) => block_count::note_side_data(block),
+            Home::Permanent => {}
+            Home::SideTable => return false,
         }
+        return true;
     }
+}
+
+#[inline(never)]
+fn announce_first_association(owner: Object) {
     if count::is_custom(owner) && responds_to(owner.class(), known::NOTE_ASSOCIATED_OBJECTS) {
         // SAFETY: the method takes and returns nothing.
         unsafe { send::<()>(owner.id(), known::NOTE_ASSOCIATED_OBJECTS) }
