@@ -8,7 +8,7 @@ use crate::class::selectors::known;
 use crate::dispatch::send::send;
 use crate::object::block::Block;
 use crate::object::{Class, ClassFlags, Object};
-use crate::sys::arch::stack_pointer;
+use crate::sys::arch::{stack_pointer, thread_pointer};
 use crate::sys::thread;
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::{Cell, RefCell};
@@ -50,7 +50,9 @@ impl Stack {
     }
 
     fn is_low(&self) -> bool {
-        if self.floor() == usize::MAX {
+        // Only the main thread's stack is slow to measure, and it lies above the thread pointer.
+        // A guess made anywhere lower might be on a coroutine, and hide the thread's own stack.
+        if self.floor() == usize::MAX && stack_pointer() > thread_pointer() {
             self.set_floor(stack_pointer() - UNMEASURED_DEPTH);
         } else if !self.is_measured.replace(true) {
             let bounds = thread::stack_bounds().unwrap_or(0..0);
