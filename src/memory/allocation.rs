@@ -2,8 +2,8 @@
 
 use super::instance;
 use crate::class::selectors::known;
-use crate::dispatch::initialize;
 use crate::dispatch::send::{send, send_with};
+use crate::dispatch::{initialize, responds_to};
 use crate::object::{Class, ClassFlags, Id};
 use crate::sys::report::fatal;
 use std::ffi::c_void;
@@ -75,4 +75,16 @@ pub fn alloc_with_zone(class: Class) -> Id {
     }
     // SAFETY: `+allocWithZone:` takes a pointer and returns an object.
     unsafe { send_with(class.as_object().id(), known::ALLOC_WITH_ZONE, std::ptr::null::<c_void>()) }
+}
+
+/// What a root class's `+alloc` does. Such a class need not have `+allocWithZone:`.
+#[inline(always)]
+pub fn root_alloc(class: Class) -> Id {
+    #[inline(never)]
+    fn customised(class: Class) -> Id {
+        let lacks_method = class.has(ClassFlags::REGISTERED)
+            && !responds_to(class.metaclass(), known::ALLOC_WITH_ZONE);
+        if lacks_method { allocate(class) } else { alloc_with_zone(class) }
+    }
+    if is_custom(class) { customised(class) } else { allocate(class) }
 }

@@ -79,7 +79,7 @@ pub extern "C" fn _objc_rootFinalize(value: id) {
 /// A root class's `+alloc`: it sends `+allocWithZone:` if the class overrides allocation.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn _objc_rootAlloc(cls: Class) -> id {
-    cls.map_or(id::NIL, allocation::alloc_with_zone)
+    cls.map_or(id::NIL, allocation::root_alloc)
 }
 
 /// A root class's `+allocWithZone:`. The zone is ignored, and failure goes to the bad-alloc handler.
