@@ -79,7 +79,7 @@ int main(void) {
     // This fills the method cache and makes the thread's state, while there is memory for them.
     objc_release(new_probe());
     CHECK_EXITED(run_in_child(allocations_fail_cleanly), 0);
-    CHECK_FATAL(alloc_with_no_handler, "Probe");
+    CHECK_FATAL(alloc_with_no_handler, "allocate", "Probe");
 
     void (*const tables[])(long) = {add_weak_reference, add_association, add_pool_entry, add_pool,
                                     add_lock, add_selector};

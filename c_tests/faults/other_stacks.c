@@ -33,10 +33,19 @@ static void on_both_stacks(void) {
     switch_stacks(nil);
     release_three();
     objc_release(new_probe_that(switch_stacks, 0));
+
+    // That the first death was elsewhere must not hide the end of this stack.
+    id head = nil;
+    for (int i = 0; i < 200000; i++) {
+        id node = new_probe();
+        PROBE(node)->held = head;
+        head = node;
+    }
+    objc_release(head);
     CHECK_ALIVE(0);
 }
 
 int main(void) {
     on_both_stacks();
-    on_another_thread(on_both_stacks);
+    join(start_thread_with_stack(on_both_stacks, 256 << 10));
 }

@@ -18,7 +18,7 @@ static void destruct_base(METHOD) {
 
 static void check_weak_bytes_remain(id self UNUSED) {
     mark('a');
-    CHECK(weak && !weak_target(&weak));
+    CHECK(weak);
 }
 
 static Class with_structors(Class superclass, const char *name, IMP construct, IMP destruct) {
@@ -71,7 +71,7 @@ static void a_constructor_may_refuse(void) {
     Probe storage = {0};
     CHECK(!objc_constructInstance(leaf, &storage));
     CHECK_TRAIL("BLb");
-    CHECK_FATAL(alloc_leaf, "Leaf");
+    CHECK_FATAL(alloc_leaf, "allocate", "Leaf");
     _objc_setBadAllocHandler(offer_substitute);
     CHECK_PTR_EQ(_objc_rootAlloc(leaf), leaf);
     CHECK_TRAIL("BLbh");

@@ -24,7 +24,7 @@ static void pop_on_a_bare_thread(void) { on_another_thread(pop); }
 static void pop_on_a_busy_thread(void) { on_another_thread(pop_under_own_pool); }
 
 static void pop_with_damaged_magic(void) {
-    page_of(token)->magic = 0x12345678;
+    page_of(token)->magic = 0x5b5b5b5b;
     pop();
 }
 
@@ -55,7 +55,7 @@ int main(void) {
     token = outer;
     CHECK_FATAL(pop_on_a_bare_thread, address_text(token), "thread");
     CHECK_FATAL(pop_on_a_busy_thread, address_text(token), "thread");
-    CHECK_FATAL(pop_with_damaged_magic, address_text(page_of(token)), "12345678");
+    CHECK_FATAL(pop_with_damaged_magic, address_text(page_of(token)), "5b5b5b5b", "a1a1a1a1");
     CHECK(dlsym(RTLD_DEFAULT, "objc_autoreleasePoolInvalid"));
 
     PROBE(sentry)->last_words = NULL;

@@ -70,7 +70,7 @@ static void overrides_are_skipped_or_sent_once(void) {
     claim_at_once(object, objc_autoreleaseReturnValue, objc_retainAutoreleasedReturnValue);
     CHECK_TRAIL("");
     claim_late(object, objc_autoreleaseReturnValue, objc_retainAutoreleasedReturnValue);
-    CHECK_TRAIL("a+");
+    CHECK_TRAIL("+a");
     objc_autoreleasePoolPop(pool);
     CHECK_TRAIL("-");
     _objc_rootRelease(object);
