@@ -46,3 +46,7 @@ test-tsan: | $(AFTER_SETUP) ## Run the suites under ThreadSanitizer, the Rust co
 test-valgrind: | $(AFTER_SETUP) ## Run the suites under valgrind's memcheck
 	+@$(MAKE) $(SUITE) LABELS='$(HOST) valgrind' HARNESS_FLAGS='--slowdown 10 --without static' \
 		WRAPPER='valgrind --quiet --error-exitcode=98 --fair-sched=yes'
+
+.PHONY: test-loom
+test-loom: ## Check the concurrent protocols in every order, with loom
+	RUSTFLAGS='--cfg loom' $(CARGO) test --lib --target-dir $(CARGO_TARGET_DIR)/loom models::

@@ -14,6 +14,8 @@ mod dispatch;
 mod ffi;
 mod language;
 mod memory;
+#[cfg(all(test, loom))]
+mod models;
 mod object;
 mod startup;
 mod sys;

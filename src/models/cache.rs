@@ -1,0 +1,56 @@
+use super::{explore, race};
+use crate::class::cache::{Cache, Writer};
+use crate::object::SelectorKey;
+use std::sync::Arc;
+
+/// What a reader finds for `wanted` while `change` is made to a cache that holds `filled`. Each
+/// key's first value is its index plus 100.
+fn read_during(
+    filled: &'static [u32],
+    wanted: u32,
+    change: fn(&mut Writer, Cache),
+    allowed: &'static [Option<usize>],
+) {
+    explore(move || {
+        let words = Arc::new((Default::default(), Default::default()));
+        let cache = Cache { table: &words.0, mask: &words.1 };
+        let mut writer = Writer::default();
+        filled.iter().for_each(|&index| fill(&mut writer, cache, index));
+        let shared = words.clone();
+        let read = move || Cache { table: &shared.0, mask: &shared.1 }.get(key(wanted).bits());
+        let (found, ()) = race(read, || change(&mut writer, cache));
+        assert!(allowed.contains(&found), "the reader found {found:?}");
+    });
+}
+
+fn key(index: u32) -> SelectorKey {
+    SelectorKey::new(index)
+}
+
+fn fill(writer: &mut Writer, cache: Cache, index: u32) {
+    writer.fill(cache, key(index), index as usize + 100);
+}
+
+#[test]
+fn a_read_against_a_fill() {
+    read_during(&[], 1, |writer, cache| fill(writer, cache, 1), &[None, Some(101)]);
+    read_during(&[1], 9, |writer, cache| fill(writer, cache, 9), &[None, Some(109)]);
+}
+
+#[test]
+fn a_read_against_growth() {
+    let grow = |writer: &mut Writer, cache: Cache| fill(writer, cache, 5);
+    // This key has the same home in both tables, so it is never missed.
+    read_during(&[1, 2, 3, 14], 2, grow, &[Some(102)]);
+    read_during(&[1, 2, 3, 14], 14, grow, &[None, Some(114)]);
+}
+
+#[test]
+fn a_read_against_a_flush_and_a_refill() {
+    let replace = |writer: &mut Writer, cache: Cache| {
+        writer.flush_name(key(1));
+        fill(writer, cache, 9);
+        writer.fill(cache, key(1), 7);
+    };
+    read_during(&[1], 1, replace, &[None, Some(101), Some(7)]);
+}
