@@ -18,6 +18,9 @@
 
 #define OBJC_NORETURN __attribute__((__noreturn__))
 
+/* Binds a function to a symbol of another name. */
+#define OBJC_SYMBOL(name) __asm__(#name)
+
 /* Ownership, for code that is compiled both with and without ARC. */
 #if __has_feature(objc_arc)
 #define OBJC_STRONG __strong

@@ -297,6 +297,11 @@ void _objc_registerTaggedPointerClass(objc_tag_index_t tag, Class cls);
  */
 Class _objc_getClassForTag(objc_tag_index_t tag);
 
+/**
+ * An ivar's ownership, as the compiler recorded it: 0 unknown, 1 strong, 2 weak, 3 unretained.
+ */
+unsigned int _class_getIvarMemoryManagement(Class _cls, Ivar ivar);
+
 /* End of the generated part. */
 
 /*

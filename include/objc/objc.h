@@ -104,6 +104,11 @@ BOOL sel_isEqual(SEL a, SEL b);
  */
 const char *object_getClassName(id object);
 
+/**
+ * Whether the pointer is a selector. It may be any value, and the search takes linear time.
+ */
+BOOL sel_isMapped(SEL selector);
+
 /* End of the generated part. */
 
 OBJC_END_DECLS

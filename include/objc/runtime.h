@@ -17,6 +17,16 @@ typedef struct {
     const char *value;
 } objc_property_attribute_t;
 
+/** What objc_enumerateClasses() calls. It is a block, so only clang with -fblocks can make one. */
+#ifdef __BLOCKS__
+typedef void (^objc_class_enumerator)(Class cls, BOOL *stop);
+#else
+typedef const void *objc_class_enumerator;
+#endif
+
+/** For objc_enumerateClasses(): the classes that were made at run time. */
+#define OBJC_DYNAMIC_CLASSES ((const void *)-1)
+
 /** How an object holds a value that is associated with it. */
 typedef uintptr_t objc_AssociationPolicy;
 enum {
@@ -232,6 +242,12 @@ void objc_registerClassPair(Class cls);
 void objc_disposeClassPair(Class cls);
 
 /**
+ * Makes and registers a class with the same superclass, ivars, methods, properties and protocols
+ * as `original`. Returns Nil if the name is taken.
+ */
+Class objc_duplicateClass(Class original, const char *name, size_t extra_bytes);
+
+/**
  * Chooses whether a C++ exception whose type is an Objective-C class selects its handler by the
  * object's real class (nonzero, the default) or by that type. Returns the previous choice. Clang
  * throws every object with the type `id`, which always goes by the real class.
@@ -345,6 +361,11 @@ Method class_getClassMethod(Class cls, SEL selector);
 IMP class_getMethodImplementation(Class cls, SEL selector);
 
 /**
+ * Apple's older name for class_getMethodImplementation().
+ */
+IMP class_lookupMethod(Class cls, SEL selector);
+
+/**
  * Like class_getMethodImplementation(), for a result that comes back in memory.
  */
 IMP class_getMethodImplementation_stret(Class cls, SEL selector);
@@ -422,6 +443,317 @@ unsigned int sel_copyTypes_np(const char *name, const char **types, unsigned int
  * Like sel_copyTypes_np(), with a selector for each signature.
  */
 unsigned int sel_copyTypedSelectors_np(const char *name, SEL *selectors, unsigned int count);
+
+/**
+ * Whether the runtime has one of the features in objc/capabilities.h.
+ */
+int objc_test_capability(int capability);
+
+/**
+ * In developer mode (objc/developer.h), a loaded class replaces an earlier one of its name. If
+ * their superclass and ivars are the same, the earlier one gets its methods. If not, the name
+ * passes to the new class.
+ */
+void objc_setDeveloperMode_np(int mode);
+
+/**
+ * The path of the file that defines the class. NULL for a class that was made at run time.
+ */
+const char *class_getImageName(Class cls);
+
+/**
+ * The paths of the loaded files that hold Objective-C code, ending with NULL. The caller must
+ * free() the array, but not the strings.
+ */
+const char **objc_copyImageNames(unsigned int *count);
+
+/**
+ * The names of the classes in one of those files, ending with NULL. The caller must free() the
+ * array, but not the strings.
+ */
+const char **objc_copyClassNamesForImage(const char *path, unsigned int *count);
+
+/**
+ * Calls `block` with the classes of one image, until it sets its flag. `image` is a handle from
+ * dlopen(), OBJC_DYNAMIC_CLASSES for the classes made at run time, or NULL for the image that holds
+ * the block's code. Each other argument, unless NULL, is a condition that a class must meet.
+ */
+void objc_enumerateClasses(const void *image,
+                           const char *name_prefix,
+                           Protocol *conforming_to,
+                           Class subclassing,
+                           objc_class_enumerator block);
+
+/**
+ * The ivar's value, with no retain unless it is weak: that is retained and autoreleased. Nil for
+ * nil and for a tagged pointer.
+ */
+id object_getIvar(id object, Ivar ivar);
+
+/**
+ * Stores as compiled code would into a strong or weak ivar, and with no retain into any other.
+ */
+void object_setIvar(id object, Ivar ivar, id value);
+
+/**
+ * Like object_setIvar(), but an ivar of unknown ownership is taken as strong.
+ */
+void object_setIvarWithStrongDefault(id object, Ivar ivar, id value);
+
+/**
+ * Finds an ivar by name, and returns it or NULL. `*value` gets the value of an object or pointer
+ * ivar, and the address of any other.
+ */
+Ivar object_getInstanceVariable(id object,
+                                const char *name,
+                                void **value)
+OBJC_SYMBOL(arcrt_get_instance_variable);
+
+/**
+ * Sets an ivar by name, as object_setIvar() does, and returns it or NULL. `value` is the value for
+ * an object or pointer ivar, and points to the value for any other.
+ */
+Ivar object_setInstanceVariable(id object,
+                                const char *name,
+                                void *value)
+OBJC_SYMBOL(arcrt_set_instance_variable);
+
+/**
+ * Like object_setInstanceVariable(), but an ivar of unknown ownership is taken as strong.
+ */
+Ivar object_setInstanceVariableWithStrongDefault(id object, const char *name, void *value);
+
+/**
+ * The symbol behind object_getInstanceVariable(). In a binary that was built against libobjc2's
+ * headers, that call gives the address of every ivar instead.
+ */
+Ivar arcrt_get_instance_variable(id object, const char *name, void **value);
+
+/**
+ * The symbol behind object_setInstanceVariable(). In a binary that was built against libobjc2's
+ * headers, that call takes the address of every value instead.
+ */
+Ivar arcrt_set_instance_variable(id object, const char *name, void *value);
+
+/**
+ * A copy of the object and of its `extra` extra bytes, with a count of 1. It retains its strong
+ * ivars and registers its weak ones, runs no constructors, and has no associations. Nil and tagged
+ * pointers are returned as they are.
+ */
+id object_copy(id object, size_t extra) OBJC_RETURNS_RETAINED;
+
+/**
+ * How many arguments the method takes, counting self and _cmd.
+ */
+unsigned int method_getNumberOfArguments(Method method);
+
+/**
+ * GCC's name for method_getNumberOfArguments().
+ */
+unsigned int method_get_number_of_arguments(Method method);
+
+/**
+ * The encoding of the result's type, for the caller to free().
+ */
+char *method_copyReturnType(Method method);
+
+/**
+ * The encoding of an argument's type, for the caller to free(). Argument 0 is self. NULL if there
+ * is no such argument.
+ */
+char *method_copyArgumentType(Method method, unsigned int index);
+
+/**
+ * Fills `buffer` with the encoding of the result's type, as strncpy() would.
+ */
+void method_getReturnType(Method method, char *buffer, size_t size);
+
+/**
+ * Fills `buffer` with the encoding of an argument's type, as strncpy() would, or with zeroes if
+ * there is no such argument.
+ */
+void method_getArgumentType(Method method, unsigned int index, char *buffer, size_t size);
+
+/**
+ * The method's selector and extended signature, valid for as long as the method is.
+ */
+struct objc_method_description *method_getDescription(Method method);
+
+/**
+ * The property of this name in the class or a superclass, or NULL. A metaclass has the class
+ * properties.
+ */
+objc_property_t class_getProperty(Class cls, const char *name);
+
+/**
+ * The properties of the class itself and its categories, ending with NULL, for the caller to free().
+ */
+objc_property_t *class_copyPropertyList(Class cls,
+                                        unsigned int *count);
+
+/**
+ * Declares a property, and copies the strings. It adds no accessors. NO if the class has a
+ * property of its own with that name.
+ */
+BOOL class_addProperty(Class cls,
+                       const char *name,
+                       const objc_property_attribute_t *attributes,
+                       unsigned int count);
+
+/**
+ * Changes the attributes of the class's own property, or else adds one.
+ */
+void class_replaceProperty(Class cls,
+                           const char *name,
+                           const objc_property_attribute_t *attributes,
+                           unsigned int count);
+
+/**
+ * The property's name, or NULL for NULL.
+ */
+const char *property_getName(objc_property_t property);
+
+/**
+ * The property's attribute string, such as "T@,C,N,V_name", or NULL for NULL.
+ */
+const char *property_getAttributes(objc_property_t property);
+
+/**
+ * One attribute's value, for the caller to free(). It is "" for a flag, and NULL if absent.
+ */
+char *property_copyAttributeValue(objc_property_t property, const char *name);
+
+/**
+ * The attributes, ending with {NULL, NULL}. One free() releases the array and its strings.
+ */
+objc_property_attribute_t *property_copyAttributeList(objc_property_t property,
+                                                      unsigned int *count);
+
+/**
+ * The registered protocol with this name, or NULL.
+ */
+Protocol *objc_getProtocol(const char *name);
+
+/**
+ * The registered protocols, ending with NULL, for the caller to free(). `count` may be NULL.
+ */
+Protocol *OBJC_UNRETAINED *objc_copyProtocolList(unsigned int *count);
+
+/**
+ * The protocol's name, or "nil".
+ */
+const char *protocol_getName(Protocol *protocol);
+
+/**
+ * Whether both are protocols, and have the same name.
+ */
+BOOL protocol_isEqual(Protocol *protocol, Protocol *other);
+
+/**
+ * Whether the protocol is `other`, or adopts it directly or through others.
+ */
+BOOL protocol_conformsToProtocol(Protocol *protocol, Protocol *other);
+
+/**
+ * The protocols that it adopts directly, ending with NULL, for the caller to free().
+ */
+Protocol *OBJC_UNRETAINED *protocol_copyProtocolList(Protocol *protocol, unsigned int *count);
+
+/**
+ * A method of the protocol or of one that it adopts. Both fields are NULL if there is none.
+ */
+struct objc_method_description protocol_getMethodDescription(Protocol *protocol,
+                                                             SEL selector,
+                                                             BOOL is_required,
+                                                             BOOL is_instance);
+
+/**
+ * The signature that protocol_getMethodDescription() finds, with class names and block signatures.
+ */
+const char *_protocol_getMethodTypeEncoding(Protocol *protocol,
+                                            SEL selector,
+                                            BOOL is_required,
+                                            BOOL is_instance);
+
+/**
+ * The protocol's own methods of one kind, ending with {NULL, NULL}, for the caller to free().
+ */
+struct objc_method_description *protocol_copyMethodDescriptionList(Protocol *protocol,
+                                                                   BOOL is_required,
+                                                                   BOOL is_instance,
+                                                                   unsigned int *count);
+
+/**
+ * A property of the protocol or of one that it adopts, or NULL.
+ */
+objc_property_t protocol_getProperty(Protocol *protocol,
+                                     const char *name,
+                                     BOOL is_required,
+                                     BOOL is_instance);
+
+/**
+ * The protocol's own required instance properties, ending with NULL, for the caller to free().
+ */
+objc_property_t *protocol_copyPropertyList(Protocol *protocol, unsigned int *count);
+
+/**
+ * Like protocol_copyPropertyList(), for any kind of property.
+ */
+objc_property_t *protocol_copyPropertyList2(Protocol *protocol,
+                                            unsigned int *count,
+                                            BOOL is_required,
+                                            BOOL is_instance);
+
+/**
+ * Whether the class or a superclass adopts the protocol, directly or through others.
+ */
+BOOL class_conformsToProtocol(Class cls, Protocol *protocol);
+
+/**
+ * Makes the class adopt the protocol. NO if it conforms already.
+ */
+BOOL class_addProtocol(Class cls, Protocol *protocol);
+
+/**
+ * The protocols that the class itself and its categories adopt, ending with NULL, for the caller
+ * to free().
+ */
+Protocol *OBJC_UNRETAINED *class_copyProtocolList(Class cls, unsigned int *count);
+
+/**
+ * Makes a protocol. Add to it, then call objc_registerProtocol(). NULL if the name is taken.
+ */
+Protocol *objc_allocateProtocol(const char *name);
+
+/**
+ * Finishes a protocol from objc_allocateProtocol(), and lets it be found by name. Later changes
+ * are reported and ignored.
+ */
+void objc_registerProtocol(Protocol *protocol);
+
+/**
+ * Adds a method to a protocol under construction. `types` is copied.
+ */
+void protocol_addMethodDescription(Protocol *protocol,
+                                   SEL name,
+                                   const char *types,
+                                   BOOL is_required,
+                                   BOOL is_instance);
+
+/**
+ * Makes a protocol under construction adopt another.
+ */
+void protocol_addProtocol(Protocol *protocol, Protocol *addition);
+
+/**
+ * Adds a property to a protocol under construction, as class_addProperty() does to a class.
+ */
+void protocol_addProperty(Protocol *protocol,
+                          const char *name,
+                          const objc_property_attribute_t *attributes,
+                          unsigned int count,
+                          BOOL is_required,
+                          BOOL is_instance);
 
 /* End of the generated part. */
 

@@ -151,6 +151,22 @@ pub fn add(class: Class, name: &CStr, size: usize, log2_alignment: u8, types: &C
     true
 }
 
+/// Gives a new class the ivars of `original`, which has the same superclass.
+pub(super) fn copy_all(original: Class, class: Class) {
+    let mut classes = CLASSES.lock();
+    classes.link(original);
+    for ivar in listed(original) {
+        let (name, types) = (ivar.name().to_owned(), ivar.types().to_owned());
+        let offset = classes.keep(class, AtomicI32::new(ivar.offset() as i32)).as_ptr();
+        let entry =
+            IvarLayout { name: name.as_ptr(), types: types.as_ptr(), offset, ..*ivar.layout() };
+        classes.keep(class, (name, types));
+        classes.append_ivar(class, entry);
+    }
+    let end = classes.state(original).ivars_end;
+    classes.set_extent(class, end, original.instance_size(), original.alignment());
+}
+
 /// Whether a root class's first ivar is there to stand for the isa.
 fn is_isa(ivar: Ivar) -> bool {
     let could_be_pointer = ivar.types().to_bytes().first().is_some_and(|c| b"#@^*{[(".contains(c));

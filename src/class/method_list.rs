@@ -64,6 +64,11 @@ impl Method {
         self.layout().selector
     }
 
+    /// The selector and the extended signature, which lie side by side.
+    pub fn description(self) -> *mut c_void {
+        self.0.as_ptr().wrapping_byte_add(std::mem::offset_of!(MethodLayout, selector)).cast()
+    }
+
     /// The plain signature, with no class names in it. Empty for a method added without one.
     pub fn types(self) -> &'static CStr {
         self.selector().types().unwrap_or(c"")

@@ -18,7 +18,7 @@ pub type MethodDefinition<'a> = (&'a CStr, Imp, &'a CStr);
 /// taken, the superclass is a metaclass, or there is no memory for `extra` bytes after each.
 pub fn allocate(superclass: Option<Class>, name: &CStr, extra: usize) -> Option<Class> {
     let mut classes = CLASSES.lock();
-    if classes.names.contains_key(name.to_bytes()) {
+    if classes.holder_of(name.to_bytes()).is_some() {
         return None;
     }
     if let Some(superclass) = superclass {
@@ -98,6 +98,11 @@ pub fn define_static(
     }
     classes.link(class);
     let _ = classes.enter_name(class);
+}
+
+/// Whether the class came from [`allocate`].
+pub fn is_allocated(class: Class) -> bool {
+    CLASSES.lock().state(class).origin != Origin::Static
 }
 
 /// Whether [`dispose`] would free the class. If not, it reports why.

@@ -1,5 +1,6 @@
 //! Classes by name.
 
+use super::protocol::ROOT_CLASS;
 use super::table::{CLASSES, Classes};
 use crate::object::Class;
 use std::ffi::CStr;
@@ -38,8 +39,18 @@ impl Classes {
     pub(super) fn enter_name(&mut self, class: Class) -> Result<(), Class> {
         // SAFETY: the name lives as long as the class, and `remove_name` runs before that is freed.
         let name = unsafe { &*std::ptr::from_ref(class.name().to_bytes()) };
-        let holder = *self.names.entry(name).or_insert(class);
-        if holder == class { Ok(()) } else { Err(holder) }
+        match self.holder_of(name) {
+            Some(holder) if holder != class => Err(holder),
+            _ => {
+                self.names.insert(name, class);
+                Ok(())
+            }
+        }
+    }
+
+    /// The runtime's own `Object` gives way, since many programs use that name for a root class.
+    pub(super) fn holder_of(&self, name: &[u8]) -> Option<Class> {
+        self.names.get(name).copied().filter(|&holder| holder != ROOT_CLASS)
     }
 
     pub(super) fn remove_name(&mut self, class: Class) {

@@ -6,6 +6,8 @@ pub mod c_class;
 pub mod describe;
 pub mod event_loop;
 pub mod exceptions;
+pub mod ivar_access;
 pub mod loader;
+pub mod protocol_class;
 pub mod synchronized;
 pub mod tagged_classes;

@@ -86,6 +86,10 @@ impl Sel {
         Self(NonNull::from_ref(layout))
     }
 
+    pub fn address(self) -> usize {
+        self.0.addr().get()
+    }
+
     #[inline(always)]
     pub fn layout(self) -> &'static SelectorLayout {
         // SAFETY: the type promises an entry that is never freed.

@@ -1,6 +1,6 @@
 //! The fork handlers, and with them the order of the runtime's locks.
 
-use crate::class::{selectors, table};
+use crate::class::{protocol, selectors, table};
 use crate::dispatch::initialize;
 use crate::language::blocks::trampolines;
 use crate::language::loader;
@@ -20,6 +20,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &loader::WAITING,
     &initialize::INITIALIZING,
     &table::CLASSES,
+    &protocol::registry::PROTOCOLS,
     &selectors::SELECTORS,
     &tagged::REGISTRATION,
 ];

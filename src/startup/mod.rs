@@ -7,7 +7,7 @@
 pub mod fork;
 
 use crate::class::flags;
-use crate::language::blocks;
+use crate::language::{blocks, protocol_class};
 use crate::object::{ClassFlags, tagged};
 use crate::sys::{options, report, sanitizer};
 
@@ -55,6 +55,7 @@ pub fn start() {
     extern "C" fn body() {
         prepare();
         options::announce();
+        protocol_class::define();
         blocks::classes::register();
     }
     static STARTED: Stage = Stage::new();

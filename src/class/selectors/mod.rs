@@ -182,6 +182,11 @@ pub fn are_equal(a: Sel, b: Sel) -> bool {
     }
 }
 
+/// Whether the table holds this very entry, which is not read.
+pub fn is_in_table(selector: Sel) -> bool {
+    SELECTORS.lock().open(0).1.iter().any(|entry| entry.selector.address() == selector.address())
+}
+
 /// One selector for each signature that has been seen with `name`, oldest first.
 pub fn signatures(name: &CStr) -> Vec<Sel> {
     let mut table = SELECTORS.lock();

@@ -3,6 +3,7 @@
 mod accessors;
 mod debugging;
 mod fork;
+mod ivars;
 mod root;
 mod shortcuts;
 mod tagged;

@@ -3,6 +3,7 @@
 use crate::class::selectors;
 use crate::ffi::text;
 use crate::ffi::types::*;
+use crate::language::loader::images;
 use crate::startup;
 use std::ffi::c_char;
 
@@ -41,4 +42,13 @@ pub unsafe extern "C" fn sel_isEqual(a: SEL, b: SEL) -> BOOL {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn object_getClassName(object: id) -> *const c_char {
     object.class().map_or(c"nil".as_ptr(), |class| class.name_pointer())
+}
+
+/// Whether the pointer is a selector. It may be any value, and the search takes linear time.
+#[unsafe(no_mangle)]
+pub extern "C" fn sel_isMapped(selector: SEL) -> BOOL {
+    let is_known = |selector| {
+        selectors::is_in_table(selector) || images::all().any(|image| image.has_selector(selector))
+    };
+    selector.is_some_and(is_known).into()
 }

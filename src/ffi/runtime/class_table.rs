@@ -1,6 +1,6 @@
 //! Finding, making and destroying classes.
 
-use crate::class::{pairs, registry};
+use crate::class::{pairs, redefinition, registry};
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
 use crate::language::loader;
@@ -114,4 +114,18 @@ pub unsafe extern "C-unwind" fn objc_disposeClassPair(cls: Class) {
         // SAFETY: the program is done with the class.
         unsafe { pairs::dispose(class) };
     }
+}
+
+/// Makes and registers a class with the same superclass, ivars, methods, properties and protocols
+/// as `original`. Returns Nil if the name is taken.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn objc_duplicateClass(
+    original: Class,
+    name: *const c_char,
+    extra_bytes: usize,
+) -> Class {
+    // SAFETY: the program passes null or a string.
+    let copy = redefinition::duplicate(original?, unsafe { text(name) }?, extra_bytes)?;
+    loader::register_pair(copy);
+    Some(copy)
 }

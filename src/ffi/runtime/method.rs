@@ -34,6 +34,12 @@ pub unsafe extern "C-unwind" fn class_getMethodImplementation(cls: Class, select
     lookup::for_class(cls?, selector?, arch::_objc_msgForward)
 }
 
+/// Apple's older name for class_getMethodImplementation().
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn class_lookupMethod(cls: Class, selector: SEL) -> IMP {
+    lookup::for_class(cls?, selector?, arch::_objc_msgForward)
+}
+
 /// Like class_getMethodImplementation(), for a result that comes back in memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn class_getMethodImplementation_stret(

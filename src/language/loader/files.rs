@@ -2,6 +2,7 @@
 
 use libc::{Elf64_Phdr, dl_phdr_info};
 use std::ffi::{CStr, CString, c_int, c_void};
+use std::os::unix::ffi::OsStringExt;
 use std::ptr::NonNull;
 
 pub struct File<'a>(&'a dl_phdr_info);
@@ -77,6 +78,15 @@ pub fn display_name(path: Option<CString>) -> String {
 
 pub fn name_of_file_at(address: usize) -> String {
     display_name(find(|file| file.contains(address)))
+}
+
+/// Empty if there is no file there, or it is the executable and `/proc` is missing.
+pub fn path_of_file_at(address: usize) -> CString {
+    let executable =
+        || CString::new(std::env::current_exe().ok()?.into_os_string().into_vec()).ok();
+    let path = find(|file| file.contains(address));
+    path.and_then(|path| if path.is_empty() { executable() } else { Some(path) })
+        .unwrap_or_default()
 }
 
 /// Keeps the library at `address` mapped for good. The runtime points into it, and `dlclose` would

@@ -5,12 +5,13 @@
 
 pub(super) mod files;
 pub mod foreign;
+pub mod images;
 pub mod sections;
 
 use super::{blocks, exceptions};
 use crate::class::method_list::Method;
 use crate::class::selectors::{self, known};
-use crate::class::{hierarchy, methods, pairs, registry};
+use crate::class::{hierarchy, methods, pairs, property, protocol, redefinition, registry};
 use crate::dispatch::hooks::Hook;
 use crate::memory::pool;
 use crate::object::{Class, ClassFlags, Imp, Sel};
@@ -59,11 +60,13 @@ pub fn load(image: &'static Image) {
     blocks::other_runtime::redirect_new_images();
     exceptions::cxx::look_for_library(address);
     selectors::register_all(image.selectors.entries());
+    protocol::registry::load(image.protocols.entries(), image.protocol_references.entries());
 
     // An interposed class is listed by two images, and loaded with the first.
     let classes = image.classes.entries().iter().flatten().copied();
     let mut loads: Vec<Load> =
         classes.filter(|class| class.claim_flag(ClassFlags::LISTED)).map(enter_class).collect();
+    images::record(image);
     for (name, class) in image.aliases.entries().iter().filter_map(|alias| alias.definition()) {
         registry::add_alias(name, class);
     }
@@ -94,7 +97,9 @@ pub fn find_class(name: &CStr) -> Option<Class> {
 }
 
 fn enter_class(class: Class) -> Load {
-    if let Err(holder) = registry::register(class) {
+    if let Err(holder) = registry::register(class)
+        && !redefinition::replace(holder, class)
+    {
         report!(
             "class {class} is implemented in both {} and {}. Lookups by name find the first",
             files::name_of_file_at(holder.address()),
@@ -122,6 +127,15 @@ fn attach_category(category: &Category, class: Class) {
     }
     if let Some(list) = category.class_methods {
         methods::attach(class.metaclass(), list);
+    }
+    if let Some(list) = category.protocols {
+        protocol::adoption::attach(class, list);
+    }
+    if let Some(list) = category.properties {
+        property::attach(class, list);
+    }
+    if let Some(list) = category.class_properties {
+        property::attach(class.metaclass(), list);
     }
 }
 

@@ -1,6 +1,8 @@
 //! What clang hands to `__objc_load`. Any section may hold all-zero placeholders.
 
 use crate::class::method_list::MethodList;
+use crate::class::property::PropertyList;
+use crate::class::protocol::{ProtocolLayout, ProtocolList, registry::Reference};
 use crate::object::{Class, SelectorLayout};
 use std::ffi::{CStr, c_char, c_void};
 
@@ -28,8 +30,8 @@ pub struct Image {
     pub classes: Section<Option<Class>>,
     class_references: Section<c_void>,
     pub categories: Section<Category>,
-    protocols: Section<c_void>,
-    protocol_references: Section<c_void>,
+    pub protocols: Section<ProtocolLayout>,
+    pub protocol_references: Section<Reference>,
     pub aliases: Section<Alias>,
     pub strings: Section<ConstantString>,
 }
@@ -41,9 +43,9 @@ pub struct Category {
     class_name: *const c_char,
     pub instance_methods: Option<MethodList>,
     pub class_methods: Option<MethodList>,
-    protocols: *mut c_void,
-    properties: *mut c_void,
-    class_properties: *mut c_void,
+    pub protocols: Option<ProtocolList>,
+    pub properties: Option<PropertyList>,
+    pub class_properties: Option<PropertyList>,
 }
 
 // SAFETY: nothing writes to a category.

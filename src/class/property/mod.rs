@@ -1,0 +1,163 @@
+//! Declared properties: their metadata, and the lists that classes keep of them.
+//!
+//! A class's lists form a chain that grows at its head under the class lock, and is read without it.
+
+pub mod attributes;
+
+use super::table::{CLASSES, Classes};
+use crate::object::Class;
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::ptr::{NonNull, null};
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+#[repr(C)]
+struct PropertyLayout {
+    name: *const c_char,
+    attributes: AtomicPtr<c_char>,
+    /// The type, getter and setter, which the attributes repeat.
+    unread: [*const c_void; 3],
+}
+
+#[repr(C)]
+struct ListHeader {
+    count: i32,
+    stride: i32,
+    next: AtomicPtr<ListHeader>,
+}
+
+const _: () = assert!(size_of::<PropertyLayout>() == 40 && size_of::<ListHeader>() == 16);
+
+/// A property that stays valid for as long as it is used.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(transparent)]
+pub struct Property(NonNull<PropertyLayout>);
+
+impl Property {
+    fn layout(&self) -> &PropertyLayout {
+        // SAFETY: the type promises a valid property.
+        unsafe { self.0.as_ref() }
+    }
+
+    pub fn name(&self) -> &CStr {
+        // SAFETY: the name is terminated, and lives as long as the property.
+        unsafe { CStr::from_ptr(self.layout().name) }
+    }
+
+    pub fn attributes(&self) -> &CStr {
+        // Acquire: pairs with `replace`.
+        // SAFETY: each string that the field ever holds lives as long as the property.
+        unsafe { CStr::from_ptr(self.layout().attributes.load(Acquire)) }
+    }
+}
+
+/// A list that lives as long as its class or protocol.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct PropertyList(NonNull<ListHeader>);
+
+impl PropertyList {
+    fn header(&self) -> &ListHeader {
+        // SAFETY: the type promises a valid list.
+        unsafe { self.0.as_ref() }
+    }
+
+    pub(super) fn properties(self) -> impl Iterator<Item = Property> {
+        let (count, stride) = (self.header().count.max(0) as usize, self.header().stride as usize);
+        // SAFETY: `count` entries follow the header, `stride` bytes apart.
+        (0..count).map(move |i| Property(unsafe { self.0.add(1).byte_add(i * stride).cast() }))
+    }
+
+    /// Taking the class table shows that its lock is held.
+    fn prepend_to(self, class: Class, _: &mut Classes) {
+        let head = &class.layout().properties;
+        // Relaxed: the lock orders the writers, and the next store publishes the link.
+        self.header().next.store(head.load(Relaxed).cast(), Relaxed);
+        // Release: pairs with `own`.
+        head.store(self.0.as_ptr().cast(), Release);
+    }
+}
+
+/// A property made at run time, as a list of one that owns its strings.
+#[repr(C)]
+pub struct Definition {
+    header: ListHeader,
+    entry: PropertyLayout,
+    name: CString,
+    attributes: CString,
+}
+
+// SAFETY: its pointers lead to its own strings, and to other lists.
+unsafe impl Send for Definition {}
+// SAFETY: as above, and only its atomics change.
+unsafe impl Sync for Definition {}
+
+impl Definition {
+    pub fn new(name: &CStr, attributes: CString) -> Self {
+        let (name, stride) = (name.to_owned(), size_of::<PropertyLayout>() as i32);
+        let entry = PropertyLayout {
+            name: name.as_ptr(),
+            attributes: AtomicPtr::new(attributes.as_ptr().cast_mut()),
+            unread: [null(); 3],
+        };
+        let header = ListHeader { count: 1, stride, next: AtomicPtr::default() };
+        Self { header, entry, name, attributes }
+    }
+
+    pub(super) fn property(&'static self) -> Property {
+        Property(NonNull::from_ref(&self.entry))
+    }
+
+    fn add_to(self, class: Class, classes: &mut Classes) {
+        PropertyList(classes.keep(class, self).cast()).prepend_to(class, classes);
+    }
+}
+
+/// The properties that the class and its categories declare, the newest list first.
+pub fn own(class: Class) -> impl Iterator<Item = Property> {
+    // Acquire: pairs with `prepend_to`, and covers the links that follow.
+    let first = NonNull::new(class.layout().properties.load(Acquire).cast()).map(PropertyList);
+    let next =
+        |list: &PropertyList| NonNull::new(list.header().next.load(Relaxed)).map(PropertyList);
+    std::iter::successors(first, next).flat_map(PropertyList::properties)
+}
+
+fn find_own(class: Class, name: &CStr) -> Option<Property> {
+    own(class).find(|property| property.name() == name)
+}
+
+/// The property of this name in the class or its nearest superclass.
+pub fn find(class: Class, name: &CStr) -> Option<Property> {
+    class.ancestry().find_map(|class| find_own(class, name))
+}
+
+/// Puts a category's properties in front of the class's.
+pub fn attach(class: Class, list: PropertyList) {
+    list.prepend_to(class, &mut CLASSES.lock());
+}
+
+/// False if the class has a property of its own with that name.
+pub fn add(class: Class, definition: Definition) -> bool {
+    let mut classes = CLASSES.lock();
+    let is_new = find_own(class, &definition.name).is_none();
+    if is_new {
+        definition.add_to(class, &mut classes);
+    }
+    is_new
+}
+
+/// Changes the attributes of the class's own property, or else adds one.
+pub fn replace(class: Class, definition: Definition) {
+    let mut classes = CLASSES.lock();
+    match find_own(class, &definition.name) {
+        None => definition.add_to(class, &mut classes),
+        Some(old) if *old.attributes() == *definition.attributes => {}
+        Some(old) => {
+            // The old string stays too, since the program may hold it.
+            let text = definition.attributes.as_ptr().cast_mut();
+            classes.keep(class, definition.attributes);
+            // Release: pairs with `Property::attributes`.
+            old.layout().attributes.store(text, Release);
+        }
+    }
+}

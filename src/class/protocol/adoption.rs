@@ -1,0 +1,53 @@
+//! The protocols that a class adopts.
+//!
+//! A class's lists form a chain that grows at its head under the class lock, and is read without it.
+
+use super::layout::{ListHeader, ProtocolList};
+use super::{Protocol, with_adopted};
+use crate::class::table::{CLASSES, Classes};
+use crate::object::Class;
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+/// The list that holds a protocol added at run time.
+#[repr(C)]
+struct SingleList(ListHeader, Protocol);
+
+/// Those that the class and its categories name, which may be any image's copies.
+pub fn own(class: Class) -> impl Iterator<Item = Protocol> {
+    // Acquire: pairs with `prepend`, and covers the links that follow.
+    let first = NonNull::new(class.layout().protocols.load(Acquire).cast()).map(ProtocolList);
+    let next =
+        |list: &ProtocolList| NonNull::new(list.header().next.load(Relaxed)).map(ProtocolList);
+    std::iter::successors(first, next).flat_map(ProtocolList::protocols)
+}
+
+/// Unlike Apple's, it searches the superclasses: GNUstep Base relies on that.
+pub fn conforms(class: Class, wanted: Protocol) -> bool {
+    with_adopted(class.ancestry().flat_map(own)).any(|protocol| protocol.is_equal(wanted))
+}
+
+/// Puts a category's protocols in front of the class's.
+pub fn attach(class: Class, list: ProtocolList) {
+    prepend(&mut CLASSES.lock(), class, list);
+}
+
+/// False if the class conforms already.
+pub fn add(class: Class, protocol: Protocol) -> bool {
+    let mut classes = CLASSES.lock();
+    let is_new = !conforms(class, protocol);
+    if is_new {
+        let list = classes.keep(class, SingleList(ListHeader::new(1), protocol));
+        prepend(&mut classes, class, ProtocolList(list.cast()));
+    }
+    is_new
+}
+
+/// Taking the class table shows that its lock is held.
+fn prepend(_: &mut Classes, class: Class, list: ProtocolList) {
+    let head = &class.layout().protocols;
+    // Relaxed: the lock orders the writers, and the next store publishes the link.
+    list.header().next.store(head.load(Relaxed).cast(), Relaxed);
+    // Release: pairs with `own`.
+    head.store(list.0.as_ptr().cast(), Release);
+}

@@ -1,0 +1,138 @@
+//! Declared properties and their attributes.
+
+use crate::class::property::attributes::{self, Attribute};
+use crate::class::property::{self, Definition};
+use crate::ffi::types::*;
+use crate::ffi::{out, text};
+use crate::sys::report::report;
+use std::ffi::{CStr, c_char, c_uint};
+use std::ptr::{null, null_mut};
+
+/// Copies the description of a property. Absent if it has no name, or after a report.
+///
+/// # Safety
+/// Every string must be null or terminated, and `list` null or an array of `count`.
+pub(super) unsafe fn definition(
+    call: &str,
+    name: *const c_char,
+    list: *const objc_property_attribute_t,
+    count: c_uint,
+) -> Option<Definition> {
+    // SAFETY: the caller's promise.
+    let name = unsafe { text(name) }?;
+    let count = if list.is_null() { 0 } else { count as usize };
+    // SAFETY: the caller's promise.
+    let attribute = |i| unsafe {
+        let objc_property_attribute_t { name, value } = list.add(i).read();
+        let value = text(value).map_or(&[][..], CStr::to_bytes);
+        Some(Attribute { name: text(name)?.to_bytes(), value })
+    };
+    let composed = attributes::compose(&(0..count).filter_map(attribute).collect::<Vec<_>>());
+    if composed.is_none() {
+        report!(
+            "{call}: the attributes of property {name:?} cannot be written as a string: a value \
+             holds a comma, or a name holds a quote"
+        );
+    }
+    Some(Definition::new(name, composed?))
+}
+
+/// The property of this name in the class or a superclass, or NULL. A metaclass has the class
+/// properties.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn class_getProperty(cls: Class, name: *const c_char) -> objc_property_t {
+    // SAFETY: the program passes null or a string.
+    property::find(cls?, unsafe { text(name) }?)
+}
+
+/// The properties of the class itself and its categories, ending with NULL, for the caller to free().
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn class_copyPropertyList(
+    cls: Class,
+    count: *mut c_uint,
+) -> *mut objc_property_t {
+    let own: Vec<_> = cls.into_iter().flat_map(property::own).map(Some).collect();
+    // SAFETY: the program passes null or a variable.
+    unsafe { out::list(&own, count) }
+}
+
+/// Declares a property, and copies the strings. It adds no accessors. NO if the class has a
+/// property of its own with that name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn class_addProperty(
+    cls: Class,
+    name: *const c_char,
+    attributes: *const objc_property_attribute_t,
+    count: c_uint,
+) -> BOOL {
+    // SAFETY: each pointer is null or valid, and there are `count` attributes.
+    let new = cls.zip(unsafe { definition("class_addProperty", name, attributes, count) });
+    new.is_some_and(|(class, definition)| property::add(class, definition)).into()
+}
+
+/// Changes the attributes of the class's own property, or else adds one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn class_replaceProperty(
+    cls: Class,
+    name: *const c_char,
+    attributes: *const objc_property_attribute_t,
+    count: c_uint,
+) {
+    // SAFETY: each pointer is null or valid, and there are `count` attributes.
+    let new = cls.zip(unsafe { definition("class_replaceProperty", name, attributes, count) });
+    if let Some((class, definition)) = new {
+        property::replace(class, definition);
+    }
+}
+
+/// The property's name, or NULL for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn property_getName(property: objc_property_t) -> *const c_char {
+    property.map_or(null(), |property| property.name().as_ptr())
+}
+
+/// The property's attribute string, such as "T@,C,N,V_name", or NULL for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn property_getAttributes(property: objc_property_t) -> *const c_char {
+    property.map_or(null(), |property| property.attributes().as_ptr())
+}
+
+/// One attribute's value, for the caller to free(). It is "" for a flag, and NULL if absent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn property_copyAttributeValue(
+    property: objc_property_t,
+    name: *const c_char,
+) -> *mut c_char {
+    // SAFETY: the program passes null or a string.
+    let Some((property, name)) = property.zip(unsafe { text(name) }) else { return null_mut() };
+    let found = attributes::parse(property.attributes()).find(|it| it.name == name.to_bytes());
+    found.map_or(null_mut(), |attribute| out::string(attribute.value))
+}
+
+/// The attributes, ending with {NULL, NULL}. One free() releases the array and its strings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn property_copyAttributeList(
+    property: objc_property_t,
+    count: *mut c_uint,
+) -> *mut objc_property_attribute_t {
+    let all = property.iter().flat_map(|property| attributes::parse(property.attributes()));
+    let strings: Vec<_> = all.flat_map(|attribute| [attribute.name, attribute.value]).collect();
+    // SAFETY: the program passes null or a variable.
+    unsafe { out::store(count, (strings.len() / 2) as c_uint) };
+    if strings.is_empty() {
+        return null_mut();
+    }
+    let table_size = (strings.len() + 2) * size_of::<*const c_char>();
+    let text_size: usize = strings.iter().map(|string| string.len() + 1).sum();
+    let block = out::zeroed::<u8>(table_size + text_size);
+    let mut offset = table_size;
+    for (i, string) in strings.into_iter().enumerate() {
+        // SAFETY: the block has room for every pointer, and for every string with its terminator.
+        unsafe {
+            block.add(offset).copy_from_nonoverlapping(string.as_ptr(), string.len());
+            block.cast::<*mut u8>().add(i).write(block.add(offset));
+        }
+        offset += string.len() + 1;
+    }
+    block.cast()
+}
