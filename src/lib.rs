@@ -12,6 +12,7 @@ compile_error!("arcrt supports Linux on x86-64 and aarch64");
 mod class;
 mod dispatch;
 mod ffi;
+mod gnustep;
 mod language;
 mod memory;
 #[cfg(all(test, loom))]

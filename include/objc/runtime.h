@@ -255,6 +255,18 @@ Class objc_duplicateClass(Class original, const char *name, size_t extra_bytes);
 int objc_set_apple_compatible_objcxx_exceptions(int enabled);
 
 /**
+ * Called by `for (... in ...)` when the collection has changed. It goes to the handler, or else to
+ * another library's function of this name, such as GNUstep Base's. With neither it is fatal.
+ */
+void objc_enumerationMutation(id collection);
+
+/**
+ * Sets the function that objc_enumerationMutation() calls. If that returns, the loop goes on.
+ * NULL removes it.
+ */
+void objc_setEnumerationMutationHandler(void (*handler)(id collection));
+
+/**
  * A zeroed instance with a count of 1 and `extra` bytes after its ivars. Nil if there is no memory
  * or a constructor fails, and after a report if the size overflows.
  */

@@ -1,13 +1,13 @@
 //! The calls that an image's constructor makes.
 
 use crate::language::loader::{self, sections::Image};
-use crate::startup;
+use crate::{gnustep, startup};
 
 /// Registers the Objective-C contents of one linked image, and runs its `+load` methods.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn __objc_load(image: &'static Image) {
     startup::start();
-    loader::load(image);
+    loader::load(image, gnustep::image_loaded);
 }
 
 /// Where GCC's ABI and gnustep-1.x register a module. It names the file and exits.

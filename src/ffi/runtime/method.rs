@@ -4,14 +4,13 @@ use crate::class::{self, methods};
 use crate::dispatch::{arch, lookup, responds_to};
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
-use crate::object::isa::Isa;
+use crate::gnustep::kvo;
 use std::ffi::{c_char, c_uint};
 
 /// Whether instances have a method for the selector. It runs no resolver and no +initialize.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_respondsToSelector(cls: Class, selector: SEL) -> BOOL {
-    // GNUstep's key-value observing passes an object's whole first word as the class.
-    let class = cls.map(|word| Isa::raw(word).class());
+    let class = cls.map(kvo::class_in);
     class.zip(selector).is_some_and(|(class, selector)| responds_to(class, selector)).into()
 }
 

@@ -5,6 +5,7 @@ mod blocks;
 mod class;
 pub(super) mod class_table;
 mod cxx_exceptions;
+mod enumeration;
 mod features;
 mod images;
 mod instances;

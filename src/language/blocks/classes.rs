@@ -60,6 +60,11 @@ pub(super) fn heap() -> Class {
     Class::from_static(&HEAP)
 }
 
+#[inline(always)]
+pub fn stack() -> Class {
+    Class::from_static(&STACK)
+}
+
 /// Another blocks runtime's symbols are only zeroed space, large enough for a class.
 pub(super) fn fill_blank_symbols() {
     for (symbol, kind) in concrete() {

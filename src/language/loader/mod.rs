@@ -51,7 +51,8 @@ struct Load {
     category: Option<&'static Category>,
 }
 
-pub fn load(image: &'static Image) {
+/// `before_load_methods` is given an address in the image, once its classes are in place.
+pub fn load(image: &'static Image, before_load_methods: fn(usize)) {
     let address = std::ptr::from_ref(image).addr();
     if image.version != 0 {
         foreign::stop(&files::name_of_file_at(address), "an unknown version of the gnustep");
@@ -76,6 +77,7 @@ pub fn load(image: &'static Image) {
         }
     }
     attach_categories(image.categories.entries(), &mut loads);
+    before_load_methods(address);
     run(loads);
 }
 

@@ -1,0 +1,3 @@
+// Calls its own functions directly, as distributions that link with this flag build Base.
+// ldflags: -Wl,-Bsymbolic-functions
+#include "foundation.m"

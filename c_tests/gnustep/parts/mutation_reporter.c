@@ -1,0 +1,4 @@
+// uses: nothing
+void *reported_collection;
+
+void objc_enumerationMutation(void *collection) { reported_collection = collection; }
