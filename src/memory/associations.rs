@@ -8,9 +8,9 @@ use crate::dispatch::{responds_to, send::send};
 use crate::object::{Id, Object};
 use crate::sys::fork::Forkable;
 use crate::sys::inline_map::{InlineMap, Key};
+use crate::sys::recent_map::RecentMap;
 use crate::sys::report::fatal;
 use crate::sys::stripes::{Striped, striped};
-use crate::sys::table::{Map, new_map, shrink_if_sparse};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -48,12 +48,12 @@ type Owned = InlineMap<Association, 2>;
 
 pub struct Table {
     /// No entry is empty.
-    owners: Map<Id, Owned>,
+    owners: RecentMap<Id, Owned>,
     /// Values that an atomic getter is retaining.
     pins: Pins,
 }
 
-pub static TABLES: Striped<Table> = striped!(Table { owners: new_map(), pins: Pins::new() });
+pub static TABLES: Striped<Table> = striped!(Table { owners: RecentMap::new(), pins: Pins::new() });
 
 impl HasPins for Table {
     fn pins(&mut self) -> &mut Pins {
@@ -93,16 +93,22 @@ pub fn set(owner: Id, key: usize, value: Id, policy: Policy, copy: impl FnOnce(I
         _ => fatal!("cannot associate {value} with {owner}: {:#x} is not a policy", policy.0),
     };
     let mut table = TABLES.lock(owner.bits());
-    let mut is_first_raw = false;
-    let old = if value.is_nil() {
-        table.remove(owner, table_key(key))
-    } else {
-        let owned = table.owners.entry(owner).or_insert_with(|| {
+    let (key, association) = (table_key(key), Association { value, policy });
+    let (old, is_first_raw) = match table.owners.get_mut(owner) {
+        None if value.is_nil() => return,
+        None => {
+            table.owners.add(owner, Owned::with(key, association));
             // Under the lock, so that no other setter can return before `get` would look here.
-            is_first_raw = owner.object().is_some_and(|owner| !flag_associations(owner));
-            Owned::new()
-        });
-        owned.insert(table_key(key), Association { value, policy })
+            (None, owner.object().is_some_and(|owner| !flag_associations(owner)))
+        }
+        Some(owned) if value.is_nil() => {
+            let old = owned.remove(key);
+            if owned.is_empty() {
+                table.owners.remove(owner);
+            }
+            (old, false)
+        }
+        Some(owned) => (owned.insert(key, association), false),
     };
     let old = old.filter(|old| old.policy.owns_value());
     pins::unlock_and_release(table, old.map_or(Id::NIL, |old| old.value));
@@ -144,7 +150,7 @@ pub fn get(owner: Id, key: usize) -> Id {
         return Id::NIL;
     }
     let mut table = TABLES.lock(owner.bits());
-    let found = table.owners.get_mut(&owner).and_then(|owned| owned.get_mut(table_key(key)));
+    let found = table.owners.get_mut(owner).and_then(|owned| owned.get_mut(table_key(key)));
     match found.copied() {
         Some(Association { value, policy }) if policy.is_atomic() => {
             pins::retain_and_unlock(table, value);
@@ -154,29 +160,11 @@ pub fn get(owner: Id, key: usize) -> Id {
     }
 }
 
-impl Table {
-    fn remove(&mut self, owner: Id, key: Key) -> Option<Association> {
-        let owned = self.owners.get_mut(&owner)?;
-        let removed = owned.remove(key);
-        if owned.is_empty() {
-            self.take(owner);
-        }
-        removed
-    }
-
-    #[inline(always)]
-    fn take(&mut self, owner: Id) -> Option<Owned> {
-        let owned = self.owners.remove(&owner)?;
-        shrink_if_sparse(&mut self.owners);
-        Some(owned)
-    }
-}
-
 /// Removes all but the system's associations.
 pub fn remove_all(owner: Id) {
     let mut table = TABLES.lock(owner.bits());
     let (mut kept, mut to_release) = (Owned::new(), Vec::new());
-    table.take(owner).unwrap_or_default().consume(|key, association| {
+    table.owners.remove(owner).unwrap_or_default().consume(|key, association| {
         if association.policy.is_system() {
             kept.add(key, association);
         } else if association.policy.owns_value() && !table.pins.adopt(association.value, 1) {
@@ -184,7 +172,7 @@ pub fn remove_all(owner: Id) {
         }
     });
     if !kept.is_empty() {
-        table.owners.insert(owner, kept);
+        table.owners.add(owner, kept);
     }
     drop(table);
     to_release.into_iter().for_each(count::release);
@@ -193,7 +181,7 @@ pub fn remove_all(owner: Id) {
 /// For teardown. It repeats, since a value's `dealloc` may give the owner another association.
 pub(super) fn release_all(owner: Id) {
     loop {
-        let Some(owned) = TABLES.lock(owner.bits()).take(owner) else { return };
+        let Some(owned) = TABLES.lock(owner.bits()).owners.remove(owner) else { return };
         let mut last = SmallVec::<[Id; 2]>::new();
         owned.consume(|_, Association { value, policy }| match policy {
             _ if !policy.owns_value() => {}
@@ -207,6 +195,6 @@ pub(super) fn release_all(owner: Id) {
 /// Each key of `owner`, with what it holds. Nothing is retained.
 pub fn list(owner: Id) -> Vec<(usize, Association)> {
     let table = TABLES.lock(owner.bits());
-    let all = table.owners.get(&owner).into_iter().flat_map(Owned::iter);
+    let all = table.owners.get(owner).into_iter().flat_map(Owned::iter);
     all.map(|(key, association)| (disguise(key.get()), *association)).collect()
 }

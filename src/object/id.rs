@@ -56,7 +56,12 @@ impl Id {
     /// The object, unless this is nil or tagged.
     #[inline(always)]
     pub fn object(self) -> Option<Object> {
-        if self.is_tagged() { None } else { NonNull::new(self.0.cast()).map(Object) }
+        if self.is_tagged() {
+            // Makes this two fused tests and branches, instead of flags gathered in registers.
+            std::hint::cold_path();
+            return None;
+        }
+        NonNull::new(self.0.cast()).map(Object)
     }
 
     /// The class that messages go to. Absent for nil and for a tag that has no class.

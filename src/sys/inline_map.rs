@@ -23,6 +23,13 @@ impl<V, const N: usize> InlineMap<V, N> {
     }
 
     #[inline(always)]
+    pub fn with(key: Key, value: V) -> Self {
+        let mut map = Self::new();
+        map.inline[0] = Some((key, value));
+        map
+    }
+
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.rest.is_none() && self.inline.iter().all(Option::is_none)
     }

@@ -9,6 +9,7 @@ pub mod inline_map;
 pub mod kernel;
 pub mod lock;
 pub mod options;
+pub mod recent_map;
 pub mod report;
 pub mod sanitizer;
 pub mod stripes;

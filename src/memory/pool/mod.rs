@@ -5,6 +5,7 @@
 pub mod debug;
 mod page;
 pub mod print;
+mod spare;
 pub(super) mod stack;
 
 use super::{observer, return_value};

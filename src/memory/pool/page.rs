@@ -1,21 +1,20 @@
 //! One page of a thread's autorelease stack, laid out as debuggers expect Apple's.
 #![allow(non_upper_case_globals)]
 
+use super::spare::{self, SIZE};
 use crate::object::Object;
 use crate::sys::report::fatal;
 use crate::sys::thread;
-use std::alloc::{Layout, alloc, dealloc};
 use std::cell::Cell;
 use std::mem::offset_of;
 use std::ptr::NonNull;
 
-const SIZE: usize = 4096;
-const LAYOUT: Layout = Layout::new::<[usize; SIZE / 8]>();
 const HEADER_SIZE: usize = size_of::<Header>();
 pub const CAPACITY: usize = (SIZE - HEADER_SIZE) / 8;
 const _: () = assert!(HEADER_SIZE == 56 && CAPACITY == 505);
 
 const MAGIC: [u8; 16] = *b"\xa1\xa1\xa1\xa1AUTORELEASE!";
+const MAGIC_WORD: u32 = u32::from_ne_bytes(*MAGIC.first_chunk().unwrap());
 /// Fills a slot that is no longer in use, so that a stale token is not taken for a boundary.
 const SCRIBBLE: usize = 0xa3a3_a3a3_a3a3_a3a3;
 
@@ -57,17 +56,13 @@ static objc_debug_autoreleasepoolpage_ptr_mask: usize = usize::MAX;
 #[repr(transparent)]
 pub struct Page(NonNull<Header>);
 
-fn layout() -> Layout {
-    LAYOUT.align_to(SIZE).expect("the page size is a power of two")
-}
-
 impl Page {
     /// Adds an empty page after `parent`, which has no child.
     pub fn new(parent: Option<Self>) -> Self {
         parent.inspect(|parent| parent.verify());
-        // SAFETY: the allocator stops the process rather than fail, and the header fits.
+        // SAFETY: the memory is a page of our own, and the header fits.
         let page = unsafe {
-            let header = NonNull::new_unchecked(alloc(layout())).cast::<Header>();
+            let header = spare::take().cast::<Header>();
             header.write(Header {
                 magic: Cell::new(MAGIC),
                 next: Cell::new(header.add(1).cast().as_ptr()),
@@ -96,7 +91,7 @@ impl Page {
             // SAFETY: it came from `new`, and is unlinked. Volatile, or the store would be dropped.
             unsafe {
                 page.header().magic.as_ptr().write_volatile([0; 16]);
-                dealloc(page.0.as_ptr().cast(), layout());
+                spare::give_back(page.0.cast());
             }
         }
     }
@@ -110,9 +105,11 @@ impl Page {
     /// The cheap half of `verify`.
     #[inline(always)]
     pub fn looks_intact(self) -> bool {
-        self.header().magic.get()[..4] == MAGIC[..4]
+        // SAFETY: the magic begins with an aligned word of this size.
+        unsafe { self.header().magic.as_ptr().cast::<u32>().read() == MAGIC_WORD }
     }
 
+    #[inline(never)]
     pub fn verify(self) {
         let (magic, owner) = (self.header().magic.get(), self.header().thread);
         if magic != MAGIC || owner != thread::handle() {
@@ -173,10 +170,16 @@ impl Page {
         Some(address.wrapping_sub(self.slot_address(0)).rotate_right(3)).filter(|&at| at < CAPACITY)
     }
 
+    /// The address of the first free slot.
+    #[inline(always)]
+    pub fn next_address(self) -> usize {
+        self.header().next.get().addr()
+    }
+
     /// How many slots are in use.
     #[inline(always)]
     pub fn used(self) -> usize {
-        (self.header().next.get().addr() - self.slot_address(0)) / 8
+        (self.next_address() - self.slot_address(0)) / 8
     }
 
     /// The slots in use, oldest first.

@@ -97,14 +97,28 @@ impl Stack {
             if (Position { depth: page.depth(), index: page.used() }) <= stop {
                 return;
             }
-            match page.take() {
-                Some(Some(object)) => {
-                    observer::tell(|observer| observer.unpooled(object));
+            if page.used() == 0 {
+                self.set_hot(page.parent());
+                continue;
+            }
+            let floor = page.slot_address(if page.depth() == stop.depth { stop.index } else { 0 });
+            self.release_next(page);
+            // Each release may change any of this. A page that is still hot has not been freed.
+            while self.ready_page() == Some(page) && page.next_address() > floor {
+                if let Some(Some(object)) = page.take() {
                     count::release(object.id());
                 }
-                Some(None) => self.open_pools.set(self.open_pools.get().saturating_sub(1)),
-                None => self.set_hot(page.parent()),
             }
+        }
+    }
+
+    fn release_next(&self, page: Page) {
+        match page.take().flatten() {
+            Some(object) => {
+                observer::tell(|observer| observer.unpooled(object));
+                count::release(object.id());
+            }
+            None => self.open_pools.set(self.open_pools.get().saturating_sub(1)),
         }
     }
 
@@ -134,6 +148,7 @@ extern "C" fn drain_at_exit(_: *mut std::ffi::c_void) {
     return_value::pool_unclaimed();
     debug::as_if_in_pool(stack, || stack.drain_to(Position::BOTTOM));
     stack.free_empty_hot_page();
+    super::spare::free_all();
     stack.has_placeholder.set(false);
     stack.open_pools.set(0);
     // A later key destructor may use pools again, and must then arm the hook again.

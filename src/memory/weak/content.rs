@@ -20,6 +20,12 @@ impl Handle {
         Self(Self::MARK | (serial << STRIPE_BITS | stripe.index()) << Self::STRIPE_SHIFT)
     }
 
+    /// For bits that are not those of a tagged pointer.
+    #[inline(always)]
+    pub fn is_one(bits: usize) -> bool {
+        bits & Self::MARK.get() != 0
+    }
+
     pub fn bits(self) -> usize {
         self.0.get()
     }
@@ -41,7 +47,7 @@ impl Content {
         let value = unsafe { Id::from_bits(bits) };
         match value.object() {
             None => Self::Immediate(value),
-            Some(object) if bits & Handle::MARK.get() == 0 => Self::Address(object),
+            Some(object) if !Handle::is_one(bits) => Self::Address(object),
             Some(handle) => Self::Handle(Handle(handle.key())),
         }
     }

@@ -1,7 +1,7 @@
 //! Reading a weak variable.
 #![allow(non_upper_case_globals)]
 
-use super::content::Content;
+use super::content::{Content, Handle};
 use super::misuse;
 use crate::class::selectors::known;
 use crate::dispatch::{hooks::Hook, initialize, responds_to, send::send};
@@ -20,11 +20,12 @@ static _objc_weak_load: Hook<unsafe extern "C-unwind" fn(Id) -> Id> = Hook::new(
 /// The variable's object, retained, or nil once that has had its last release.
 #[inline(always)]
 pub fn load_retained(variable: Variable) -> Id {
-    let object = match Content::from_bits(variable.bits()) {
-        Content::Immediate(value) => return value,
-        Content::Address(object) => object,
-        Content::Handle(_) => return load_slowly(variable),
-    };
+    // SAFETY: a handle goes the slow way, and an object is looked into only under its lock.
+    let value = unsafe { Id::from_bits(variable.bits()) };
+    let Some(object) = value.object() else { return value };
+    if Handle::is_one(object.address()) {
+        return load_slowly(variable);
+    }
     let is_retained = SIDE_TABLES.get(Stripe::of(object.address())).if_free(|_| {
         variable.bits() == object.address()
             && object.isa().load().is_weakly_referenced()

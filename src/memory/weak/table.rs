@@ -5,9 +5,9 @@ use super::misuse;
 use crate::memory::variable::Variable;
 use crate::object::Object;
 use crate::sys::inline_map::InlineMap;
+use crate::sys::recent_map::RecentMap;
 use crate::sys::stripes::Stripe;
 use crate::sys::table::{Map, new_map, shrink_if_sparse};
-use hashbrown::hash_map::Entry;
 
 #[derive(Default)]
 struct Referrers {
@@ -18,30 +18,33 @@ struct Referrers {
 
 pub struct WeakTable {
     /// No entry is empty.
-    referrers: Map<Object, Referrers>,
+    referrers: RecentMap<Object, Referrers>,
     handles: Map<Handle, Object>,
     handles_made: usize,
 }
 
 impl WeakTable {
     pub const fn new() -> Self {
-        Self { referrers: new_map(), handles: new_map(), handles_made: 0 }
+        Self { referrers: RecentMap::new(), handles: new_map(), handles_made: 0 }
     }
 
     #[inline(always)]
     pub(super) fn register(&mut self, object: Object, variable: Variable) {
-        self.referrers.entry(object).or_default().variables.insert(variable.address(), ());
+        if let Some(referrers) = self.referrers.get_mut(object) {
+            referrers.variables.insert(variable.address(), ());
+        } else {
+            let variables = InlineMap::with(variable.address(), ());
+            self.referrers.add(object, Referrers { variables, handle: None });
+        }
     }
 
     #[inline(always)]
     pub(super) fn unregister(&mut self, object: Object, variable: Variable) {
-        if let Entry::Occupied(mut entry) = self.referrers.entry(object)
-            && let referrers = entry.get_mut()
+        if let Some(referrers) = self.referrers.get_mut(object)
             && referrers.variables.remove(variable.address()).is_some()
         {
             if referrers.variables.is_empty() && referrers.handle.is_none() {
-                entry.remove();
-                shrink_if_sparse(&mut self.referrers);
+                self.referrers.remove(object);
             }
         } else {
             misuse::unknown_variable(variable, object);
@@ -49,7 +52,11 @@ impl WeakTable {
     }
 
     pub(super) fn handle_for(&mut self, object: Object) -> Handle {
-        *self.referrers.entry(object).or_default().handle.get_or_insert_with(|| {
+        let referrers = match self.referrers.get_mut(object) {
+            Some(referrers) => referrers,
+            None => self.referrers.add(object, Referrers::default()),
+        };
+        *referrers.handle.get_or_insert_with(|| {
             self.handles_made += 1;
             let handle = Handle::new(Stripe::of(object.address()), self.handles_made);
             self.handles.insert(handle, object);
@@ -62,13 +69,12 @@ impl WeakTable {
     }
 
     pub(super) fn knows(&self, object: Object) -> bool {
-        self.referrers.contains_key(&object)
+        self.referrers.get(object).is_some()
     }
 
     #[inline(always)]
     pub(super) fn clear(&mut self, object: Object) {
-        let Some(Referrers { variables, handle }) = self.referrers.remove(&object) else { return };
-        shrink_if_sparse(&mut self.referrers);
+        let Some(Referrers { variables, handle }) = self.referrers.remove(object) else { return };
         variables.consume(|address, ()| {
             // SAFETY: the program keeps a variable valid while it is registered.
             let variable = unsafe { Variable::at(address) };
@@ -91,18 +97,18 @@ impl WeakTable {
 
     /// Every registration, as the variable and the object that it should hold.
     pub(super) fn registrations(&self) -> impl Iterator<Item = (Variable, Object)> {
-        self.referrers.iter().flat_map(|(&object, referrers)| {
+        self.referrers.iter().flat_map(|(object, referrers)| {
             // SAFETY: the program keeps a variable valid while it is registered.
             referrers.variables.iter().map(move |(at, ())| (unsafe { Variable::at(at) }, object))
         })
     }
 
     pub fn variables_of(&self, object: Object) -> impl Iterator<Item = usize> {
-        let referrers = self.referrers.get(&object).into_iter();
+        let referrers = self.referrers.get(object).into_iter();
         referrers.flat_map(|referrers| referrers.variables.iter()).map(|(at, ())| at.get())
     }
 
     pub fn has_handle(&self, object: Object) -> bool {
-        self.referrers.get(&object).is_some_and(|referrers| referrers.handle.is_some())
+        self.referrers.get(object).is_some_and(|referrers| referrers.handle.is_some())
     }
 }

@@ -1,0 +1,95 @@
+//! A hash table that keeps its newest entry to one side, so that short-lived entries are added
+//! and removed without hashing.
+
+use super::table::{Map, new_map, shrink_if_sparse};
+use std::hash::Hash;
+
+pub struct RecentMap<K, V> {
+    newest: Option<(K, V)>,
+    older: Map<K, V>,
+}
+
+impl<K: Copy + Eq + Hash, V> RecentMap<K, V> {
+    pub const fn new() -> Self {
+        Self { newest: None, older: new_map() }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: K) -> Option<&V> {
+        match &self.newest {
+            Some((newest, value)) if *newest == key => Some(value),
+            _ => self.older.get(&key),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, key: K) -> Option<&mut V> {
+        match &mut self.newest {
+            Some((newest, value)) if *newest == key => Some(value),
+            _ => self.older.get_mut(&key),
+        }
+    }
+
+    /// Adds a key that is not in the map.
+    #[inline(always)]
+    pub fn add(&mut self, key: K, value: V) -> &mut V {
+        if self.newest.is_some() {
+            self.age();
+        }
+        &mut self.newest.insert((key, value)).1
+    }
+
+    #[inline(never)]
+    fn age(&mut self) {
+        self.older.extend(self.newest.take());
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, key: K) -> Option<V> {
+        match self.newest.take_if(|(newest, _)| *newest == key) {
+            Some((_, value)) => Some(value),
+            None if self.older.is_empty() => None,
+            None => self.remove_older(key),
+        }
+    }
+
+    #[inline(never)]
+    fn remove_older(&mut self, key: K) -> Option<V> {
+        let value = self.older.remove(&key)?;
+        shrink_if_sparse(&mut self.older);
+        Some(value)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (K, &V)> {
+        let newest = self.newest.iter().map(|(key, value)| (key, value));
+        newest.chain(&self.older).map(|(key, value)| (*key, value))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use std::collections::BTreeMap;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn behaves_like_a_map(keys in prop::collection::vec(0..8usize, 0..100)) {
+            let (mut map, mut model) = (RecentMap::new(), BTreeMap::new());
+            for (step, key) in keys.into_iter().enumerate() {
+                prop_assert_eq!(map.get(key), model.get(&key));
+                prop_assert_eq!(map.get_mut(key), model.get_mut(&key));
+                let removed = map.remove(key);
+                prop_assert_eq!(removed, model.remove(&key));
+                if removed.is_none() {
+                    map.add(key, step);
+                    model.insert(key, step);
+                }
+                let all: BTreeMap<_, _> = map.iter().map(|(key, value)| (key, *value)).collect();
+                prop_assert_eq!(&all, &model);
+            }
+        }
+    }
+}
