@@ -16,6 +16,28 @@ typedef void (*arcrt_destructor)(id instance);
 /* `make headers` generates this part from src/ffi/arcrt. */
 
 /**
+ * Counts the living instances of exactly `cls`, or of every class if it is `Nil`. Heap blocks
+ * count too; tagged pointers, constants and objects in the caller's own memory do not.
+ *
+ * Returns -1 unless the process runs under `arcrt-check`, or with `ARCRT_CHECK=census` or another
+ * check that keeps track of objects (any but `pools`).
+ */
+long arcrt_count_live_objects(Class cls);
+
+/**
+ * Calls `visit` for each class and allocation site that has living objects, the most numerous
+ * first. A site reads `-[Ledger init] ledger.m:12`, and is valid during the call. The counts are
+ * taken beforehand, so `visit` may do anything.
+ *
+ * Returns `NO`, and visits nothing, when `arcrt_count_live_objects` would return -1.
+ *
+ * # Safety
+ * `visit` must be null, or accept `context`.
+ */
+BOOL arcrt_census(void (*visit)(Class cls, const char *site, size_t count, void *context),
+                  void *context);
+
+/**
  * Defines a class whose instances are a struct of `size` bytes, at most 1 GiB. The struct's first
  * member must be a pointer-sized word, which belongs to the runtime. The destructor may be NULL.
  * Gives Nil, after a report, if the name is missing or taken or the size is wrong.

@@ -9,6 +9,7 @@
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 compile_error!("arcrt supports Linux on x86-64 and aarch64");
 
+mod check;
 mod class;
 mod dispatch;
 mod ffi;

@@ -135,6 +135,11 @@ void _objc_atfork_parent(void);
 void _objc_atfork_child(void);
 
 /**
+ * An ivar's ownership, as the compiler recorded it: 0 unknown, 1 strong, 2 weak, 3 unretained.
+ */
+unsigned int _class_getIvarMemoryManagement(Class _cls, Ivar ivar);
+
+/**
  * A root class's `-retain`. Like the other `_objc_root` calls, it ignores overrides.
  */
 id _objc_rootRetain(id value);
@@ -296,11 +301,6 @@ void _objc_registerTaggedPointerClass(objc_tag_index_t tag, Class cls);
  * The class that has the tag, or Nil if the tag is free or invalid.
  */
 Class _objc_getClassForTag(objc_tag_index_t tag);
-
-/**
- * An ivar's ownership, as the compiler recorded it: 0 unknown, 1 strong, 2 weak, 3 unretained.
- */
-unsigned int _class_getIvarMemoryManagement(Class _cls, Ivar ivar);
 
 /* End of the generated part. */
 

@@ -267,6 +267,46 @@ void objc_enumerationMutation(id collection);
 void objc_setEnumerationMutationHandler(void (*handler)(id collection));
 
 /**
+ * Whether the runtime has one of the features in objc/capabilities.h.
+ */
+int objc_test_capability(int capability);
+
+/**
+ * In developer mode (objc/developer.h), a loaded class replaces an earlier one of its name. If
+ * their superclass and ivars are the same, the earlier one gets its methods. If not, the name
+ * passes to the new class.
+ */
+void objc_setDeveloperMode_np(int mode);
+
+/**
+ * The path of the file that defines the class. NULL for a class that was made at run time.
+ */
+const char *class_getImageName(Class cls);
+
+/**
+ * The paths of the loaded files that hold Objective-C code, ending with NULL. The caller must
+ * free() the array, but not the strings.
+ */
+const char **objc_copyImageNames(unsigned int *count);
+
+/**
+ * The names of the classes in one of those files, ending with NULL. The caller must free() the
+ * array, but not the strings.
+ */
+const char **objc_copyClassNamesForImage(const char *path, unsigned int *count);
+
+/**
+ * Calls `block` with the classes of one image, until it sets its flag. `image` is a handle from
+ * dlopen(), OBJC_DYNAMIC_CLASSES for the classes made at run time, or NULL for the image that holds
+ * the block's code. Each other argument, unless NULL, is a condition that a class must meet.
+ */
+void objc_enumerateClasses(const void *image,
+                           const char *name_prefix,
+                           Protocol *conforming_to,
+                           Class subclassing,
+                           objc_class_enumerator block);
+
+/**
  * A zeroed instance with a count of 1 and `extra` bytes after its ivars. Nil if there is no memory
  * or a constructor fails, and after a report if the size overflows.
  */
@@ -352,6 +392,64 @@ const char *ivar_getTypeEncoding(Ivar ivar);
 ptrdiff_t ivar_getOffset(Ivar ivar);
 
 /**
+ * The ivar's value, with no retain unless it is weak: that is retained and autoreleased. Nil for
+ * nil and for a tagged pointer.
+ */
+id object_getIvar(id object, Ivar ivar);
+
+/**
+ * Stores as compiled code would into a strong or weak ivar, and with no retain into any other.
+ */
+void object_setIvar(id object, Ivar ivar, id value);
+
+/**
+ * Like object_setIvar(), but an ivar of unknown ownership is taken as strong.
+ */
+void object_setIvarWithStrongDefault(id object, Ivar ivar, id value);
+
+/**
+ * Finds an ivar by name, and returns it or NULL. `*value` gets the value of an object or pointer
+ * ivar, and the address of any other.
+ */
+Ivar object_getInstanceVariable(id object,
+                                const char *name,
+                                void **value)
+OBJC_SYMBOL(arcrt_get_instance_variable);
+
+/**
+ * Sets an ivar by name, as object_setIvar() does, and returns it or NULL. `value` is the value for
+ * an object or pointer ivar, and points to the value for any other.
+ */
+Ivar object_setInstanceVariable(id object,
+                                const char *name,
+                                void *value)
+OBJC_SYMBOL(arcrt_set_instance_variable);
+
+/**
+ * Like object_setInstanceVariable(), but an ivar of unknown ownership is taken as strong.
+ */
+Ivar object_setInstanceVariableWithStrongDefault(id object, const char *name, void *value);
+
+/**
+ * The symbol behind object_getInstanceVariable(). In a binary that was built against libobjc2's
+ * headers, that call gives the address of every ivar instead.
+ */
+Ivar arcrt_get_instance_variable(id object, const char *name, void **value);
+
+/**
+ * The symbol behind object_setInstanceVariable(). In a binary that was built against libobjc2's
+ * headers, that call takes the address of every value instead.
+ */
+Ivar arcrt_set_instance_variable(id object, const char *name, void *value);
+
+/**
+ * A copy of the object and of its `extra` extra bytes, with a count of 1. It retains its strong
+ * ivars and registers its weak ones, runs no constructors, and has no associations. Nil and tagged
+ * pointers are returned as they are.
+ */
+id object_copy(id object, size_t extra) OBJC_RETURNS_RETAINED;
+
+/**
  * Whether instances have a method for the selector. It runs no resolver and no +initialize.
  */
 BOOL class_respondsToSelector(Class cls, SEL selector);
@@ -434,125 +532,6 @@ void method_exchangeImplementations(Method a, Method b);
  * runtime's own calls never make this necessary.
  */
 void _objc_flush_caches(Class cls);
-
-/**
- * The selector with this name and these types, which are copied if they are new. NULL types give
- * the untyped one.
- */
-SEL sel_registerTypedName_np(const char *name, const char *types);
-
-/**
- * The selector's types, or NULL if it has none.
- */
-const char *sel_getType_np(SEL selector);
-
-/**
- * Stores up to `count` of the signatures that are in use with a name. Returns how many there are.
- */
-unsigned int sel_copyTypes_np(const char *name, const char **types, unsigned int count);
-
-/**
- * Like sel_copyTypes_np(), with a selector for each signature.
- */
-unsigned int sel_copyTypedSelectors_np(const char *name, SEL *selectors, unsigned int count);
-
-/**
- * Whether the runtime has one of the features in objc/capabilities.h.
- */
-int objc_test_capability(int capability);
-
-/**
- * In developer mode (objc/developer.h), a loaded class replaces an earlier one of its name. If
- * their superclass and ivars are the same, the earlier one gets its methods. If not, the name
- * passes to the new class.
- */
-void objc_setDeveloperMode_np(int mode);
-
-/**
- * The path of the file that defines the class. NULL for a class that was made at run time.
- */
-const char *class_getImageName(Class cls);
-
-/**
- * The paths of the loaded files that hold Objective-C code, ending with NULL. The caller must
- * free() the array, but not the strings.
- */
-const char **objc_copyImageNames(unsigned int *count);
-
-/**
- * The names of the classes in one of those files, ending with NULL. The caller must free() the
- * array, but not the strings.
- */
-const char **objc_copyClassNamesForImage(const char *path, unsigned int *count);
-
-/**
- * Calls `block` with the classes of one image, until it sets its flag. `image` is a handle from
- * dlopen(), OBJC_DYNAMIC_CLASSES for the classes made at run time, or NULL for the image that holds
- * the block's code. Each other argument, unless NULL, is a condition that a class must meet.
- */
-void objc_enumerateClasses(const void *image,
-                           const char *name_prefix,
-                           Protocol *conforming_to,
-                           Class subclassing,
-                           objc_class_enumerator block);
-
-/**
- * The ivar's value, with no retain unless it is weak: that is retained and autoreleased. Nil for
- * nil and for a tagged pointer.
- */
-id object_getIvar(id object, Ivar ivar);
-
-/**
- * Stores as compiled code would into a strong or weak ivar, and with no retain into any other.
- */
-void object_setIvar(id object, Ivar ivar, id value);
-
-/**
- * Like object_setIvar(), but an ivar of unknown ownership is taken as strong.
- */
-void object_setIvarWithStrongDefault(id object, Ivar ivar, id value);
-
-/**
- * Finds an ivar by name, and returns it or NULL. `*value` gets the value of an object or pointer
- * ivar, and the address of any other.
- */
-Ivar object_getInstanceVariable(id object,
-                                const char *name,
-                                void **value)
-OBJC_SYMBOL(arcrt_get_instance_variable);
-
-/**
- * Sets an ivar by name, as object_setIvar() does, and returns it or NULL. `value` is the value for
- * an object or pointer ivar, and points to the value for any other.
- */
-Ivar object_setInstanceVariable(id object,
-                                const char *name,
-                                void *value)
-OBJC_SYMBOL(arcrt_set_instance_variable);
-
-/**
- * Like object_setInstanceVariable(), but an ivar of unknown ownership is taken as strong.
- */
-Ivar object_setInstanceVariableWithStrongDefault(id object, const char *name, void *value);
-
-/**
- * The symbol behind object_getInstanceVariable(). In a binary that was built against libobjc2's
- * headers, that call gives the address of every ivar instead.
- */
-Ivar arcrt_get_instance_variable(id object, const char *name, void **value);
-
-/**
- * The symbol behind object_setInstanceVariable(). In a binary that was built against libobjc2's
- * headers, that call takes the address of every value instead.
- */
-Ivar arcrt_set_instance_variable(id object, const char *name, void *value);
-
-/**
- * A copy of the object and of its `extra` extra bytes, with a count of 1. It retains its strong
- * ivars and registers its weak ones, runs no constructors, and has no associations. Nil and tagged
- * pointers are returned as they are.
- */
-id object_copy(id object, size_t extra) OBJC_RETURNS_RETAINED;
 
 /**
  * How many arguments the method takes, counting self and _cmd.
@@ -766,6 +745,27 @@ void protocol_addProperty(Protocol *protocol,
                           unsigned int count,
                           BOOL is_required,
                           BOOL is_instance);
+
+/**
+ * The selector with this name and these types, which are copied if they are new. NULL types give
+ * the untyped one.
+ */
+SEL sel_registerTypedName_np(const char *name, const char *types);
+
+/**
+ * The selector's types, or NULL if it has none.
+ */
+const char *sel_getType_np(SEL selector);
+
+/**
+ * Stores up to `count` of the signatures that are in use with a name. Returns how many there are.
+ */
+unsigned int sel_copyTypes_np(const char *name, const char **types, unsigned int count);
+
+/**
+ * Like sel_copyTypes_np(), with a selector for each signature.
+ */
+unsigned int sel_copyTypedSelectors_np(const char *name, SEL *selectors, unsigned int count);
 
 /* End of the generated part. */
 

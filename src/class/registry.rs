@@ -18,6 +18,13 @@ pub fn all() -> Vec<Class> {
     CLASSES.lock().names.values().copied().collect()
 }
 
+/// Every class and metaclass in the hierarchy, the nameless and hidden ones too.
+pub fn all_linked() -> Vec<Class> {
+    let mut all = Vec::new();
+    CLASSES.lock().visit_all(|_, class| all.push(class));
+    all
+}
+
 /// Links a compiled class and enters its name. Fails with the class that has the name already.
 pub fn register(class: Class) -> Result<(), Class> {
     let mut classes = CLASSES.lock();

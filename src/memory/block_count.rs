@@ -1,6 +1,6 @@
 //! A heap block's count, which is in its header because its isa must stay raw.
 
-use super::observer;
+use super::observer::{self, Observer};
 use super::{death, root};
 use crate::object::ClassFlags;
 use crate::object::block::Block;
@@ -13,12 +13,21 @@ const ONE: u32 = 2;
 /// From here up the count no longer moves, so the block leaks instead of dying early.
 const PINNED: u32 = u32::MAX - 1;
 
-/// Gives a fresh copy, whose header is filled in, its count of 1.
+/// Gives a fresh copy, whose header is filled in, its count of 1, and then calls `copy_captures`.
 #[inline(always)]
-pub fn begin(block: Block) {
+pub fn begin(block: Block, copy_captures: impl Fn()) {
+    #[cold]
+    #[inline(never)]
+    fn observed(observer: &dyn Observer, block: Block, copy_captures: impl Fn()) {
+        observer.allocated(block.object(), block.size());
+        observer.copy_captures(block, &copy_captures);
+    }
     // Relaxed: no other thread can reach the block yet.
     block.layout().count.store(ONE, Relaxed);
-    observer::tell(|observer| observer.allocated(block.object(), block.size()));
+    match observer::current() {
+        Some(observer) => observed(observer, block, copy_captures),
+        None => copy_captures(),
+    }
 }
 
 #[inline(always)]

@@ -4,6 +4,7 @@
 //! gives every class `ClassFlags::WATCHED`, which turns the fast paths off.
 
 use super::variable::Variable;
+use crate::object::block::Block;
 use crate::object::{Id, Object};
 use once_cell::race::OnceBox;
 
@@ -20,10 +21,10 @@ pub enum Use {
 pub trait Observer: Sync {
     /// A new instance or heap block of `size` bytes, before any constructor has run.
     fn allocated(&self, object: Object, size: usize);
+    /// Calls `helper`, which gives a new heap block its own references to what it captures.
+    fn copy_captures(&self, block: Block, helper: &dyn Fn());
     /// Asked before the operation, which is skipped on `false`.
     fn permits(&self, operation: Use, object: Object) -> bool;
-    /// The release that was just permitted was the last.
-    fn dying(&self, object: Object);
     /// The object has taken a slot in a pool.
     fn pooled(&self, object: Object);
     /// The object has left a pool, which is about to release it.

@@ -164,7 +164,6 @@ fn decrement(object: Object) -> bool {
     };
     if was_last {
         sanitizer::acquire(object.address());
-        observer::tell(|observer| observer.dying(object));
     }
     was_last
 }

@@ -4,7 +4,7 @@ use crate::object::{Id, Object};
 use crate::sys::atomic::AtomicUsize;
 use std::num::NonZeroUsize;
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
 /// An `id *`. Whoever supplied it keeps it valid while it is used, and for as long as it is
 /// registered as weak.
@@ -70,5 +70,12 @@ impl Variable {
     #[inline(always)]
     pub fn set(self, value: Id) {
         self.set_bits(value.bits());
+    }
+
+    /// Of two threads that race here, only one gets a given old value.
+    pub fn swap(self, value: Id) -> Id {
+        // AcqRel: pairs with itself, and with `bits` and `set_bits`.
+        // SAFETY: as in `get`.
+        unsafe { Id::from_bits(self.word().swap(value.bits(), AcqRel)) }
     }
 }

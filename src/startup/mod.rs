@@ -6,6 +6,7 @@
 
 pub mod fork;
 
+use crate::check;
 use crate::class::flags;
 use crate::language::{blocks, protocol_class};
 use crate::object::{ClassFlags, tagged};
@@ -45,6 +46,7 @@ extern "C" fn prepare() {
         }
         tagged::configure();
         fork::install_handlers();
+        check::prepare();
     }
     static PREPARED: Stage = Stage::new();
     PREPARED.run(body);
@@ -55,6 +57,7 @@ pub fn start() {
     extern "C" fn body() {
         prepare();
         options::announce();
+        check::start();
         protocol_class::define();
         blocks::classes::register();
     }

@@ -1,5 +1,6 @@
 //! `arcrt.h`.
 
+mod census;
 mod classes;
 mod describe;
 mod event_loop;

@@ -56,11 +56,12 @@ fn move_to_heap(original: Block) -> Block {
         Block::from_object(Object::from_memory(storage.memory()))
     };
     copy.object().isa().store(Isa::raw(classes::heap()));
-    block_count::begin(copy);
-    if original.layout().flags & HAS_HELPERS != 0 {
-        // SAFETY: the flag says that the helper exists. If it throws, it has undone its own work.
-        unsafe { ((*original.layout().descriptor).copy)(copy, original) };
-    }
+    block_count::begin(copy, move || {
+        if original.layout().flags & HAS_HELPERS != 0 {
+            // SAFETY: the flag says that the helper exists. If it throws, it has undone its own work.
+            unsafe { ((*original.layout().descriptor).copy)(copy, original) };
+        }
+    });
     storage.keep();
     copy
 }

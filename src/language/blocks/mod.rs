@@ -9,4 +9,4 @@ pub mod other_runtime;
 pub mod signature;
 mod storage;
 pub mod trampolines;
-mod variable;
+pub mod variable;

@@ -190,6 +190,20 @@ impl Variable {
     }
 }
 
+/// The words of a heap cell whose variable is an object, up to and including that.
+pub type ObjectCell = [usize; (size_of::<Cell>() + size_of::<Helpers>()) / size_of::<usize>() + 1];
+
+/// If the `words` found at `address` are a heap cell that owns an object: its count and that object.
+pub fn strong_contents(address: usize, words: ObjectCell) -> Option<(usize, usize)> {
+    /// clang records the variable's ownership in the top four bits.
+    const OWNERSHIP: u32 = 0xf << 28;
+    const STRONG: u32 = 3 << 28;
+    let [count, forwarding, flags_and_size, .., value] = words;
+    let is_strong = flags_and_size as u32 & (OWNERSHIP | ON_HEAP) == STRONG | ON_HEAP;
+    let is_one_word = flags_and_size >> u32::BITS == size_of::<ObjectCell>();
+    (forwarding == address && is_strong && is_one_word).then_some((count, value))
+}
+
 /// Ends a claim. If the value's copy constructor throws, the variable stays on the stack.
 struct Move {
     from: Variable,

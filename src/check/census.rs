@@ -1,0 +1,73 @@
+//! The living objects, by class and by where they were allocated.
+
+use super::findings::{self, log};
+use super::introspect::{self, KnownClasses};
+use super::{records, settings, symbols};
+use crate::object::Class;
+use serde_json::{Value, json};
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+pub struct Group {
+    pub class: Class,
+    pub site: String,
+    pub count: usize,
+    pub bytes: usize,
+}
+
+fn is_possible() -> bool {
+    settings::get().is_some_and(|settings| settings.keeps_records())
+}
+
+/// Of exactly `class`, or of any class. Absent if no check keeps track of objects.
+pub fn count(class: Option<Class>) -> Option<usize> {
+    let classes = is_possible().then(KnownClasses::now)?;
+    let mut count = 0;
+    records::for_each(|record| {
+        count += usize::from(class.is_none() || classes.of(record) == class)
+    });
+    Some(count)
+}
+
+/// The most numerous first. Absent if no check keeps track of objects.
+pub fn take() -> Option<Vec<Group>> {
+    let classes = is_possible().then(KnownClasses::now)?;
+    let mut by_stack = HashMap::<_, (usize, usize)>::new();
+    records::for_each(|record| {
+        if let Some(class) = classes.of(record) {
+            let (count, bytes) = by_stack.entry((class, record.allocation.stack)).or_default();
+            (*count, *bytes) = (*count + 1, *bytes + record.size);
+        }
+    });
+    let mut by_site = HashMap::<_, (usize, usize)>::new();
+    for ((class, stack), (count, bytes)) in by_stack {
+        let site = symbols::site(stack).map_or("the runtime".into(), |site| site.to_string());
+        let total = by_site.entry((class, site)).or_default();
+        *total = (total.0 + count, total.1 + bytes);
+    }
+    let group = |((class, site), (count, bytes))| Group { class, site, count, bytes };
+    let mut groups: Vec<_> = by_site.into_iter().map(group).collect();
+    groups.sort_by_cached_key(|group| {
+        (Reverse(group.count), group.class.to_string(), group.site.clone())
+    });
+    Some(groups)
+}
+
+pub fn report() {
+    let groups = take().unwrap_or_default();
+    log::append("census", || {
+        let fields = |Group { class, site, count, bytes }: &Group| json!({ "class": introspect::class_name(*class), "site": site, "count": count, "bytes": bytes });
+        json!({ "objects": groups.iter().map(fields).collect::<Value>() })
+    });
+    let row = |Group { class, site, count, bytes }: &Group| {
+        format!("\n  {count:>8} {bytes:>10}  {}, from {site}", introspect::class_name(*class))
+    };
+    let (rows, total) = (
+        groups.iter().map(row).collect::<String>(),
+        groups.iter().map(|group| group.count).sum::<usize>(),
+    );
+    findings::print(format_args!(
+        "census: objects alive at exit: {total}\n  {:>8} {:>10}{rows}",
+        "objects", "bytes"
+    ));
+}

@@ -1,0 +1,45 @@
+//! Which captures a block owns. This ABI records no layout, so we watch what the block's copy
+//! helper retains, which also covers the members of C++ captures.
+
+use super::heap::words;
+use crate::check::{records, thread};
+use crate::object::Object;
+use crate::object::block::{Block, BlockLayout};
+
+/// Called for each new reference.
+#[inline(always)]
+pub fn note_owned(object: Object) {
+    // SAFETY: it is null, or the list of a `Copying` further up this thread's stack.
+    if let Some(owned) = unsafe { thread::current().captures.get().as_mut() } {
+        owned.push(object.address());
+    }
+}
+
+struct Copying {
+    outer: *mut Vec<usize>,
+    /// Freed without a word to us if the helper throws.
+    unfinished: Option<Block>,
+}
+
+impl Drop for Copying {
+    fn drop(&mut self) {
+        thread::current().captures.set(self.outer);
+        self.unfinished.and_then(|block| records::end(block.object()));
+    }
+}
+
+pub fn watch(block: Block, helper: &dyn Fn()) {
+    let mut owned = Vec::new();
+    let outer = thread::current().captures.replace(&raw mut owned);
+    let mut copying = Copying { outer, unfinished: Some(block) };
+    helper();
+    copying.unfinished = None;
+    drop(copying);
+    // SAFETY: the block is that large.
+    let captures = unsafe { words(block.object(), size_of::<BlockLayout>()..block.size()) };
+    // Each retain accounts for one capture: the same object may be captured weakly too.
+    let mut claim =
+        |value| owned.iter().position(|&own| own == value).map(|index| owned.swap_remove(index));
+    let offsets = captures.filter_map(|(offset, value)| claim(value).map(|_| offset)).collect();
+    records::with(block.object(), |record| record.owned_captures = offsets);
+}

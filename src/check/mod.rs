@@ -1,0 +1,110 @@
+//! The checks that `ARCRT_CHECK` turns on; `docs/checks.md` describes them for users.
+//!
+//! `watcher` receives the memory manager's events and keeps a record of each object. `zombies`,
+//! `races`, `pools` and `leaks` each look for one kind of fault and pass it to `findings`. While the
+//! checks are off, nothing here runs.
+
+pub mod census;
+mod findings;
+mod introspect;
+mod leaks;
+mod pauses;
+mod pools;
+mod quarantine;
+mod races;
+mod records;
+mod settings;
+mod stack;
+mod symbols;
+mod thread;
+mod watcher;
+mod zombies;
+
+use crate::class::flags;
+use crate::memory::observer;
+use crate::object::ClassFlags;
+use crate::sys::fork::ForkLock;
+use crate::sys::options::Variable;
+use settings::Check;
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+unsafe extern "C" {
+    safe fn on_exit(
+        handler: extern "C-unwind" fn(c_int, *mut c_void),
+        argument: *mut c_void,
+    ) -> c_int;
+}
+
+/// Exit handlers run in reverse, so this early one runs after the program has cleaned up.
+pub fn prepare() {
+    if Variable::Check.text().is_some() {
+        on_exit(finish, std::ptr::null_mut());
+    }
+}
+
+/// Must run before the first object is made.
+pub fn start() {
+    let Some(settings) = settings::load() else { return };
+    flags::add_to_every_class(ClassFlags::WATCHED);
+    zombies::prepare();
+    observer::install(settings);
+}
+
+extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
+    let Some(settings) = settings::get() else { return };
+    let _undisturbed = thread::Undisturbed::new();
+    if settings.checks.has(Check::Census) {
+        census::report();
+    }
+    if settings.checks.has(Check::Leaks) {
+        leaks::report();
+    }
+    let exit_code = match settings.exit_code {
+        // Whoever was to learn of the findings from the log will not.
+        0 if findings::log::has_failed() => settings::DEFAULT_EXIT_CODE,
+        chosen => chosen,
+    };
+    if findings::summarise() && status as u8 == 0 && exit_code != 0 {
+        // SAFETY: glibc lets a handler call `exit`: it runs the handlers that are left, flushes the
+        // streams and ends with the later status.
+        unsafe { libc::exit(exit_code.into()) }
+    }
+}
+
+/// The checks' locks as one, so that a `fork` passes over them while the checks are off.
+pub struct Locks {
+    /// Relaxed: the locks before this one keep other forks out.
+    are_held: AtomicBool,
+}
+
+pub static LOCKS: Locks = Locks { are_held: AtomicBool::new(false) };
+
+static LOCK_ORDER: [&dyn ForkLock; 7] = [
+    &symbols::FILES,
+    &findings::FINDINGS,
+    &races::STORES,
+    &records::LIVE,
+    &quarantine::QUARANTINE,
+    &stack::RULES.writer,
+    &stack::DEPOT.writer,
+];
+
+impl ForkLock for Locks {
+    fn before_fork(&self) {
+        if settings::get().is_some() {
+            self.are_held.store(true, Relaxed);
+            LOCK_ORDER.iter().for_each(|lock| lock.before_fork());
+        }
+    }
+
+    unsafe fn after_fork(&self, in_child: bool) {
+        if self.are_held.swap(false, Relaxed) {
+            // SAFETY: `before_fork` reached each of them.
+            LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
+            if in_child {
+                leaks::disown_existing_objects();
+            }
+        }
+    }
+}

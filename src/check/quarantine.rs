@@ -1,0 +1,74 @@
+//! Dead objects wait here, oldest first, so that their memory is not reused while a stale pointer
+//! is still likely to be followed.
+
+use super::records::Record;
+use crate::sys::fork::Forkable;
+use crate::sys::lock::Lock;
+use crate::sys::table::{Map, new_map};
+use std::collections::VecDeque;
+
+pub struct Quarantine {
+    dead: VecDeque<Box<Record>>,
+    bytes: usize,
+    /// How many have left; with a position in `dead`, it makes a number that does not change.
+    departed: usize,
+    /// From address to number, for the first `indexed` of `dead`. It is filled in only when a dead
+    /// object is used, so a correct program never pays for it.
+    index: Map<usize, usize>,
+    indexed: usize,
+}
+
+impl Forkable for Quarantine {}
+
+pub static QUARANTINE: Lock<Quarantine> = Lock::new(Quarantine {
+    dead: VecDeque::new(),
+    bytes: 0,
+    departed: 0,
+    index: new_map(),
+    indexed: 0,
+});
+
+fn footprint(record: &Record) -> usize {
+    /// Two `malloc` headers and a place in the queue.
+    const OVERHEAD: usize = 40;
+    record.size + size_of::<Record>() + OVERHEAD
+}
+
+impl Quarantine {
+    /// Takes over the object's memory, and frees that of the oldest until `limit` is kept.
+    pub fn admit(&mut self, record: Box<Record>, limit: usize) {
+        // One giant must not push out everyone else only to leave itself.
+        if footprint(&record) > limit {
+            return free(&record);
+        }
+        self.bytes += footprint(&record);
+        self.dead.push_back(record);
+        while self.bytes > limit
+            && let Some(oldest) = self.dead.pop_front()
+        {
+            self.bytes -= footprint(&oldest);
+            self.departed += 1;
+            if self.indexed > 0 {
+                self.indexed -= 1;
+                self.index.remove(&oldest.object.address());
+            }
+            free(&oldest);
+        }
+    }
+
+    pub fn find(&mut self, address: usize) -> Option<&mut Record> {
+        let numbered = self.dead.range(self.indexed..).zip(self.departed + self.indexed..);
+        self.index.extend(numbered.map(|(record, number)| (record.object.address(), number)));
+        self.indexed = self.dead.len();
+        self.dead.get_mut(self.index.get(&address)? - self.departed).map(Box::as_mut)
+    }
+}
+
+fn free(record: &Record) {
+    // A pool that still holds it is certain to come back for it.
+    if record.pooled > 0 {
+        return;
+    }
+    // SAFETY: the runtime allocated the object with `malloc`, and left it to us to free.
+    unsafe { libc::free(record.object.memory().as_ptr().cast()) }
+}

@@ -1,0 +1,158 @@
+//! What is known of each object that the runtime allocated, from birth until it is freed.
+
+use super::introspect::KnownClasses;
+use super::stack::{Depth, Stack};
+use super::thread::Moment;
+use crate::object::{Class, Object};
+use crate::sys::fork::Forkable;
+use crate::sys::lock::Guard;
+use crate::sys::stripes::{Striped, striped};
+use crate::sys::table::{Map, new_map, shrink_if_sparse};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+const HISTORY: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Retain,
+    Release,
+    Autorelease,
+    /// Offered as a return value. An autorelease follows if the caller does not claim it.
+    Return,
+    /// A release by a pool.
+    Drain,
+    /// Freed without a last release.
+    Dispose,
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Retain => "retain",
+            Self::Release => "release",
+            Self::Autorelease => "autorelease",
+            Self::Return => "return",
+            Self::Drain => "drain",
+            Self::Dispose => "dispose",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Event {
+    pub moment: Moment,
+    /// Afterwards. It saturates.
+    pub count: u8,
+    pub action: Action,
+}
+
+#[derive(Clone)]
+#[repr(C)] // So that the fields used most share a cache line with the first events.
+pub struct Record {
+    pub object: Object,
+    /// The class may since have been disposed of; see [`KnownClasses`].
+    pub class: Class,
+    pub size: usize,
+    /// Older objects have lower ones.
+    pub serial: u64,
+    pub allocation: Moment,
+    /// A pool has let go of it, so the next release is that pool's.
+    pub is_draining: bool,
+    /// How many pool slots hold it.
+    pub pooled: u32,
+    events: usize,
+    history: [Event; HISTORY],
+    /// The variables outside any stack that strong stores most recently put it in.
+    pub stored_in: [usize; 2],
+    /// For a block, the offsets of the captures that it owns.
+    pub owned_captures: Box<[usize]>,
+}
+
+impl Record {
+    #[inline(always)]
+    pub fn add(&mut self, event: Event) {
+        self.history[self.events % HISTORY] = event;
+        self.events += 1;
+    }
+
+    /// Oldest first.
+    pub fn history(&self) -> impl DoubleEndedIterator<Item = Event> {
+        (self.events.saturating_sub(HISTORY)..self.events)
+            .map(|index| self.history[index % HISTORY])
+    }
+
+    pub fn has_whole_history(&self) -> bool {
+        self.events <= HISTORY
+    }
+}
+
+/// Boxed, so that a record lies beside its object, and moves to the quarantine without a copy.
+pub struct Records(Map<usize, Box<Record>>);
+
+impl Forkable for Records {}
+
+pub static LIVE: Striped<Records> = striped!(Records(new_map()));
+/// Relaxed, and not even a read-modify-write: equal serials do no harm.
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+
+/// Neighbours share a stripe, since they tend to be used together.
+#[inline(always)]
+fn table_of(object: Object) -> Guard<'static, Records> {
+    LIVE.lock(object.address() >> 16)
+}
+
+pub fn next_serial() -> u64 {
+    NEXT_SERIAL.load(Relaxed)
+}
+
+#[inline(always)]
+pub fn begin(object: Object, size: usize) {
+    let serial = next_serial();
+    NEXT_SERIAL.store(serial + 1, Relaxed);
+    let blank = Moment { stack: Stack::default(), thread: 0 };
+    let record = Box::new(Record {
+        object,
+        class: object.class(),
+        size,
+        serial,
+        allocation: Moment::now(Depth::Usual),
+        is_draining: false,
+        pooled: 0,
+        events: 0,
+        history: [Event { moment: blank, count: 0, action: Action::Retain }; HISTORY],
+        stored_in: [0; 2],
+        owned_captures: Box::default(),
+    });
+    table_of(object).0.insert(object.address(), record);
+}
+
+/// Absent for an object that the runtime did not allocate.
+#[inline(always)]
+pub fn with<T>(object: Object, action: impl FnOnce(&mut Record) -> T) -> Option<T> {
+    table_of(object).0.get_mut(&object.address()).map(|record| action(record))
+}
+
+#[inline(always)]
+pub fn end(object: Object) -> Option<Box<Record>> {
+    let table = &mut table_of(object).0;
+    let record = table.remove(&object.address());
+    shrink_if_sparse(table);
+    record
+}
+
+/// `visit` runs under a lock, which keeps the object's memory from being freed.
+pub fn for_each(mut visit: impl FnMut(&Record)) {
+    LIVE.iter().for_each(|table| table.lock().0.values().for_each(|record| visit(record)));
+}
+
+/// The class of the object that `address` lies in, and the offset there.
+pub fn holder_of(address: usize) -> Option<(Class, usize)> {
+    let (classes, mut holder) = (KnownClasses::now(), None);
+    for_each(|record| {
+        let offset = address.wrapping_sub(record.object.address());
+        if offset < record.size {
+            holder = classes.of(record).map(|class| (class, offset));
+        }
+    });
+    holder
+}

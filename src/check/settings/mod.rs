@@ -1,0 +1,69 @@
+//! What the `ARCRT_CHECK` variables ask for.
+
+mod suppressions;
+mod syntax;
+
+pub use syntax::Check;
+
+use crate::sys::options::Variable;
+use crate::sys::report::report;
+use once_cell::race::OnceBox;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use suppressions::Suppressions;
+use syntax::Selection;
+
+const DEFAULT_QUARANTINE: usize = 64 << 20;
+pub const DEFAULT_EXIT_CODE: u8 = 23;
+
+pub struct Settings {
+    pub checks: Selection,
+    pub quarantine_bytes: usize,
+    /// What replaces an exit status of 0 after a finding.
+    pub exit_code: u8,
+    pub log: Option<PathBuf>,
+    pub suppressions: Suppressions,
+}
+
+static SETTINGS: OnceBox<Settings> = OnceBox::new();
+
+/// Absent while the checks are off.
+#[inline]
+pub fn get() -> Option<&'static Settings> {
+    SETTINGS.get()
+}
+
+/// Reads the variables, and names any value that makes no sense.
+pub fn load() -> Option<&'static Settings> {
+    let (checks, complaint) = Selection::parse(&Variable::Check.text()?.to_string_lossy());
+    if let Some(complaint) = complaint {
+        report!("{}: {complaint}", Variable::Check.name());
+    }
+    if checks.is_empty() {
+        return None;
+    }
+    let quarantine =
+        read(Variable::CheckQuarantine, |text| syntax::parse_size(&text.to_string_lossy()));
+    let exit_code = read(Variable::CheckExitCode, |text| {
+        let number = text.to_string_lossy().trim().parse();
+        number.map_err(|_| format!("{text:?} is not a number from 0 to 255"))
+    });
+    let settings = Settings {
+        checks,
+        quarantine_bytes: quarantine.unwrap_or(DEFAULT_QUARANTINE),
+        exit_code: exit_code.unwrap_or(DEFAULT_EXIT_CODE),
+        // Absolute, since the program may change its directory before the first finding.
+        log: read(Variable::CheckLog, |text| std::path::absolute(text).map_err(|e| e.to_string())),
+        suppressions: read(Variable::CheckSuppressions, |text| Suppressions::read(Path::new(text)))
+            .unwrap_or_default(),
+    };
+    Some(SETTINGS.get_or_init(|| Box::new(settings)))
+}
+
+fn read<T>(variable: Variable, parse: impl FnOnce(&OsStr) -> Result<T, String>) -> Option<T> {
+    let text = variable.text().filter(|text| !text.is_empty())?;
+    parse(OsStr::from_bytes(text.to_bytes()))
+        .inspect_err(|error| report!("{} is ignored: {error}", variable.name()))
+        .ok()
+}

@@ -1,0 +1,141 @@
+//! How to step from a return address to its caller: worked out once from `.eh_frame`, then kept
+//! in one word.
+
+use super::registers::{FRAME_POINTER, STACK_POINTER, VENDOR};
+use super::word_table::WordTable;
+use crate::check::symbols::images;
+use addr2line::gimli::{
+    BaseAddresses, CfaRule, EhFrame, EhFrameOffset, NativeEndian, RegisterRule, UnwindContext,
+    UnwindSection,
+};
+
+pub static RULES: WordTable<()> = WordTable::new(());
+
+/// From the top: the frame's size (32 bits), then how far below its top the return address and
+/// the frame pointer are saved (14 bits each, in words), then the flags.
+#[derive(Clone, Copy)]
+pub struct Rule(pub u64);
+
+impl Rule {
+    /// There is no caller, or nothing that says where it is.
+    pub const OUTERMOST: u64 = 1 << 0;
+    /// A signal frame or a realigned one, which takes the full unwinder.
+    pub const UNUSUAL: u64 = 1 << 1;
+    /// The frame's size counts from the frame pointer, not the stack pointer.
+    pub const FROM_FRAME_POINTER: u64 = 1 << 2;
+    pub const IN_RUNTIME: u64 = 1 << 3;
+    const SLOT_BITS: u32 = 14;
+
+    #[inline(always)]
+    pub fn has(self, flags: u64) -> bool {
+        self.0 & flags != 0
+    }
+
+    #[inline(always)]
+    pub fn frame_size(self) -> usize {
+        (self.0 >> 32) as usize
+    }
+
+    #[inline(always)]
+    pub fn return_address_depth(self) -> usize {
+        self.slot_depth(4 + Self::SLOT_BITS)
+    }
+
+    /// Zero if the function leaves the frame pointer alone.
+    #[inline(always)]
+    pub fn frame_pointer_depth(self) -> usize {
+        self.slot_depth(4)
+    }
+
+    #[inline(always)]
+    fn slot_depth(self, shift: u32) -> usize {
+        (self.0 >> shift & ((1 << Self::SLOT_BITS) - 1)) as usize * 8
+    }
+
+    #[cold]
+    pub fn learn(return_address: usize) -> Self {
+        let call = return_address - 1;
+        let step = match Description::of(call) {
+            Some(description) => description.step_at(call).unwrap_or(Self::UNUSUAL),
+            None => Self::OUTERMOST,
+        };
+        let place = if images::is_in_runtime_library(call) { Self::IN_RUNTIME } else { 0 };
+        Self(RULES.get_or_insert(return_address as u64, |()| step | place))
+    }
+}
+
+/// Where the function that holds `return_address` begins.
+pub fn function_start(return_address: usize) -> Option<usize> {
+    Description::of(return_address - 1).map(|description| description.function)
+}
+
+#[repr(C)]
+#[derive(Default)]
+struct Bases {
+    text: usize,
+    data: usize,
+    function: usize,
+}
+
+unsafe extern "C" {
+    safe fn _Unwind_Find_FDE(address: usize, bases: &mut Bases) -> *const u8;
+}
+
+/// A function's entry in `.eh_frame`.
+struct Description {
+    /// From the common entry that it refers to, to its own end.
+    bytes: &'static [u8],
+    offset: usize,
+    function: usize,
+}
+
+impl Description {
+    fn of(address: usize) -> Option<Self> {
+        let mut bases = Bases::default();
+        let entry = _Unwind_Find_FDE(address, &mut bases);
+        // SAFETY: an entry begins with its length and the distance from that second field back to
+        // its common entry, which is in the same mapped section.
+        unsafe {
+            let [length, distance] =
+                entry.as_ref().map(|_| entry.cast::<[u32; 2]>().read_unaligned())?;
+            let offset = (distance as usize).checked_sub(4)?;
+            let bytes = std::slice::from_raw_parts(entry.sub(offset), offset + 4 + length as usize);
+            Some(Self { bytes, offset, function: bases.function })
+        }
+    }
+
+    fn step_at(&self, address: usize) -> Option<u64> {
+        let mut section = EhFrame::new(self.bytes, NativeEndian);
+        section.set_vendor(VENDOR);
+        let bases = BaseAddresses::default().set_eh_frame(self.bytes.as_ptr().addr() as u64);
+        let offset = EhFrameOffset(self.offset);
+        let entry = section.fde_from_offset(&bases, offset, EhFrame::cie_from_offset).ok()?;
+        let mut context = UnwindContext::new();
+        let row =
+            entry.unwind_info_for_address(&section, &bases, &mut context, address as u64).ok()?;
+
+        let words_below = |offset: i64| {
+            let words = u64::try_from(-offset / 8).ok()?;
+            (offset % 8 == 0 && (1..1 << Rule::SLOT_BITS).contains(&words)).then_some(words)
+        };
+        let return_address = match row.register(entry.cie().return_address_register())? {
+            RegisterRule::Offset(offset) if !entry.is_signal_trampoline() => words_below(offset)?,
+            RegisterRule::Undefined => return Some(Rule::OUTERMOST),
+            _ => return None,
+        };
+        let frame_pointer = match row.register(FRAME_POINTER) {
+            Some(RegisterRule::Offset(offset)) => words_below(offset)?,
+            None | Some(RegisterRule::SameValue | RegisterRule::Undefined) => 0,
+            _ => return None,
+        };
+        let (base, size) = match *row.cfa() {
+            CfaRule::RegisterAndOffset { register: STACK_POINTER, offset } => (0, offset),
+            CfaRule::RegisterAndOffset { register: FRAME_POINTER, offset } => {
+                (Rule::FROM_FRAME_POINTER, offset)
+            }
+            _ => return None,
+        };
+        let size = u64::from(u32::try_from(size).ok()?);
+        Some(size << 32 | return_address << (4 + Rule::SLOT_BITS) | frame_pointer << 4 | base)
+    }
+}

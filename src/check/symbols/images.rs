@@ -1,0 +1,68 @@
+//! Which loaded file an address belongs to.
+
+use once_cell::race::OnceBox;
+use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+pub struct Image {
+    /// Absent for the program itself.
+    pub library: Option<PathBuf>,
+    /// What the loader added to the addresses in the file.
+    pub bias: usize,
+    /// The segment that holds the address asked about.
+    segment: Range<usize>,
+}
+
+/// Unlike `dladdr`, this does not wait for a `dlopen` that is running constructors.
+pub fn containing(address: usize) -> Option<Image> {
+    type Search = (usize, Option<Image>);
+    unsafe extern "C" fn visit(
+        info: *mut libc::dl_phdr_info,
+        _: usize,
+        search: *mut c_void,
+    ) -> c_int {
+        // SAFETY: the loader describes a mapped image, and passes on the argument given below.
+        let (info, headers, name, (address, found)) = unsafe {
+            let info = &*info;
+            let headers = std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into());
+            (info, headers, CStr::from_ptr(info.dlpi_name), &mut *search.cast::<Search>())
+        };
+        let bias = info.dlpi_addr as usize;
+        *found = headers
+            .iter()
+            .filter(|header| header.p_type == libc::PT_LOAD)
+            .map(|header| (bias.wrapping_add(header.p_vaddr as usize), header.p_memsz as usize))
+            .map(|(start, size)| start..start + size)
+            .find(|segment| segment.contains(address))
+            .map(|segment| {
+                let library = (!name.is_empty()).then(|| OsStr::from_bytes(name.to_bytes()).into());
+                Image { library, bias, segment }
+            });
+        found.is_some().into()
+    }
+    let mut search: Search = (address, None);
+    // SAFETY: `visit` takes the argument for what it is, and it outlives the call.
+    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
+    search.1
+}
+
+/// The library or program that holds the runtime.
+pub fn runtime() -> Option<Image> {
+    containing(runtime as fn() -> _ as usize)
+}
+
+/// The runtime's code, unless it was linked into a program or into another library. There its
+/// frames are told by their names.
+pub fn is_in_runtime_library(address: usize) -> bool {
+    static CODE: OnceBox<Range<usize>> = OnceBox::new();
+    let code = CODE.get_or_init(|| {
+        let own = runtime().filter(|image| {
+            let name = image.library.as_deref().and_then(|path| path.file_name());
+            name.is_some_and(|name| name.as_bytes().starts_with(b"libobjc.so"))
+        });
+        Box::new(own.map(|image| image.segment).unwrap_or_default())
+    });
+    code.contains(&address)
+}
