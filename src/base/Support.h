@@ -1,0 +1,58 @@
+// What the classes of libarcrt-base share.
+#pragma once
+
+#include <arcrt/Base.h>
+#include <objc/objc-arc.h>
+#include <objc/objc-internal.h>
+#include <objc/runtime.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+/// Gives a tag to a class. False if tagging is off or the program uses that tag itself.
+bool base_claim_tag(uint16_t tag, Class aClass);
+
+/// Prints an `objc[pid]:` report and aborts.
+__attribute__((noreturn, cold, format(printf, 1, 2))) void base_fail(const char *format, ...);
+
+/// The same, naming the method that was misused.
+__attribute__((noreturn, cold, format(printf, 3, 4))) void
+base_fail_in_method(id self, SEL selector, const char *format, ...);
+#define FAIL(...) base_fail_in_method(self, _cmd, __VA_ARGS__)
+#define REQUIRE_NONNULL(argument) ((argument) ? (void)0 : FAIL("the argument '" #argument "' is nil"))
+
+/// `reallocarray` that never returns NULL.
+void *base_reallocate(void *memory, size_t count, size_t size);
+
+/// Gives clang's tagged literals their class.
+void register_tiny_strings(void);
+
+#pragma GCC visibility pop
+
+static inline uint64_t bits_of_double(double value) {
+    return (union { double value; uint64_t bits; }){.value = value}.bits;
+}
+
+static inline double double_from_bits(uint64_t bits) {
+    return (union { uint64_t bits; double value; }){.bits = bits}.value;
+}
+
+/// A total order: the zeros are equal, and NaN is equal to itself and below everything else.
+static inline NSComparisonResult compare_doubles(double left, double right) {
+    if (__builtin_isunordered(left, right)) {
+        return !__builtin_isnan(left) - !__builtin_isnan(right);
+    }
+    return (left > right) - (left < right);
+}
+
+/// Agrees with `compare_doubles`, and gives a whole number the hash that an integer has: itself.
+static inline NSUInteger hash_double(double value) {
+    if (__builtin_isnan(value)) return bits_of_double(__builtin_nan(""));
+    if (value >= 0x1p63 && value < 0x1p64) return (uint64_t)value;
+    if (value >= -0x1p63 && value < 0x1p63 && value == (double)(int64_t)value) {
+        return (NSUInteger)(int64_t)value;
+    }
+    uint64_t bits = bits_of_double(value);
+    return bits ^ bits >> 32 ^ bits >> 48;
+}
