@@ -49,4 +49,4 @@ test-valgrind: | $(AFTER_SETUP) ## Run the suites under valgrind's memcheck
 
 .PHONY: test-loom
 test-loom: ## Check the concurrent protocols in every order, with loom
-	RUSTFLAGS='--cfg loom' $(CARGO) test --lib --target-dir $(CARGO_TARGET_DIR)/loom models::
+	$(CARGO) test --lib --features loom models::

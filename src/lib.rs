@@ -16,7 +16,7 @@ mod ffi;
 mod gnustep;
 mod language;
 mod memory;
-#[cfg(all(test, loom))]
+#[cfg(all(test, feature = "loom"))]
 mod models;
 mod object;
 mod startup;

@@ -1,11 +1,11 @@
 //! The atomics of the protocols that the loom models check. In a model, stand-ins replace them.
 
-#[cfg(all(test, loom))]
+#[cfg(all(test, feature = "loom"))]
 pub mod modelled;
 
-#[cfg(all(test, loom))]
+#[cfg(all(test, feature = "loom"))]
 pub use modelled::{AtomicPtr, AtomicUsize, SpinMutex, SpinMutexGuard};
-#[cfg(not(all(test, loom)))]
+#[cfg(not(all(test, feature = "loom")))]
 pub use {
     spin::mutex::{SpinMutex, SpinMutexGuard},
     std::sync::atomic::{AtomicPtr, AtomicUsize},
