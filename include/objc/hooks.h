@@ -45,6 +45,14 @@ typedef IMP (*objc_tracing_hook)(id receiver, SEL selector, IMP method, int is_r
 
 /* `make headers` generates this part from src/ffi/hooks. */
 
+/**
+ * Calls `hook` before each objc_msgSend() of this selector's name, with `is_return` 0. If the hook
+ * answers NULL the method runs. If it answers (IMP)1 the method runs, and then the hook again with
+ * `is_return` 1, no `method`, and the first word of the result. Any other answer runs instead of
+ * the method. A NULL hook ends the tracing. Returns 0, or EINVAL for a NULL selector.
+ */
+int objc_registerTracingHook(SEL selector, objc_tracing_hook hook);
+
 /* End of the generated part. */
 
 OBJC_END_DECLS

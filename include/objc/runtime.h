@@ -392,6 +392,28 @@ const char *ivar_getTypeEncoding(Ivar ivar);
 ptrdiff_t ivar_getOffset(Ivar ivar);
 
 /**
+ * Which words of the class's own ivars are strong, or NULL if none is. In each byte the high half
+ * counts words to skip, and the low half words that are strong. A zero ends it.
+ */
+const uint8_t *class_getIvarLayout(Class cls);
+
+/**
+ * Like class_getIvarLayout(), for weak ivars.
+ */
+const uint8_t *class_getWeakIvarLayout(Class cls);
+
+/**
+ * Stores a copy for class_getIvarLayout(), before objc_registerClassPair(). It changes no
+ * ivar's ownership.
+ */
+void class_setIvarLayout(Class cls, const uint8_t *layout);
+
+/**
+ * Like class_setIvarLayout(), for weak ivars.
+ */
+void class_setWeakIvarLayout(Class cls, const uint8_t *layout);
+
+/**
  * The ivar's value, with no retain unless it is weak: that is retained and autoreleased. Nil for
  * nil and for a tagged pointer.
  */
@@ -745,6 +767,28 @@ void protocol_addProperty(Protocol *protocol,
                           unsigned int count,
                           BOOL is_required,
                           BOOL is_instance);
+
+/**
+ * Adds a method to this object alone, which object_getClass() does not reveal. NO if it has its
+ * own of that name, and for nil, a tagged pointer or a block. A class gets a class method.
+ */
+BOOL object_addMethod_np(id object, SEL selector, IMP imp, const char *types);
+
+/**
+ * Changes the object's own method and returns its old code, or else adds one and returns NULL.
+ */
+IMP object_replaceMethod_np(id object, SEL selector, IMP imp, const char *types);
+
+/**
+ * A new instance of the object's class, with zeroed ivars, that keeps the object alive and
+ * inherits the methods that are added to it. The caller owns it.
+ */
+id object_clone_np(id object) OBJC_RETURNS_RETAINED;
+
+/**
+ * The object that object_clone_np() made this one from, or nil.
+ */
+id object_getPrototype_np(id object);
 
 /**
  * The selector with this name and these types, which are copied if they are new. NULL types give

@@ -5,6 +5,7 @@ pub mod encoding;
 pub mod flags;
 pub mod hidden;
 pub mod hierarchy;
+pub mod ivar_layout;
 pub mod ivars;
 pub mod lookup;
 pub mod method_list;

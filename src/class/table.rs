@@ -2,10 +2,11 @@
 
 use super::cache::{Cache, Writer};
 use super::method_list::Method;
-use crate::object::{Class, ClassFlags, Imp, SelectorKey};
+use crate::object::{Class, ClassFlags, Imp, Object, SelectorKey};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
+use smallvec::SmallVec;
 use std::cell::UnsafeCell;
 use std::ffi::{CString, c_void};
 use std::ptr::NonNull;
@@ -17,6 +18,7 @@ pub static CLASSES: Lock<Classes> = Lock::new(Classes {
     names: new_map(),
     aliases: new_map(),
     roots: Vec::new(),
+    hidden: new_map(),
     universal_flags: ClassFlags::empty(),
     method_owners: new_map(),
     ever_cached: Vec::new(),
@@ -27,6 +29,8 @@ pub struct Classes {
     pub(super) names: Map<&'static [u8], Class>,
     pub(super) aliases: Map<CString, Class>,
     roots: Vec<Class>,
+    /// The hidden classes that each object owns.
+    pub(super) hidden: Map<Object, SmallVec<[Class; 1]>>,
     pub(super) universal_flags: ClassFlags,
     /// The class of each method that a search has found. No other can be in a cache, or be known
     /// to the program.
@@ -75,6 +79,8 @@ pub(super) struct State {
     pub ivars_end: usize,
     /// Its own methods by name, once it has been searched and has too many to scan.
     pub index: Option<Box<Map<SelectorKey, Method>>>,
+    /// Its strong and weak ivar layouts, once they have been set or asked for.
+    pub ivar_layouts: [Option<NonNull<u8>>; 2],
     pub send_writer: Writer,
     pub method_writer: Writer,
     possessions: Vec<Possession>,
@@ -159,7 +165,7 @@ impl Classes {
     /// Visits `top` and all that inherit from it, superclasses first. Below a root class that
     /// includes the metaclasses.
     pub(super) fn visit_subtree(&mut self, top: Class, mut visit: impl FnMut(&mut Self, Class)) {
-        let mut stack = smallvec::SmallVec::<[Class; 16]>::from_slice(&[top]);
+        let mut stack = SmallVec::<[Class; 16]>::from_slice(&[top]);
         while let Some(class) = stack.pop() {
             visit(self, class);
             stack.extend_from_slice(&self.state(class).subclasses);

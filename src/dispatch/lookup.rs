@@ -1,7 +1,7 @@
 //! From a message to the code that it runs, when the cache does not say.
 
 use super::resolve::resolve;
-use super::{arch, autorelease, forwarding, hooks, initialize};
+use super::{arch, autorelease, forwarding, hooks, initialize, tracing};
 use crate::class::lookup::{find, find_for_send};
 use crate::class::method_list::Method;
 use crate::class::table::send_cache;
@@ -63,8 +63,9 @@ fn find_and_cache(class: Class, selector: Sel) -> Option<Method> {
     find_for_send(class, selector, |method| {
         let may_mismatch = selectors::key(selector) != selectors::key(method.selector())
             || !selectors::are_equal(selector, method.selector());
-        (!(may_mismatch && hooks::has_mismatch_hook()))
-            .then(|| autorelease::wrapper_for(class, selector).unwrap_or(method.imp()))
+        let is_watched =
+            may_mismatch && hooks::has_mismatch_hook() || tracing::hook_for(selector).is_some();
+        (!is_watched).then(|| autorelease::wrapper_for(class, selector).unwrap_or(method.imp()))
     })
 }
 

@@ -9,6 +9,7 @@ pub mod lookup;
 mod resolve;
 pub mod send;
 pub mod slots;
+pub mod tracing;
 
 use crate::object::{Class, Sel};
 

@@ -34,10 +34,7 @@ pub unsafe extern "C" fn objc_get_slot(cls: Class, selector: SEL) -> *mut objc_s
 /// The code that a message would run. If the message goes to another object, that is stored in
 /// `*receiver`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C-unwind" fn objc_msg_lookup2(
-    receiver: *mut id,
-    selector: SEL,
-) -> IMP {
+pub unsafe extern "C-unwind" fn objc_msg_lookup2(receiver: *mut id, selector: SEL) -> IMP {
     // SAFETY: the program passes a variable.
     Some(send::route_in_place(unsafe { &mut *receiver }, selector?))
 }

@@ -31,3 +31,4 @@ pub struct objc_property_attribute_t {
     pub name: *const c_char,
     pub value: *const c_char,
 }
+pub type objc_tracing_hook = Option<dispatch::tracing::TracingHook>;

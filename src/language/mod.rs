@@ -9,5 +9,6 @@ pub mod exceptions;
 pub mod ivar_access;
 pub mod loader;
 pub mod protocol_class;
+pub mod prototypes;
 pub mod synchronized;
 pub mod tagged_classes;

@@ -25,6 +25,9 @@ impl Policy {
     /// Survives `objc_removeAssociatedObjects`, and is released last.
     const SYSTEM: usize = 1 << 16;
 
+    /// For a reference that the runtime itself holds.
+    pub const SYSTEM_RETAIN: Self = Self(Self::SYSTEM | Self::RETAIN);
+
     pub fn owns_value(self) -> bool {
         self.0 & Self::SETTER != Self::ASSIGN
     }

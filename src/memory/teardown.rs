@@ -111,10 +111,9 @@ fn detach_side_data(object: Object) {
         associations::release_all(object.id());
     }
     clear_side_table(object);
-    let class = object.class();
-    if class.has(ClassFlags::HIDDEN) {
-        object.isa().store(Isa::raw(class.visible()));
-        hidden::dispose(class);
+    if !object.isa().load().is_packed() {
+        object.isa().store(Isa::raw(object.class().visible()));
+        hidden::dispose(object);
     }
 }
 

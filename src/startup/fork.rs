@@ -1,7 +1,7 @@
 //! The fork handlers, and with them the order of the runtime's locks.
 
 use crate::class::{protocol, selectors, table};
-use crate::dispatch::initialize;
+use crate::dispatch::{initialize, tracing};
 use crate::language::blocks::trampolines;
 use crate::language::loader;
 use crate::language::{accessors, synchronized};
@@ -21,6 +21,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &initialize::INITIALIZING,
     &table::CLASSES,
     &protocol::registry::PROTOCOLS,
+    &tracing::HOOKS,
     &selectors::SELECTORS,
     &tagged::REGISTRATION,
 ];

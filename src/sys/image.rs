@@ -9,7 +9,7 @@ use elf::relocation::RelaIterator;
 use elf::string_table::StringTable;
 use elf::symbol::SymbolTable;
 use libc::{Elf64_Phdr, dl_phdr_info};
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::ops::Range;
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -27,6 +27,8 @@ const ADDRESS_RELOCATIONS: [u32; 6] = [
 
 /// An image that the dynamic linker keeps mapped for `'a`.
 pub struct Image<'a> {
+    /// Empty for the executable.
+    pub path: &'a CStr,
     bias: usize,
     headers: &'a [Elf64_Phdr],
     /// How many images the process has loaded so far, closed ones included.
@@ -54,6 +56,7 @@ pub fn for_each<F: FnMut(&Image)>(mut visit: F) {
         unsafe {
             let info = &*info;
             (*visit.cast::<F>())(&Image {
+                path: CStr::from_ptr(info.dlpi_name),
                 bias: info.dlpi_addr as usize,
                 headers: std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()),
                 process_loads: info.dlpi_adds as usize,
@@ -95,6 +98,12 @@ impl Newcomers {
 impl<'a> Image<'a> {
     pub fn contains(&self, address: usize) -> bool {
         self.segment_at(address).is_some()
+    }
+
+    /// Whether it was linked against the library with this soname.
+    pub fn needs(&self, soname: &str) -> bool {
+        let Some(names) = self.table(abi::DT_STRTAB).map(StringTable::new) else { return false };
+        self.dynamic_entries(abi::DT_NEEDED).any(|at| names.get(at).is_ok_and(|it| it == soname))
     }
 
     /// The address of a symbol that the image itself defines and exports.
@@ -187,11 +196,15 @@ impl<'a> Image<'a> {
         unsafe { std::slice::from_raw_parts(with_exposed_provenance(range.start), range.len()) }
     }
 
+    fn dynamic_entries(&self, tag: i64) -> impl Iterator<Item = usize> {
+        let bytes = self.ranges(abi::PT_DYNAMIC).next().map(|(_, range)| self.bytes(range));
+        let entries = DynamicTable::new(NativeEndian, ELF64, bytes.unwrap_or_default()).into_iter();
+        let entries = entries.take_while(|it| it.d_tag != abi::DT_NULL);
+        entries.filter(move |it| it.d_tag == tag).map(|it| it.d_val() as usize)
+    }
+
     fn dynamic_entry(&self, tag: i64) -> Option<usize> {
-        let (_, range) = self.ranges(abi::PT_DYNAMIC).next()?;
-        let entries = DynamicTable::new(NativeEndian, ELF64, self.bytes(range)).into_iter();
-        let entry = entries.take_while(|it| it.d_tag != abi::DT_NULL).find(|it| it.d_tag == tag)?;
-        Some(entry.d_val() as usize)
+        self.dynamic_entries(tag).next()
     }
 
     /// The bytes from the start of a table to the end of its segment, since not all state a size.

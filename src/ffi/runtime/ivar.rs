@@ -1,5 +1,6 @@
 //! What is known about instance variables.
 
+use crate::class::ivar_layout::{self, Kind};
 use crate::class::{hierarchy, ivars};
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
@@ -60,4 +61,45 @@ pub unsafe extern "C" fn ivar_getTypeEncoding(ivar: Ivar) -> *const c_char {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ivar_getOffset(ivar: Ivar) -> isize {
     ivar.map_or(0, |ivar| ivar.offset() as isize)
+}
+
+fn layout_of(cls: Class, kind: Kind) -> *const u8 {
+    cls.and_then(|class| ivar_layout::get(class, kind)).map_or(null(), |layout| layout.as_ptr())
+}
+
+/// # Safety
+/// `layout` must be null, or end with a zero.
+unsafe fn set_layout(cls: Class, kind: Kind, layout: *const u8) {
+    if let Some(class) = cls {
+        // SAFETY: the caller's promise.
+        ivar_layout::set(class, kind, unsafe { text(layout.cast()) }.unwrap_or(c""));
+    }
+}
+
+/// Which words of the class's own ivars are strong, or NULL if none is. In each byte the high half
+/// counts words to skip, and the low half words that are strong. A zero ends it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn class_getIvarLayout(cls: Class) -> *const u8 {
+    layout_of(cls, Kind::Strong)
+}
+
+/// Like class_getIvarLayout(), for weak ivars.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn class_getWeakIvarLayout(cls: Class) -> *const u8 {
+    layout_of(cls, Kind::Weak)
+}
+
+/// Stores a copy for class_getIvarLayout(), before objc_registerClassPair(). It changes no
+/// ivar's ownership.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn class_setIvarLayout(cls: Class, layout: *const u8) {
+    // SAFETY: the program passes null or a layout.
+    unsafe { set_layout(cls, Kind::Strong, layout) }
+}
+
+/// Like class_setIvarLayout(), for weak ivars.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn class_setWeakIvarLayout(cls: Class, layout: *const u8) {
+    // SAFETY: the program passes null or a layout.
+    unsafe { set_layout(cls, Kind::Weak, layout) }
 }

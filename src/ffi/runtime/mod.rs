@@ -16,4 +16,5 @@ mod method_types;
 mod property;
 mod protocol;
 mod protocol_building;
+mod prototypes;
 mod selector;

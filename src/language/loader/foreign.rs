@@ -2,9 +2,8 @@
 
 use super::files;
 use crate::sys::report::report;
-use std::ffi::CStr;
 
-const GCC_SONAME: &CStr = c"libobjc.so.4";
+const GCC_SONAME: &str = "libobjc.so.4";
 /// The module version of GCC's ABI. Those of gnustep-1.x are higher.
 const GCC_VERSION: usize = 8;
 
@@ -14,7 +13,7 @@ pub fn refuse(module: &usize) -> ! {
     // GCC's runtime announces its own classes first. The file to rebuild is the one that uses it.
     let is_gcc_runtime = |path: &std::ffi::CString| {
         let name = path.to_bytes().rsplit(|&byte| byte == b'/').next();
-        name.is_some_and(|name| name.starts_with(GCC_SONAME.to_bytes()))
+        name.is_some_and(|name| name.starts_with(GCC_SONAME.as_bytes()))
     };
     if path.as_ref().is_some_and(is_gcc_runtime) {
         path = files::find(|file| file.needs(GCC_SONAME)).or(path);

@@ -1,0 +1,3 @@
+// cflags: -fobjc-runtime=gcc
+// ldflags: -Wl,-z,now
+#include "old_program.h"

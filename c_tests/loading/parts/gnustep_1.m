@@ -1,0 +1,3 @@
+// cflags: -fobjc-runtime=gnustep-1.9
+// ldflags: -Wl,-z,now
+#include "old_program.h"

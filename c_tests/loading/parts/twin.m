@@ -1,0 +1,6 @@
+#include "journal.h"
+
+@interface Plugin : Tracked
+@end
+@implementation Plugin
+@end
