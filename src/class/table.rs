@@ -3,6 +3,7 @@
 use super::cache::{Cache, Writer};
 use super::method_list::Method;
 use crate::object::{Class, ClassFlags, Imp, Object, SelectorKey};
+use crate::sys::atomic::{AtomicPtr, AtomicUsize};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
@@ -11,7 +12,6 @@ use std::cell::UnsafeCell;
 use std::ffi::{CString, c_void};
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 /// Guards the hierarchy, the method lists, the writing of caches, and every [`State`].
 pub static CLASSES: Lock<Classes> = Lock::new(Classes {

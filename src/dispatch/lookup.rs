@@ -9,6 +9,7 @@ use crate::class::{hierarchy, selectors};
 use crate::object::{Class, ClassFlags, Id, Imp, Sel};
 use crate::sys::report::fatal;
 use crate::sys::sanitizer;
+use once_cell::race::OnceBox;
 
 /// A chain of forwarding targets that is longer than this is taken for a circle.
 const MOST_REDIRECTIONS: usize = 10_000;
@@ -34,6 +35,17 @@ pub fn cached(class: Class, selector: Sel) -> Option<Imp> {
     let address = send_cache(&class).get(selector.word())?;
     // SAFETY: the send cache holds only the addresses of code.
     Some(unsafe { std::mem::transmute::<usize, Imp>(address) })
+}
+
+static SCREEN: OnceBox<fn(Message) -> bool> = OnceBox::new();
+
+/// Shows `swallows` each message that misses the cache. If it says yes, the message goes to nil.
+pub fn screen_messages(swallows: fn(Message) -> bool) {
+    SCREEN.get_or_init(|| Box::new(swallows));
+}
+
+fn is_swallowed(message: Message) -> bool {
+    SCREEN.get().is_some_and(|swallows| swallows(message))
 }
 
 /// The receiver's class, ready for messages from this thread.
@@ -84,6 +96,9 @@ fn implementation_for_send(class: Class, selector: Sel) -> Option<Imp> {
 
 /// The code to run for a message, whose receiver it may change.
 pub extern "C-unwind" fn route(message: &mut Message, returns_structure: bool) -> Imp {
+    if is_swallowed(*message) {
+        message.receiver = Id::NIL;
+    }
     if message.receiver.is_nil() {
         return arch::nil_method(message.selector);
     }
@@ -132,6 +147,13 @@ pub fn for_receiver(receiver: Id, selector: Sel) -> Imp {
             return arch::nil_method(selector);
         }
         let message = Message { receiver, selector };
+        if is_swallowed(message) {
+            extern "C-unwind" fn nil() -> Id {
+                Id::NIL
+            }
+            // SAFETY: an implementation is cast to its real signature before a call.
+            return unsafe { std::mem::transmute::<extern "C-unwind" fn() -> Id, Imp>(nil) };
+        }
         let class = prepared_class(message);
         let resolved_by_hook = || {
             let stays = hooks::proxy(receiver, selector) == receiver;

@@ -1,5 +1,6 @@
 //! The fork handlers, and with them the order of the runtime's locks.
 
+use crate::check;
 use crate::class::{protocol, selectors, table};
 use crate::dispatch::{initialize, tracing};
 use crate::language::blocks::trampolines;
@@ -24,6 +25,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &tracing::HOOKS,
     &selectors::SELECTORS,
     &tagged::REGISTRATION,
+    &check::LOCKS,
 ];
 
 pub extern "C" fn before() {
