@@ -21,6 +21,7 @@ mod watcher;
 mod zombies;
 
 use crate::class::flags;
+use crate::dispatch::lookup;
 use crate::memory::observer;
 use crate::object::ClassFlags;
 use crate::sys::fork::ForkLock;
@@ -48,6 +49,7 @@ pub fn start() {
     let Some(settings) = settings::load() else { return };
     flags::add_to_every_class(ClassFlags::WATCHED);
     zombies::prepare();
+    lookup::screen_messages(zombies::swallows);
     observer::install(settings);
 }
 
