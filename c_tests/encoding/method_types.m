@@ -12,7 +12,8 @@ __attribute__((objc_root_class))
 @interface Sample
 @end
 @implementation Sample
-- (Range)find:(const char *)__unused text into:(out id *)__unused place {
+- (Range)find:(const char *)text into:(out id *)place {
+    (void)text, (void)place;
     return (Range){0, 0};
 }
 - (Vector)vector {

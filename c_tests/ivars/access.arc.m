@@ -57,6 +57,15 @@ static void access_by_ownership(void) {
     object_setIvar(holder, ivar("strong"), nil);
     CHECK_EQ(deaths, 1);
     CHECK(!holder->weak && !object_getIvar(holder, ivar("weak")));
+
+    @autoreleasepool {
+        id items[3] = {nil, [Item new], nil};
+        object_setInstanceVariable(holder, "strongs", items);
+        object_setInstanceVariable(holder, "weaks", items);
+    }
+    CHECK(deaths == 1 && holder->weaks[1] == holder->strongs[1]);
+    object_setInstanceVariable(holder, "strongs", NULL);
+    CHECK(deaths == 2 && !holder->weaks[1]);
 }
 
 static void copying(void) {

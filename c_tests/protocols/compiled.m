@@ -67,7 +67,7 @@ static void conformance(void) {
     unsigned count = 9;
     Protocol **list = class_copyProtocolList(square, &count);
     CHECK_EQ(count, 2);
-    CHECK(list[0] == @protocol(Shape) && list[1] == @protocol(Extra) && !list[2]);
+    CHECK(list[0] == @protocol(Extra) && list[1] == @protocol(Shape) && !list[2]);
     free(list);
     CHECK(!class_copyProtocolList(tile, &count) && count == 0);
 

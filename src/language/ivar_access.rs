@@ -50,14 +50,14 @@ impl Field {
             .map(move |i| unsafe { Variable::in_object(self.object, (offset + i * WORD) as isize) })
     }
 
-    fn holds_object(self) -> bool {
-        self.ivar.types().to_bytes().starts_with(b"@")
-    }
-
+    /// A word that `class_addIvar` was given no type for counts as one.
     pub fn holds_pointer(self) -> bool {
         let mut code = Cursor::from(self.ivar.types());
         Qualifiers::take(&mut code);
-        matches!(code.peek(), b'@' | b'#' | b':' | b'*' | b'^')
+        match code.peek() {
+            0 => self.ivar.size() == WORD,
+            letter => b"@#:*^".contains(&letter),
+        }
     }
 
     /// A weak ivar's value is autoreleased. An ivar narrower than a word is zero-extended.
@@ -97,15 +97,18 @@ impl Field {
     }
 
     /// # Safety
-    /// `source` must point to a value of the ivar's type.
+    /// `source` must be null, which stands for zeroes, or point to a value of the ivar's type.
     pub unsafe fn set_from(self, source: *const u8) {
-        // SAFETY: the caller's promise, and that many bytes lie inside the object.
-        unsafe {
-            if self.holds_object() {
-                self.set(source.cast::<Id>().read(), Ownership::Unretained);
-            } else {
-                self.address().copy_from(source, self.size());
-            }
+        // SAFETY: the caller's promise, for an ivar that is made of objects.
+        let object = |i| unsafe { if source.is_null() { Id::NIL } else { source.cast::<Id>().add(i).read() } };
+        let assignments = self.variables().zip((0..).map(object));
+        match self.ivar.ownership() {
+            Ownership::Strong => assignments.for_each(|(to, value)| _ = strong::store(to, value)),
+            Ownership::Weak => assignments.for_each(|(to, value)| _ = weak::store(to, value)),
+            // SAFETY: that many bytes lie inside the object.
+            _ if source.is_null() => unsafe { self.address().write_bytes(0, self.size()) },
+            // SAFETY: as above, and the caller's promise.
+            _ => unsafe { self.address().copy_from(source, self.size()) },
         }
     }
 }

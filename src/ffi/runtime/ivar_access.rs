@@ -28,7 +28,7 @@ unsafe fn set_named(
     // SAFETY: the caller's promises.
     unsafe {
         let field = field_named(object, name)?;
-        if field.holds_pointer() || value.is_null() {
+        if field.holds_pointer() {
             field.set(id::from_bits(value.expose_provenance()), default);
         } else {
             field.set_from(value.cast());
@@ -89,11 +89,7 @@ pub unsafe extern "C-unwind" fn object_setInstanceVariable(
     // SAFETY: each pointer is null or valid.
     unsafe {
         let field = field_named(object, name)?;
-        if value.is_null() {
-            field.set(id::NIL, Ownership::Unretained);
-        } else {
-            field.set_from(value.cast());
-        }
+        field.set_from(value.cast());
         Some(field.ivar())
     }
 }

@@ -1,0 +1,5 @@
+__attribute__((objc_root_class))
+@interface Gadget
+@end
+@implementation Gadget
+@end
