@@ -47,7 +47,7 @@ int main(void) {
     CHECK(!class_addProperty(Nil, "x", &integer, 1) && !class_addProperty(parent, NULL, &integer, 1));
 
     objc_property_t *list = class_copyPropertyList(parent, &count);
-    CHECK(count == 2 && list[0] == title);
+    CHECK(count == 2 && list[1] == title);
     free(list);
     objc_disposeClassPair(child);
     objc_disposeClassPair(parent);

@@ -5,7 +5,7 @@
 pub mod attributes;
 
 use super::table::{CLASSES, Classes};
-use crate::object::Class;
+use crate::object::{Class, ClassFlags};
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::{NonNull, null};
 use std::sync::atomic::AtomicPtr;
@@ -128,7 +128,9 @@ fn find_own(class: Class, name: &CStr) -> Option<Property> {
 
 /// The property of this name in the class or its nearest superclass.
 pub fn find(class: Class, name: &CStr) -> Option<Property> {
-    class.ancestry().find_map(|class| find_own(class, name))
+    // A root metaclass inherits its class's methods, but not its properties.
+    let is_same_side = |other: &Class| other.has(ClassFlags::META) == class.has(ClassFlags::META);
+    class.ancestry().take_while(is_same_side).find_map(|class| find_own(class, name))
 }
 
 /// Puts a category's properties in front of the class's.
