@@ -262,7 +262,7 @@ id objc_alloc(Class cls) OBJC_RETURNS_RETAINED;
 id objc_allocWithZone(Class cls) OBJC_RETURNS_RETAINED;
 
 /**
- * `[[cls alloc] init]`.
+ * `[[cls alloc] init]`. An -init that has +_TrivialAllocInit beside it is not sent.
  */
 id objc_alloc_init(Class cls) OBJC_RETURNS_RETAINED;
 

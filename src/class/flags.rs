@@ -1,7 +1,7 @@
 //! Deciding which classes may take the fast paths.
 //!
 //! A class is judged once, when it is *sealed*. Counting methods with `_ARCCompliantRetainRelease`
-//! beside them, and allocation methods with `_TrivialAllocInit`, promise to do what the runtime
+//! beside them, and allocation methods or `-init` with `_TrivialAllocInit`, promise to do what the runtime
 //! would. A method that arrives or changes later is taken as an override, unless it comes in one
 //! category with its marker.
 
@@ -14,6 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 const INHERITED: ClassFlags = ClassFlags::CUSTOM_COUNTING
     .union(ClassFlags::CUSTOM_ALLOC)
+    .union(ClassFlags::CUSTOM_INIT)
     .union(ClassFlags::RAW_ISA)
     .union(ClassFlags::HAS_CXX_CONSTRUCT)
     .union(ClassFlags::HAS_CXX_DESTRUCT)
@@ -105,6 +106,11 @@ impl Classes {
             // It hides whatever its superclasses do.
             metaclass.remove_flags(ClassFlags::CUSTOM_ALLOC);
         }
+        match on_class.contains(known::TRIVIAL_ALLOC) {
+            true if own.contains(known::INIT) => class.remove_flags(ClassFlags::CUSTOM_INIT),
+            false if class.superclass().is_none() => self.spread(class, ClassFlags::CUSTOM_INIT),
+            _ => {}
+        }
     }
 
     /// Reacts to the arrival or replacement of the methods named in `changed`.
@@ -127,6 +133,9 @@ impl Classes {
             {
                 self.spread(class.metaclass(), ClassFlags::CUSTOM_COUNTING);
             }
+        }
+        if !is_meta && changed.contains(known::INIT) {
+            self.spread(class, ClassFlags::CUSTOM_INIT);
         }
         if is_meta && changed.has_any(ALLOCATION) && !changed.contains(known::TRIVIAL_ALLOC) {
             self.spread(class, ClassFlags::CUSTOM_ALLOC);

@@ -201,6 +201,9 @@ impl Classes {
     /// clang emits offsets relative to the superclass's size as it saw it, and a negated size. An
     /// offset is negative where it reuses padding. Moving them all by one amount keeps bit-fields
     /// and alignment as compiled.
+    ///
+    /// A bit-field is listed as a whole integer, and key-value coding writes it as one. Whatever
+    /// that integer would overlap moves further, which is safe because each ivar has its own offset.
     pub(super) fn lay_out_ivars(&mut self, class: Class) {
         let (inherited_end, inherited_size, inherited_alignment) = match class.superclass() {
             Some(parent) => {
@@ -226,18 +229,27 @@ impl Classes {
             shift += offset.next_multiple_of(strictest.alignment()) - offset;
             alignment = alignment.max(strictest.alignment());
         }
-        let size = inherited_size.max(shift.wrapping_add_signed(-emitted_size));
+        let (mut end, mut previous, mut offset) = (start, None, 0);
+        for ivar in listed(class) {
+            let compiled = shift.wrapping_add_signed(emitted(ivar));
+            if compiled >= end {
+                offset = compiled;
+            } else if previous != Some(compiled) {
+                // An `_Alignas` is not recorded, so an ivar on a word boundary stays on one.
+                let least = if compiled % WORD == 0 { WORD } else { 1 };
+                offset = end.next_multiple_of(ivar.alignment().max(least));
+            }
+            previous = (ivar.size() > 0).then_some(compiled);
+            ivar.offset_cell().store(offset as i32, Relaxed);
+            end = end.max(offset + ivar.size());
+        }
+        let size = inherited_size.max(end).max(shift.wrapping_add_signed(-emitted_size));
         if size > MAX_INSTANCE_SIZE {
             fatal!(
                 "class {class} needs {size} bytes an instance; the limit is {MAX_INSTANCE_SIZE}"
             );
         }
-        let mut end = inherited_end;
-        for ivar in listed(class) {
-            ivar.offset_cell().store((emitted(ivar) + shift as isize) as i32, Relaxed);
-            end = end.max(ivar.offset() + ivar.size());
-        }
-        self.set_extent(class, end.min(size), size, alignment);
+        self.set_extent(class, end.max(inherited_end), size, alignment);
     }
 
     fn set_extent(&mut self, class: Class, ivars_end: usize, size: usize, alignment: usize) {

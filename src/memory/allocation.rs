@@ -67,6 +67,19 @@ pub fn alloc(class: Class) -> Id {
     unsafe { send(class.as_object().id(), known::ALLOC) }
 }
 
+/// `[[class alloc] init]`.
+#[inline(always)]
+pub fn alloc_init(class: Class) -> Id {
+    const NEEDS_MESSAGE: ClassFlags =
+        ClassFlags::CUSTOM_INIT.union(ClassFlags::AWAITS_INITIALIZE).union(ClassFlags::META);
+    let value = alloc(class);
+    if value.object().is_some_and(|object| !object.class().has(NEEDS_MESSAGE)) {
+        return value;
+    }
+    // SAFETY: `-init` takes nothing and returns an object.
+    unsafe { send(value, known::INIT) }
+}
+
 /// `[class allocWithZone:NULL]`.
 #[inline(always)]
 pub fn alloc_with_zone(class: Class) -> Id {

@@ -15,11 +15,10 @@ pub extern "C-unwind" fn objc_allocWithZone(cls: Class) -> id {
     cls.map_or(id::NIL, allocation::alloc_with_zone)
 }
 
-/// `[[cls alloc] init]`.
+/// `[[cls alloc] init]`. An -init that has +_TrivialAllocInit beside it is not sent.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn objc_alloc_init(cls: Class) -> id {
-    // SAFETY: `-init` takes nothing and returns an object.
-    unsafe { send(cls.map_or(id::NIL, allocation::alloc), known::INIT) }
+    cls.map_or(id::NIL, allocation::alloc_init)
 }
 
 /// `[cls new]`.
