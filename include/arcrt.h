@@ -53,7 +53,7 @@ id arcrt_new(Class cls) OBJC_RETURNS_RETAINED;
 /**
  * Prints what the runtime knows of a value to standard error: its tag and payload, or else where
  * it lives, its isa field by field, its counts and its weak variables; then its associations.
- * It sends no message and changes no count. From gdb: `call arcrt_describe(object)`.
+ * It sends no message and changes no count. From gdb: `call (void)arcrt_describe(object)`.
  */
 void arcrt_describe(id object);
 

@@ -28,6 +28,18 @@ extern const char arcrt_base_anchor;
 __attribute__((used, retain)) static const char *const arcrt_base_reference = &arcrt_base_anchor;
 OBJC_END_DECLS
 
+// Compiled code refers to the bounds of these sections, so a link fails if the optimiser or
+// --gc-sections leaves one empty. Each gets an entry of zeros, which the runtime skips.
+#define ARCRT_KEEP_SECTION(name, words) \
+    __attribute__((used, retain, aligned(8), section("__objc_" #name))) \
+    static void *arcrt_keep_##name[words]
+ARCRT_KEEP_SECTION(class_refs, 1);
+ARCRT_KEEP_SECTION(constant_string, 4);
+ARCRT_KEEP_SECTION(protocol_refs, 1);
+ARCRT_KEEP_SECTION(protocols, 11);
+ARCRT_KEEP_SECTION(selectors, 2);
+#undef ARCRT_KEEP_SECTION
+
 @class NSString;
 
 @protocol NSObject

@@ -10,7 +10,14 @@
 
 #pragma mark Arguments
 
-typedef enum { TYPE_UNKNOWN, TYPE_INT, TYPE_LONG, TYPE_POINTER, TYPE_DOUBLE, TYPE_LONG_DOUBLE } Type;
+typedef enum {
+    TYPE_UNKNOWN,
+    TYPE_INT,
+    TYPE_LONG,
+    TYPE_POINTER,
+    TYPE_DOUBLE,
+    TYPE_LONG_DOUBLE
+} Type;
 
 typedef struct {
     Type type;
@@ -40,7 +47,9 @@ static bool is_real(char letter) {
 
 static Type type_of(const Piece *piece) {
     if (strchr("@psSn", piece->letter)) return TYPE_POINTER;
-    if (is_real(piece->letter)) return piece->size == SIZE_LONG_DOUBLE ? TYPE_LONG_DOUBLE : TYPE_DOUBLE;
+    if (is_real(piece->letter)) {
+        return piece->size == SIZE_LONG_DOUBLE ? TYPE_LONG_DOUBLE : TYPE_DOUBLE;
+    }
     return piece->size >= SIZE_LONG && !strchr("cC", piece->letter) ? TYPE_LONG : TYPE_INT;
 }
 
@@ -157,7 +166,8 @@ static Text text_of(const Piece *piece, const Argument *argument, Buffer *scratc
         buffer_append_code_point(scratch, (unichar)argument->integer);
     } else if (piece->letter == 'c') {
         uint32_t character = (uint32_t)argument->integer;
-        buffer_append_code_point(scratch, piece->size == SIZE_LONG ? character : (uint8_t)character);
+        buffer_append_code_point(scratch,
+                                 piece->size == SIZE_LONG ? character : (uint8_t)character);
     } else if (piece->letter == '@' || !pointer) {
         NSString *description = [(id)pointer description];
         if (description) text = [description _textUsing:scratch];
@@ -181,7 +191,8 @@ static Text text_of(const Piece *piece, const Argument *argument, Buffer *scratc
 static void append_padded(Buffer *buffer, const Piece *piece, const Argument *argument) {
     LOCAL_BUFFER(scratch);
     Text text = text_of(piece, argument, &scratch);
-    size_t width = (size_t)piece->width.value, padding = width > text.length ? width - text.length : 0;
+    size_t width = (size_t)piece->width.value,
+           padding = width > text.length ? width - text.length : 0;
     if (!(piece->flags & FLAG_LEFT)) buffer_append_spaces(buffer, padding);
     buffer_append(buffer, text);
     if (piece->flags & FLAG_LEFT) buffer_append_spaces(buffer, padding);

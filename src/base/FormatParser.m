@@ -84,7 +84,8 @@ bool parse_piece(FormatParser *parser, Piece *piece) {
     while (parser->position < parser->format.length) {
         if (text_at(parser->format, parser->position++) != '%') continue;
         FormatParser after_percent = *parser;
-        *piece = (Piece){.literal = text_slice(parser->format, start, parser->position - 1 - start)};
+        *piece =
+            (Piece){.literal = text_slice(parser->format, start, parser->position - 1 - start)};
         if (take_conversion(parser, piece)) return true;
         *parser = after_percent;
     }

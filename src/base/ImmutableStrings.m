@@ -12,7 +12,7 @@ enum { LENGTH_BITS = 4, CHARACTER_BITS = 7, MAX_TAGGED_LENGTH = 8 };
 
 /// The units follow the object in the same allocation, with a terminator if they are ASCII.
 @interface NSHeapString : NSImmutableString {
-@public
+  @public
     size_t _length;
     bool _isWide;
     /// Made on demand, for wide text only.
@@ -30,14 +30,18 @@ void start_tagging_strings(void) {
 
 static NSString *tagged_string(Text text) {
     uintptr_t characters = 0;
-    for (size_t i = text.length; i-- > 0;) characters = characters << CHARACTER_BITS | text_at(text, i);
+    for (size_t i = text.length; i-- > 0;) {
+        characters = characters << CHARACTER_BITS | text_at(text, i);
+    }
     return _objc_makeTaggedPointer(OBJC_TAG_NSString, characters << LENGTH_BITS | text.length);
 }
 
 static NSString *new_heap_string(Text text) {
     bool is_wide = !text_is_ascii(text);
     NSHeapString *string = class_createInstance(heap_string_class, (text.length << is_wide) + 1);
-    if (!string) base_fail("out of memory: cannot allocate a string of %zu characters", text.length);
+    if (!string) {
+        base_fail("out of memory: cannot allocate a string of %zu characters", text.length);
+    }
     string->_length = text.length;
     string->_isWide = is_wide;
     text_copy(text, object_getIndexedIvars(string), is_wide);

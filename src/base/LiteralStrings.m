@@ -15,7 +15,7 @@ typedef struct Conversion {
 enum { BUCKET_BITS = 10 };
 
 /// Programs keep a literal's UTF8String for good, so one that had to be converted is kept here.
-/// The table holds no more than the program's literals, and takes no lock, so a fork cannot hurt it.
+/// The table holds only the program's literals, and takes no lock, so a fork cannot hurt it.
 static _Atomic(const Conversion *) conversions[1 << BUCKET_BITS];
 
 static const char *lasting_utf8(NSString *literal) {
@@ -28,7 +28,8 @@ static const char *lasting_utf8(NSString *literal) {
     }
     LOCAL_BUFFER(scratch);
     Conversion *added = base_reallocate(NULL, 1, sizeof *added);
-    *added = (Conversion){first, literal, text_to_utf8([literal _textUsing:&scratch], REFUSE_INVALID, NULL)};
+    *added = (Conversion){first, literal,
+                          text_to_utf8([literal _textUsing:&scratch], REFUSE_INVALID, NULL)};
     // Threads that race may each add the literal, which does no harm.
     while (!atomic_compare_exchange_weak(bucket, &added->next, added)) continue;
     return added->utf8;

@@ -3,7 +3,7 @@
 /// The first entry of each pool. It owns the pool object, which therefore dies however its pool
 /// is popped: by itself, with an outer pool, or at the thread's exit.
 @interface NSAutoreleasePoolOwner : NSObject {
-@public
+  @public
     NSAutoreleasePool *_pool;
 }
 @end

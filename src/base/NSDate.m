@@ -27,7 +27,8 @@ static NSDate *tag(NSTimeInterval seconds) {
     bool fits = magnitude == 0 || (magnitude >= 0x1p-63 && magnitude < 0x1p64);
     if (!dates_are_tagged || !fits) return nil;
     uint64_t payload = magnitude == 0 ? 0 : bits_of_double(magnitude) - MAGNITUDE_OFFSET;
-    return _objc_makeTaggedPointer(OBJC_TAG_NSDate, signbit(seconds) ? payload | TAGGED_SIGN : payload);
+    return _objc_makeTaggedPointer(OBJC_TAG_NSDate,
+                                   signbit(seconds) ? payload | TAGGED_SIGN : payload);
 }
 
 static NSTimeInterval untag(const void *date) {
@@ -40,6 +41,15 @@ static NSTimeInterval now(void) {
     struct timespec time;
     clock_gettime(CLOCK_REALTIME, &time);
     return (double)time.tv_sec - NSTimeIntervalSince1970 + (double)time.tv_nsec / 1e9;
+}
+
+/// False for a date that has no place in the calendar.
+static bool split_into_fields(NSTimeInterval seconds, struct tm *utc) {
+    if (!(fabs(seconds) < 0x1p62)) return false;
+    // Rounds down without floor(), so that a static link needs no libm.
+    time_t whole = (time_t)seconds - ((double)(time_t)seconds > seconds);
+    whole += (time_t)NSTimeIntervalSince1970;
+    return gmtime_r(&whole, utc);
 }
 
 @implementation NSDate {
@@ -121,17 +131,20 @@ static NSDate *initialize(NSDate *self, NSTimeInterval seconds) {
 }
 
 - (NSTimeInterval)timeIntervalSinceDate:(NSDate *)other {
-    return other ? [self timeIntervalSinceReferenceDate] - [other timeIntervalSinceReferenceDate] : NAN;
+    return other ? [self timeIntervalSinceReferenceDate] - [other timeIntervalSinceReferenceDate]
+                 : NAN;
 }
 
 - (instancetype)dateByAddingTimeInterval:(NSTimeInterval)seconds {
     Class class = _objc_isTaggedPointer(self) ? date_class : [self class];
-    return [class dateWithTimeIntervalSinceReferenceDate:[self timeIntervalSinceReferenceDate] + seconds];
+    return [class dateWithTimeIntervalSinceReferenceDate:[self timeIntervalSinceReferenceDate] +
+                                                         seconds];
 }
 
 - (NSComparisonResult)compare:(NSDate *)other {
     REQUIRE_NONNULL(other);
-    return compare_doubles([self timeIntervalSinceReferenceDate], [other timeIntervalSinceReferenceDate]);
+    return compare_doubles([self timeIntervalSinceReferenceDate],
+                           [other timeIntervalSinceReferenceDate]);
 }
 
 - (BOOL)isEqualToDate:(NSDate *)other {
@@ -148,11 +161,13 @@ static NSDate *initialize(NSDate *self, NSTimeInterval seconds) {
 
 - (NSString *)description {
     NSTimeInterval seconds = [self timeIntervalSinceReferenceDate];
-    time_t whole = fabs(seconds) < 0x1p62 ? (time_t)floor(seconds) + (time_t)NSTimeIntervalSince1970 : LONG_MAX;
     struct tm utc;
-    if (!gmtime_r(&whole, &utc)) return [NSString stringWithFormat:@"%g seconds from 2001", seconds];
+    if (!split_into_fields(seconds, &utc)) {
+        return [NSString stringWithFormat:@"%g seconds from 2001", seconds];
+    }
     return [NSString stringWithFormat:@"%04ld-%02d-%02d %02d:%02d:%02d +0000", utc.tm_year + 1900L,
-                                      utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec];
+                                      utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min,
+                                      utc.tm_sec];
 }
 
 - (id)copyWithZone:(NSZone *)zone {

@@ -12,9 +12,9 @@ static void append_prefix(Buffer *line) {
     char time_text[64];
     clock_gettime(CLOCK_REALTIME, &now);
     strftime(time_text, sizeof time_text, "%F %T", localtime_r(&now.tv_sec, &fields));
-    NSString *prefix = [NSString stringWithFormat:@"%s.%03ld %s[%d:%d] ", time_text,
-                                                  now.tv_nsec / 1000000,
-                                                  program_invocation_short_name, getpid(), gettid()];
+    NSString *prefix =
+        [NSString stringWithFormat:@"%s.%03ld %s[%d:%d] ", time_text, now.tv_nsec / 1000000,
+                                   program_invocation_short_name, getpid(), gettid()];
     LOCAL_BUFFER(scratch);
     buffer_append(line, [prefix _textUsing:&scratch]);
 }

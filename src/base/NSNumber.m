@@ -43,23 +43,34 @@ static bool is_signed(Kind kind) {
     return kind <= KIND_INT64;
 }
 
-#define KIND_OF(scalar)                                                                 \
-    _Generic((scalar),                                                                  \
-        char: CHAR_MIN < 0 ? KIND_INT8 : KIND_UINT8, signed char: KIND_INT8,            \
-        short: KIND_INT16, int: KIND_INT32, long: KIND_INT64, long long: KIND_INT64,    \
-        unsigned char: KIND_UINT8, unsigned short: KIND_UINT16, unsigned: KIND_UINT32,  \
-        unsigned long: KIND_UINT64, unsigned long long: KIND_UINT64, float: KIND_FLOAT, \
+#define KIND_OF(scalar)                              \
+    _Generic((scalar),                               \
+        char: CHAR_MIN < 0 ? KIND_INT8 : KIND_UINT8, \
+        signed char: KIND_INT8,                      \
+        short: KIND_INT16,                           \
+        int: KIND_INT32,                             \
+        long: KIND_INT64,                            \
+        long long: KIND_INT64,                       \
+        unsigned char: KIND_UINT8,                   \
+        unsigned short: KIND_UINT16,                 \
+        unsigned: KIND_UINT32,                       \
+        unsigned long: KIND_UINT64,                  \
+        unsigned long long: KIND_UINT64,             \
+        float: KIND_FLOAT,                           \
         double: KIND_DOUBLE)
 
-#define VALUE_OF(scalar) \
-    ((Value){KIND_OF(scalar), is_real(KIND_OF(scalar)) ? bits_of_double(scalar) : (uint64_t)(scalar)})
+#define VALUE_OF(scalar)      \
+    ((Value){KIND_OF(scalar), \
+             is_real(KIND_OF(scalar)) ? bits_of_double(scalar) : (uint64_t)(scalar)})
 
 /// Wide enough for every integer of either sign.
 typedef __int128 Integer;
 
 /// A real is truncated and held within the range that 64-bit integers cover. NaN is 0.
 static inline Integer as_integer(Value value) {
-    if (!is_real(value.kind)) return is_signed(value.kind) ? (Integer)(int64_t)value.bits : value.bits;
+    if (!is_real(value.kind)) {
+        return is_signed(value.kind) ? (Integer)(int64_t)value.bits : value.bits;
+    }
     double real = double_from_bits(value.bits);
     if (real >= 0x1p64) return UINT64_MAX;
     if (real >= 0) return (uint64_t)real;
@@ -107,7 +118,7 @@ static NSComparisonResult compare_values(Value left, Value right) {
 enum { KIND_BITS = 4, SPARE_BITS = 8 };
 
 static inline Value untag(const void *number) {
-    int64_t payload = _objc_getTaggedPointerSignedValue(number);
+    int64_t payload = (int64_t)_objc_decodeTaggedPointer(number) >> _OBJC_TAG_PAYLOAD_RSHIFT;
     Kind kind = payload & ((1 << KIND_BITS) - 1);
     uint64_t bits = (uint64_t)(payload >> KIND_BITS);
     if (is_real(kind)) return (Value){kind, bits << SPARE_BITS};
@@ -119,14 +130,9 @@ static bool numbers_are_tagged;
 /// nil if the value would lose anything.
 static inline NSNumber *tag(Value value) {
     if (!numbers_are_tagged) return nil;
-    uint64_t kept = value.bits, restored = value.bits << SPARE_BITS;
-    if (is_real(value.kind)) {
-        kept >>= SPARE_BITS;
-        restored = kept << SPARE_BITS;
-    } else {
-        restored = is_signed(value.kind) ? (uint64_t)((int64_t)restored >> SPARE_BITS) : restored >> SPARE_BITS;
-    }
-    return restored == value.bits ? _objc_makeTaggedPointer(OBJC_TAG_NSNumber, kept << KIND_BITS | value.kind) : nil;
+    uint64_t kept = is_real(value.kind) ? value.bits >> SPARE_BITS : value.bits;
+    NSNumber *tagged = _objc_makeTaggedPointer(OBJC_TAG_NSNumber, kept << KIND_BITS | value.kind);
+    return untag(tagged).bits == value.bits ? tagged : nil;
 }
 
 #pragma mark The class
@@ -155,7 +161,8 @@ __attribute__((noinline)) static Value ask_for_value(NSNumber *number) {
         READ_AS('f', float)
         READ_AS('d', double)
     }
-    base_fail_in_method(number, @selector(objCType), "\"%s\" is not the type of a number", encoding);
+    base_fail_in_method(number, @selector(objCType), "\"%s\" is not the type of a number",
+                        encoding);
 }
 
 static Class number_class;
@@ -189,16 +196,16 @@ static NSNumber *initialize(NSNumber *self, Value value) {
     return self;
 }
 
-#define SCALAR(Type, Name, getter, convert, normalize)                             \
-    +(NSNumber *)numberWith##Name:(Type)value {                                    \
-        NSNumber *tagged = self == number_class ? tag(VALUE_OF(normalize)) : nil;  \
-        return tagged ?: [[[self alloc] initWith##Name:value] autorelease];        \
-    }                                                                              \
-    -(instancetype)initWith##Name:(Type)value {                                    \
-        return initialize(self, VALUE_OF(normalize));                              \
-    }                                                                              \
-    -(Type)getter {                                                                \
-        return (Type)convert(value_of(self));                                      \
+#define SCALAR(Type, Name, getter, convert, normalize)                            \
+    +(NSNumber *)numberWith##Name:(Type)value {                                   \
+        NSNumber *tagged = self == number_class ? tag(VALUE_OF(normalize)) : nil; \
+        return tagged ?: [[[self alloc] initWith##Name:value] autorelease];       \
+    }                                                                             \
+    -(instancetype)initWith##Name:(Type)value {                                   \
+        return initialize(self, VALUE_OF(normalize));                             \
+    }                                                                             \
+    -(Type)getter {                                                               \
+        return (Type)convert(value_of(self));                                     \
     }
 
 static inline bool as_bool(Value value) {
@@ -231,7 +238,8 @@ SCALAR(double, Double, doubleValue, as_double, value)
 static Value required_value(NSNumber *self, SEL _cmd) {
     Value value = stored_value(self);
     if (value.kind == KIND_NONE) {
-        FAIL("the number has no value; use an -initWith... method, or override -objCType and -getValue:");
+        FAIL("the number has no value; use an -initWith... method, or override -objCType and "
+             "-getValue:");
     }
     return value;
 }
@@ -245,7 +253,8 @@ static Value required_value(NSNumber *self, SEL _cmd) {
     Value value = required_value(self, _cmd);
     float single = as_float(value);
     // Both CPUs are little-endian, so a narrow integer is the start of the 64 bits.
-    memcpy(destination, value.kind == KIND_FLOAT ? (void *)&single : &value.bits, kinds[value.kind].size);
+    memcpy(destination, value.kind == KIND_FLOAT ? (void *)&single : &value.bits,
+           kinds[value.kind].size);
 }
 
 - (NSComparisonResult)compare:(NSNumber *)other {
@@ -272,7 +281,8 @@ static Value required_value(NSNumber *self, SEL _cmd) {
 - (NSString *)stringValue {
     Value value = value_of(self);
     if (is_real(value.kind)) {
-        return [NSString stringWithFormat:@"%.*g", value.kind == KIND_FLOAT ? 7 : 16, as_double(value)];
+        return [NSString
+            stringWithFormat:@"%.*g", value.kind == KIND_FLOAT ? 7 : 16, as_double(value)];
     }
     if (is_signed(value.kind)) return [NSString stringWithFormat:@"%ld", as_signed(value)];
     return [NSString stringWithFormat:@"%lu", value.bits];

@@ -25,6 +25,7 @@ static BOOL adopts(Class class, Protocol *protocol) {
 /// Runs before the +load of every subclass. It sends no message, which would start +initialize.
 + (void)load {
     objc_create_block_classes_as_subclasses_of(self);
+    class_addProtocol((Class)objc_getRequiredClass("_NSBlock"), @protocol(NSCopying));
     register_tiny_strings();
 }
 

@@ -20,7 +20,8 @@ __attribute__((noreturn, cold, format(printf, 1, 2))) void base_fail(const char 
 __attribute__((noreturn, cold, format(printf, 3, 4))) void
 base_fail_in_method(id self, SEL selector, const char *format, ...);
 #define FAIL(...) base_fail_in_method(self, _cmd, __VA_ARGS__)
-#define REQUIRE_NONNULL(argument) ((argument) ? (void)0 : FAIL("the argument '" #argument "' is nil"))
+#define REQUIRE_NONNULL(argument) \
+    ((argument) ? (void)0 : FAIL("the argument '" #argument "' is nil"))
 
 /// `reallocarray` that never returns NULL.
 void *base_reallocate(void *memory, size_t count, size_t size);
@@ -31,11 +32,19 @@ void register_tiny_strings(void);
 #pragma GCC visibility pop
 
 static inline uint64_t bits_of_double(double value) {
-    return (union { double value; uint64_t bits; }){.value = value}.bits;
+    return (union {
+               double value;
+               uint64_t bits;
+           }){.value = value}
+        .bits;
 }
 
 static inline double double_from_bits(uint64_t bits) {
-    return (union { uint64_t bits; double value; }){.bits = bits}.value;
+    return (union {
+               uint64_t bits;
+               double value;
+           }){.bits = bits}
+        .value;
 }
 
 /// A total order: the zeros are equal, and NaN is equal to itself and below everything else.

@@ -25,7 +25,8 @@ static inline size_t text_size(Text text) {
 }
 
 static inline unichar text_at(Text text, size_t index) {
-    return text.is_wide ? ((const unichar *)text.units)[index] : ((const uint8_t *)text.units)[index];
+    return text.is_wide ? ((const unichar *)text.units)[index]
+                        : ((const uint8_t *)text.units)[index];
 }
 
 static inline Text text_slice(Text text, size_t start, size_t length) {
@@ -57,9 +58,10 @@ typedef struct {
 void buffer_free(Buffer *buffer);
 
 /// Declares a buffer that stays off the heap while it is short, and is freed with its scope.
-#define LOCAL_BUFFER(name)        \
-    unichar name##_storage[128];  \
-    __attribute__((cleanup(buffer_free))) Buffer name = {name##_storage, 0, sizeof name##_storage, false, false}
+#define LOCAL_BUFFER(name)                                                                         \
+    unichar name##_storage[128];                                                                   \
+    __attribute__((cleanup(buffer_free))) Buffer name = {name##_storage, 0, sizeof name##_storage, \
+                                                         false, false}
 
 static inline Text buffer_text(const Buffer *buffer) {
     return (Text){buffer->units ?: (const void *)u"", buffer->length, buffer->is_wide};

@@ -107,7 +107,8 @@ void buffer_append_code_point(Buffer *buffer, uint32_t code_point) {
         buffer_append(buffer, wide_text(&(unichar){(unichar)code_point}, 1));
     } else {
         uint32_t offset = code_point - FIRST_SUPPLEMENTARY;
-        unichar pair[] = {FIRST_HIGH_SURROGATE + (offset >> 10), FIRST_LOW_SURROGATE + (offset & 0x3ff)};
+        unichar pair[] = {FIRST_HIGH_SURROGATE + (offset >> 10),
+                          FIRST_LOW_SURROGATE + (offset & 0x3ff)};
         buffer_append(buffer, wide_text(pair, 2));
     }
 }
@@ -119,8 +120,9 @@ void buffer_append_code_point(Buffer *buffer, uint32_t code_point) {
 /// Decodes one sequence of two to four bytes, and returns its size, or 0 if it is invalid.
 static size_t decode_sequence(const uint8_t *bytes, size_t available, uint32_t *code_point) {
     static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = FIRST_SUPPLEMENTARY};
-    size_t size = bytes[0] >= 0xf8 ? 0 : bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : bytes[0] >= 0xc0 ? 2 : 0;
-    if (size == 0 || size > available) return 0;
+    // The first byte begins with as many ones as the sequence has bytes.
+    size_t size = (size_t)__builtin_clz(~((uint32_t)bytes[0] << 24));
+    if (size < 2 || size > 4 || size > available) return 0;
     uint32_t value = bytes[0] & 0x7f >> size;
     for (size_t i = 1; i < size; i++) {
         if ((bytes[i] & 0xc0) != 0x80) return 0;
@@ -152,12 +154,14 @@ static uint32_t next_code_point(Text text, size_t *index) {
     uint32_t low = text_at(text, *index);
     if (!is_surrogate(low) || low < FIRST_LOW_SURROGATE) return high;
     ++*index;
-    return FIRST_SUPPLEMENTARY + ((high - FIRST_HIGH_SURROGATE) << 10) + (low - FIRST_LOW_SURROGATE);
+    return FIRST_SUPPLEMENTARY + ((high - FIRST_HIGH_SURROGATE) << 10) +
+           (low - FIRST_LOW_SURROGATE);
 }
 
 static char *encode(uint32_t code_point, char *next) {
     static const uint8_t lead[] = {0x00, 0xc0, 0xe0, 0xf0};
-    int trailing = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= FIRST_SUPPLEMENTARY);
+    int trailing =
+        (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= FIRST_SUPPLEMENTARY);
     *next++ = (char)(lead[trailing] | code_point >> 6 * trailing);
     while (trailing-- > 0) *next++ = (char)(0x80 | (code_point >> 6 * trailing & 0x3f));
     return next;

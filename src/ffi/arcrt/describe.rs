@@ -6,7 +6,7 @@ use crate::startup;
 
 /// Prints what the runtime knows of a value to standard error: its tag and payload, or else where
 /// it lives, its isa field by field, its counts and its weak variables; then its associations.
-/// It sends no message and changes no count. From gdb: `call arcrt_describe(object)`.
+/// It sends no message and changes no count. From gdb: `call (void)arcrt_describe(object)`.
 #[unsafe(no_mangle)]
 pub extern "C" fn arcrt_describe(object: id) {
     startup::start();
