@@ -7,7 +7,7 @@ SOAK_COMPILE = $(CLANG) $(OBJC_ABI_FLAGS) $(WARNINGS) $(OBJCFLAGS) -D_GNU_SOURCE
 
 $(SOAK)/mixed_work: c_tests/soak/mixed_work.arc.m $(wildcard c_tests/support/*.h) $(BASE) | $(RUNTIME)
 	@mkdir -p $(@D)
-	$(SOAK_COMPILE) -fobjc-arc -ldl
+	$(SOAK_COMPILE) -fobjc-arc -fobjc-arc-exceptions -ldl
 
 $(SOAK)/libvisitor.so: c_tests/soak/parts/visitor.m $(BASE) | $(RUNTIME)
 	@mkdir -p $(@D)

@@ -4,9 +4,10 @@
 #include "specimen.h"
 #include <dlfcn.h>
 
+id volatile holder;
+
 int main(void) {
     PRECISE id object = [Specimen new];
-    static id volatile holder;
     holder = object;
     holder = nil;
 

@@ -2,6 +2,7 @@
 // main thread forks and opens libraries. At the end every object has died once and memory is flat.
 // `make soak` runs this for SOAK_SECONDS; as an ordinary test it runs for a moment.
 // uses: base
+// cflags: -fobjc-arc-exceptions
 // plugin: parts/visitor.m
 // skip: asan tsan (their allocators can be left locked in the child of a fork)
 #include "heap.h"

@@ -1,5 +1,6 @@
 // @synchronized unlocks on every way out of its block, and works on an object in its dealloc.
 // uses: base
+// cflags: -fobjc-arc-exceptions
 #include "racing.h"
 #include "specimen.h"
 #include <objc/objc-internal.h>
