@@ -129,8 +129,9 @@ fn add_to_history(operation: Use, object: Object) {
         Use::Return => (Action::Return, before),
         Use::WeakStore => return,
     };
-    if action == Action::Retain {
-        captures::note_owned(object);
+    match action {
+        Action::Retain => captures::note_owned(object),
+        _ => captures::note_released(object),
     }
     let moment = Moment::now(if count == 0 { Depth::Usual } else { Depth::Brief });
     records::with(object, |record| {

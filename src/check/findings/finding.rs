@@ -148,7 +148,7 @@ impl fmt::Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         for link in self.links() {
             if let Some(site) = &link.site {
-                write!(out, "\n  {}: made in {site}", link.name)?;
+                write!(out, "\n  {}: from {site}", link.name)?;
             }
         }
         for trace in &self.traces {

@@ -15,6 +15,19 @@ pub fn note_owned(object: Object) {
     }
 }
 
+/// Copying a weak capture retains its object for a moment.
+#[inline(always)]
+pub fn note_released(object: Object) {
+    // SAFETY: as in `note_owned`.
+    if let Some(owned) = unsafe { thread::current().captures.get().as_mut() } {
+        take(owned, object.address());
+    }
+}
+
+fn take(owned: &mut Vec<usize>, address: usize) -> bool {
+    owned.iter().rposition(|&own| own == address).map(|index| owned.swap_remove(index)).is_some()
+}
+
 struct Copying {
     outer: *mut Vec<usize>,
     /// Freed without a word to us if the helper throws.
@@ -38,8 +51,7 @@ pub fn watch(block: Block, helper: &dyn Fn()) {
     // SAFETY: the block is that large.
     let captures = unsafe { words(block.object(), size_of::<BlockLayout>()..block.size()) };
     // Each retain accounts for one capture: the same object may be captured weakly too.
-    let mut claim =
-        |value| owned.iter().position(|&own| own == value).map(|index| owned.swap_remove(index));
-    let offsets = captures.filter_map(|(offset, value)| claim(value).map(|_| offset)).collect();
+    let claimed = captures.filter(|&(_, value)| take(&mut owned, value));
+    let offsets = claimed.map(|(offset, _)| offset).collect();
     records::with(block.object(), |record| record.owned_captures = offsets);
 }

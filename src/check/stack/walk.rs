@@ -4,8 +4,8 @@ use super::registers::Registers;
 use super::rules::{RULES, Rule};
 use crate::check::symbols::images;
 use crate::check::thread;
+use crate::language::exceptions::unwinder;
 use crate::sys::arch::ADDRESS_BITS;
-use std::ffi::{c_int, c_void};
 
 /// Fills `frames`, innermost first and without the shared runtime's own, and returns how many.
 #[inline(always)]
@@ -49,39 +49,18 @@ fn by_rules(frames: &mut [usize]) -> Option<usize> {
     Some(length)
 }
 
-struct Collected<'a> {
-    frames: &'a mut [usize],
-    length: usize,
-}
-
-type Visit = extern "C" fn(context: *mut c_void, collected: *mut c_void) -> c_int;
-
-#[allow(clashing_extern_declarations, reason = "each caller types its own callback")]
-unsafe extern "C" {
-    fn _Unwind_Backtrace(visit: Visit, collected: *mut c_void) -> c_int;
-    fn _Unwind_GetIP(context: *mut c_void) -> usize;
-}
-
 /// Far slower, but at home in signal handlers and on the stacks of coroutines.
 #[cold]
 #[inline(never)]
 fn by_unwinder(frames: &mut [usize]) -> usize {
-    extern "C" fn visit(context: *mut c_void, collected: *mut c_void) -> c_int {
-        const GO_ON: c_int = 0;
-        const STOP: c_int = 5;
-        // SAFETY: the unwinder passes its own context, and the argument given to it below.
-        let (address, collected) =
-            unsafe { (_Unwind_GetIP(context), &mut *collected.cast::<Collected>()) };
-        if address != 0 && !images::is_in_runtime_library(address) {
-            collected.frames[collected.length] = address;
-            collected.length += 1;
-        }
-        if collected.length < collected.frames.len() { GO_ON } else { STOP }
-    }
-    let mut collected = Collected { frames, length: 0 };
-    // SAFETY: `visit` takes the argument for what it is, and it outlives the call.
-    unsafe { _Unwind_Backtrace(visit, (&raw mut collected).cast()) };
-    collected.length
+    let mut length = 0;
+    unwinder::walk_stack(&mut |frame| {
+        frames[length] = frame.call_address().wrapping_add(1);
+        length +=
+            usize::from(frames[length] != 0 && !images::is_in_runtime_library(frames[length]));
+        length < frames.len()
+    });
+    length
 }
 
 #[cfg(test)]

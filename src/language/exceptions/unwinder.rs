@@ -67,7 +67,7 @@ unsafe extern "C" {
     safe fn _Unwind_GetIPInfo(frame: Frame, is_exact: &mut c_int) -> usize;
     fn _Unwind_SetGR(frame: Frame, register: c_int, value: usize);
     fn _Unwind_SetIP(frame: Frame, address: usize);
-    fn _Unwind_Backtrace(visit: extern "C" fn(Frame, &mut Search) -> Reason, search: &mut Search);
+    fn _Unwind_Backtrace(visit: extern "C" fn(Frame, *mut c_void) -> Reason, state: *mut c_void);
 }
 
 impl Exception {
@@ -147,7 +147,7 @@ impl Frame {
         let mut is_exact = 0;
         let address = _Unwind_GetIPInfo(self, &mut is_exact);
         // Except in a frame that a signal interrupted, this is a return address.
-        address - usize::from(is_exact == 0)
+        address.wrapping_sub(usize::from(is_exact == 0))
     }
 
     /// Makes the frame continue at `landing_pad`. A personality returns the result.
@@ -165,20 +165,25 @@ impl Frame {
     }
 }
 
-#[repr(C)]
-struct Search {
-    function: usize,
-    found: bool,
+type GoesOn<'a> = &'a mut dyn FnMut(Frame) -> bool;
+
+/// Shows `goes_on` this thread's frames, innermost first, until it says no.
+pub fn walk_stack(mut goes_on: GoesOn) {
+    extern "C" fn visit(frame: Frame, state: *mut c_void) -> Reason {
+        // SAFETY: it is the argument given below.
+        let goes_on = unsafe { &mut *state.cast::<GoesOn>() };
+        if goes_on(frame) { NO_REASON } else { NORMAL_STOP }
+    }
+    // SAFETY: the unwinder hands `goes_on` to `visit` and keeps neither.
+    unsafe { _Unwind_Backtrace(visit, (&raw mut goes_on).cast()) };
 }
 
 /// Whether the function that starts at `function` has a frame on this thread's stack.
 pub fn is_on_stack(function: usize) -> bool {
-    extern "C" fn visit(frame: Frame, search: &mut Search) -> Reason {
-        search.found |= frame.function_start() == search.function;
-        if search.found { NORMAL_STOP } else { NO_REASON }
-    }
-    let mut search = Search { function, found: false };
-    // SAFETY: the unwinder hands `search` to `visit` and keeps neither.
-    unsafe { _Unwind_Backtrace(visit, &mut search) };
-    search.found
+    let mut found = false;
+    walk_stack(&mut |frame| {
+        found = frame.function_start() == function;
+        !found
+    });
+    found
 }

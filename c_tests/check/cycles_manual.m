@@ -1,0 +1,106 @@
+// Without ARC an ivar does not say whether it owns its object.
+// uses: base
+// variant: clang-19 abi-2.2
+// skip: checked (it sets the checks up itself)
+#include "parts/gallery.h"
+#include <Block.h>
+#include <objc/NSObject.h>
+
+@interface Node : NSObject {
+  @public
+    id _plain, _kept;
+    void (^_action)(void);
+}
+@property(retain) id child;
+@property(assign) id parent;
+@end
+
+@implementation Node
+- (void)keep:(id)object {
+    _kept = [object retain];
+}
+- (void)visit {
+    [_plain retain];
+    [_plain hash];
+    [_plain release];
+    [[_plain retain] autorelease];
+}
+- (void)captureItself {
+    _action = Block_copy(^{ [self hash]; });
+}
+- (void)captureItselfLoosely {
+    __block id loose = self;
+    _action = Block_copy(^{ [loose hash]; });
+}
+@end
+
+@interface Owner : NSObject {
+    Node *_part;
+}
+@end
+
+@implementation Owner
+- (id)init {
+    _part = [[Node alloc] init];
+    _part.child = self;
+    return self;
+}
+@end
+
+static Node *shared_node(void) {
+    static Node *shared;
+    return shared ?: (shared = [Node new]);
+}
+
+// It is the first to ask for the shared node, which then holds it, but it does not own the node.
+@interface Listener : NSObject {
+    Node *_source;
+}
+@end
+
+@implementation Listener
+- (id)init {
+    Node *(*volatile get)(void) = shared_node;
+    _source = get();
+    _source.child = self;
+    return self;
+}
+@end
+
+static void properties(void) {
+    Node *a = [[Node new] autorelease], *b = [[Node new] autorelease];
+    a.child = b;
+    b.child = a;
+}
+
+static void setter(void) {
+    Node *node = [[Node new] autorelease];
+    [node keep:node];
+}
+
+static void initialiser(void) { [[[Owner alloc] init] release]; }
+static void block(void) { [[[Node new] autorelease] captureItself]; }
+
+static void no_leak(void) {
+    Node *root = [Node new], *child = [[Node new] autorelease];
+    root.child = child;
+    child.parent = child->_plain = root;
+    [child visit];
+    [root captureItselfLoosely];
+    [[[Listener alloc] init] release];
+}
+
+int main(int argc, char **argv) {
+    @autoreleasepool {
+        PLAY_IF_NAMED(properties);
+        PLAY_IF_NAMED(setter);
+        PLAY_IF_NAMED(initialiser);
+        PLAY_IF_NAMED(block);
+        PLAY_IF_NAMED(no_leak);
+    }
+    CHECK_FINDS(properties, ": Node._child -> Node._child -> Node\n");
+    CHECK_FINDS(setter, ": Node._kept -> Node\n");
+    CHECK_FINDS(initialiser, ": Owner._part -> Node._child -> Owner\n");
+    CHECK_FINDS(block, ": Node._action -> block -> Node\n");
+    CHECK_SILENT(no_leak);
+}
