@@ -1,5 +1,5 @@
-# The C and Objective-C suites on another CPU and under checkers. All but valgrind's have a build of
-# their own, in a folder of build/. T=word selects tests, and QUICK=1 runs each in one mode.
+# The C and Objective-C suites on another CPU and under checkers. Those that instrument code have a build
+# of their own, in a folder of build/. T=word selects tests, and QUICK=1 runs each in one mode.
 
 # Rust's instrumentation needs the sanitizer runtimes of a recent LLVM.
 SANITIZER_CLANG ?= clang-19
@@ -15,7 +15,7 @@ AARCH64 := aarch64-linux-gnu
 AARCH64_RUST := aarch64-unknown-linux-gnu
 HAS_AARCH64_STD = $(wildcard $(shell rustc --print target-libdir --target $(AARCH64_RUST)))
 
-.PHONY: test-aarch64 test-asan test-tsan test-valgrind
+.PHONY: test-aarch64 test-asan test-tsan test-valgrind test-checked
 test-aarch64: | $(AFTER_SETUP) ## Cross-build for aarch64 and run the suites under qemu-user
 	+@$(if $(HAS_AARCH64_STD),,$(FIND_STD)) QEMU_LD_PREFIX=/usr/$(AARCH64) $(MAKE) $(SUITE) \
 		BUILD=$(BUILD)/aarch64 RUST_TARGET=$(AARCH64_RUST) \
@@ -46,6 +46,10 @@ test-tsan: | $(AFTER_SETUP) ## Run the suites under ThreadSanitizer, the Rust co
 test-valgrind: | $(AFTER_SETUP) ## Run the suites under valgrind's memcheck
 	+@$(MAKE) $(SUITE) LABELS='$(HOST) valgrind' HARNESS_FLAGS='--slowdown 10 --without static' \
 		WRAPPER='valgrind --quiet --error-exitcode=98 --fair-sched=yes'
+
+test-checked: | $(AFTER_SETUP) ## Run the correct programs under arcrt-check, which must stay silent
+	+@$(MAKE) $(SUITE) LABELS='$(HOST) checked' HARNESS_FLAGS='--slowdown 5' \
+		WRAPPER='$(abspath $(BUILD))/bin/arcrt-check --'
 
 .PHONY: test-loom
 test-loom: ## Check the concurrent protocols in every order, with loom

@@ -53,6 +53,12 @@ unsafe fn after(in_child: bool) {
 
 /// Registered early, so that the program's own handlers run while the runtime is unlocked.
 pub(super) fn install_handlers() {
-    // SAFETY: glibc calls the handlers in the pairs that they require.
-    unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
+    type Handler = unsafe extern "C" fn();
+    unsafe extern "C" {
+        fn __register_atfork(before: Handler, parent: Handler, child: Handler, owner: usize) -> i32;
+    }
+    // `pthread_atfork` would name this library as their owner, and so drop them during `exit`,
+    // while other threads and later exit handlers may still fork.
+    // SAFETY: glibc calls the handlers in the pairs that they require, and we are never unloaded.
+    unsafe { __register_atfork(before, in_parent, in_child, 0) };
 }

@@ -4,7 +4,7 @@ use std::ptr::{NonNull, null_mut};
 
 const CAPACITY: usize = 1 << 16;
 /// A lock that another thread held at the fork is never released in the copy.
-const PATIENCE_SECONDS: u32 = 120;
+const PATIENCE_SECONDS: u32 = 60;
 
 #[repr(C)]
 struct Answer<T> {
