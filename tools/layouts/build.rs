@@ -13,6 +13,8 @@ const STRUCTS: &[(&str, &str, &str, &str)] = &[
     ("dispatch/lookup.rs", "Super", "struct objc_super", "receiver super_class"),
     ("dispatch/slots.rs", "LegacySlot", "struct objc_slot", "owner cachedFor types version method selector"),
     ("ffi/encoding.rs", "objc_struct_layout", "struct objc_struct_layout", "original_type type prev_type record_size record_align"),
+    ("ffi/types.rs", "objc_method_description", "struct objc_method_description", "name types"),
+    ("ffi/types.rs", "objc_property_attribute_t", "objc_property_attribute_t", "name value"),
 ];
 
 /// The file, the Rust name and the C name.
