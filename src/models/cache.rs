@@ -1,5 +1,5 @@
 use super::{explore, race};
-use crate::class::cache::{Cache, Writer};
+use crate::class::cache::{Bucket, Cache, Writer};
 use crate::object::SelectorKey;
 use std::sync::Arc;
 
@@ -9,8 +9,9 @@ fn read_during(
     filled: &'static [u32],
     wanted: u32,
     change: fn(&mut Writer, Cache),
-    allowed: &'static [Option<usize>],
+    allowed: &[Option<usize>],
 ) {
+    let allowed = allowed.to_vec();
     explore(move || {
         let words = Arc::new((Default::default(), Default::default()));
         let cache = Cache { table: &words.0, mask: &words.1 };
@@ -40,9 +41,12 @@ fn a_read_against_a_fill() {
 #[test]
 fn a_read_against_growth() {
     let grow = |writer: &mut Writer, cache: Cache| fill(writer, cache, 5);
-    // This key has the same home in both tables, so it is never missed.
-    read_during(&[1, 2, 3, 14], 2, grow, &[Some(102)]);
-    read_during(&[1, 2, 3, 14], 14, grow, &[None, Some(114)]);
+    for index in [1, 2, 3, 4] {
+        // A key can be missed only if its home bucket moves, here from one of 8 to one of 16.
+        let may_be_missed = key(index).bits() & (8 * size_of::<Bucket>()) != 0;
+        let value = Some(index as usize + 100);
+        read_during(&[1, 2, 3, 4], index, grow, &[value, value.filter(|_| !may_be_missed)]);
+    }
 }
 
 #[test]

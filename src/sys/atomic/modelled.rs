@@ -57,6 +57,10 @@ impl AtomicUsize {
             .map_or_else(|| self.0.store(value, order), |shadow| shadow.store(value, order))
     }
 
+    pub fn swap(&self, value: usize, order: Ordering) -> usize {
+        self.shadow().map_or_else(|| self.0.swap(value, order), |shadow| shadow.swap(value, order))
+    }
+
     pub fn compare_exchange(
         &self,
         old: usize,
