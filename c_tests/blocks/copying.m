@@ -1,4 +1,6 @@
 // with: ../support/tracked.m
+// variant: clang-19 abi-2.2 lld
+// variant: -fno-pic -no-pie
 #include "parts/copying.h"
 
 int main(void) { check_copying(); }

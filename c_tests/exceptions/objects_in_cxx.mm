@@ -1,5 +1,7 @@
 // A thrown object is a real C++ exception.
 // with: ../support/tracked.m
+// variant: clang-19 abi-2.2 lld
+// variant: -fno-pic -no-pie
 // cflags: -std=c++17
 #include "tracked.h"
 #include <cxxabi.h>

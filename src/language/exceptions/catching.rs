@@ -64,7 +64,8 @@ pub fn end() {
         // must end all the same.
         Some(Handler::Foreign { exception, is_in_flight: false }) if exception.is_forced() => {
             // SAFETY: this handler owned it.
-            uncaught::stop(exception, unsafe { exception.resume() })
+            unsafe { exception.resume() };
+            uncaught::stop(exception)
         }
         Some(Handler::Native(exception) | Handler::Foreign { exception, is_in_flight: false }) => {
             // SAFETY: this handler owned it.

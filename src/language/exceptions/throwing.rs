@@ -26,7 +26,8 @@ fn throw_object(object: Id) -> ! {
         None => native::carry(object),
     };
     // SAFETY: the carrier is new, and ours.
-    uncaught::stop(exception, unsafe { exception.raise() })
+    unsafe { exception.raise() };
+    uncaught::stop(exception)
 }
 
 /// Ends an Objective-C `@finally` that `exception` entered.
@@ -44,7 +45,8 @@ pub unsafe fn rethrow(exception: Exception) -> ! {
 fn rethrow_foreign(exception: Exception) -> ! {
     catching::set_in_flight(exception, true);
     // SAFETY: its handler has just given it up.
-    uncaught::stop(exception, unsafe { exception.resume() })
+    unsafe { exception.resume() };
+    uncaught::stop(exception)
 }
 
 /// Throws `exception`, which is what `library.caught()` gives, again.

@@ -1,6 +1,6 @@
 //! The end of an exception that nothing catches.
 
-use super::unwinder::{self, END_OF_STACK, Exception, Reason};
+use super::unwinder::{self, Exception};
 use super::{Contents, catching, cxx};
 use crate::class::selectors::known::{DESCRIPTION, UTF8_STRING};
 use crate::dispatch::hooks::Hook;
@@ -15,15 +15,9 @@ pub type Handler = unsafe extern "C-unwind" fn(Id);
 #[unsafe(export_name = "_objc_unexpected_exception")]
 pub static HANDLER: Hook<Handler> = Hook::new(None);
 
-/// Ends the process, because the unwinder gave `exception` back for `reason`.
+/// Ends the process, because the unwinder gave `exception` back.
 #[cold]
-pub(super) fn stop(exception: Exception, reason: Reason) -> ! {
-    if reason != END_OF_STACK {
-        fatal!(
-            "an exception was thrown, but the stack could not be unwound (reason {reason}): \
-             a function on it has damaged unwind tables"
-        );
-    }
+pub(super) fn stop(exception: Exception) -> ! {
     /// The program's handler may end just its thread, and the object must not leak then.
     struct Handling;
     impl Drop for Handling {

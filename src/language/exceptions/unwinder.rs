@@ -11,7 +11,6 @@ pub type Reason = c_int;
 const NO_REASON: Reason = 0;
 pub const FATAL_PHASE1_ERROR: Reason = 3;
 const NORMAL_STOP: Reason = 4;
-pub const END_OF_STACK: Reason = 5;
 pub const HANDLER_FOUND: Reason = 6;
 const INSTALL_CONTEXT: Reason = 7;
 pub const CONTINUE_UNWIND: Reason = 8;
@@ -55,9 +54,10 @@ pub struct Exception(NonNull<Header>);
 #[repr(transparent)]
 pub struct Frame(NonNull<c_void>);
 
+// The first two also return a reason, but on aarch64 libgcc 12 overwrites it on its way out.
 unsafe extern "C-unwind" {
-    fn _Unwind_RaiseException(exception: Exception) -> Reason;
-    fn _Unwind_Resume_or_Rethrow(exception: Exception) -> Reason;
+    fn _Unwind_RaiseException(exception: Exception);
+    fn _Unwind_Resume_or_Rethrow(exception: Exception);
     fn _Unwind_DeleteException(exception: Exception);
 }
 
@@ -110,7 +110,7 @@ impl Exception {
     ///
     /// # Safety
     /// The caller must own the exception, and gives it up unless this returns.
-    pub unsafe fn raise(self) -> Reason {
+    pub unsafe fn raise(self) {
         // SAFETY: the caller's promise.
         unsafe { _Unwind_RaiseException(self) }
     }
@@ -119,7 +119,7 @@ impl Exception {
     ///
     /// # Safety
     /// As for `raise`.
-    pub unsafe fn resume(self) -> Reason {
+    pub unsafe fn resume(self) {
         // SAFETY: the caller's promise.
         unsafe { _Unwind_Resume_or_Rethrow(self) }
     }
