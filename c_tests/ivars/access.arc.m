@@ -6,7 +6,8 @@
 #include <objc/objc-internal.h>
 #include <objc/runtime.h>
 
-static int deaths;
+// Volatile, since the optimiser assumes that a release leaves a static variable alone.
+static volatile int deaths;
 
 @interface Item : NSObject
 @end
@@ -88,7 +89,8 @@ static void copying(void) {
     }
     CHECK_EQ(deaths, 1);
     watched = nil;
-    CHECK(deaths == 2 && !copy->weak && !copy->weaks[1]);
+    CHECK_EQ(deaths, 2);
+    CHECK(!copy->weak && !copy->weaks[1]);
     copy = nil;
     CHECK_EQ(deaths, 5);
 }

@@ -2,7 +2,7 @@
 // library: parts/adopting_library.m
 // plugin: parts/adopting_plugin.m
 // variant: clang-19 lld
-// variant: -rdynamic
+// variant: -Wl,-Bsymbolic
 // skip: static (the images share one runtime)
 #include "parts/shared.h"
 #include "test.h"

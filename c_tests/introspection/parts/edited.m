@@ -1,5 +1,5 @@
-// Hidden, so that the program's classes of the same names cannot interpose them.
-// cflags: -fvisibility=hidden
+// Bound to itself, so that the program's classes of the same names cannot interpose these.
+// ldflags: -Wl,-Bsymbolic
 __attribute__((objc_root_class))
 @interface Same {
     Class isa;
