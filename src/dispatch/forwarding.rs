@@ -55,19 +55,33 @@ pub(super) fn next_receiver(class: Class, message: Message) -> Option<Id> {
 }
 
 /// The code for a message that no object will take.
-pub(super) fn last_resort(message: Message, returns_structure: bool) -> Imp {
-    handler(returns_structure)
-        .or_else(|| hooks::forwarder(message.receiver, message.selector))
-        .unwrap_or(arch::unrecognized)
+pub(super) fn last_resort(message: Message) -> Imp {
+    if has_handler() { arch::call_handler } else { hooked_or_refused(message) }
+}
+
+/// Only the call itself shows how the result is returned, so this is chosen then.
+pub(super) extern "C-unwind" fn choose_handler(
+    message: &mut Message,
+    returns_structure: bool,
+) -> Imp {
+    handler(returns_structure).unwrap_or_else(|| hooked_or_refused(*message))
+}
+
+fn has_handler() -> bool {
+    handler(false).or(handler(true)).is_some()
+}
+
+fn hooked_or_refused(message: Message) -> Imp {
+    hooks::forwarder(message.receiver, message.selector).unwrap_or(arch::unrecognized)
 }
 
 /// Whether libobjc2's hooks, rather than `_objc_msgForward`, supply the code that a lookup returns.
 pub(super) fn is_left_to_hooks() -> bool {
-    handler(false).is_none() && hooks::has_forwarding_hook()
+    !has_handler() && hooks::has_forwarding_hook()
 }
 
 /// Lets the receiver raise an exception, and otherwise ends the process.
-pub(super) extern "C-unwind" fn refuse(message: &mut Message, _: bool) -> Imp {
+pub(super) extern "C-unwind" fn refuse(message: &mut Message) -> Imp {
     let Message { receiver, selector } = *message;
     let Some(class) = receiver.class() else { return arch::nil_method(selector) };
     if lookup::find(class, known::DOES_NOT_RECOGNIZE).is_some() {

@@ -95,7 +95,7 @@ fn implementation_for_send(class: Class, selector: Sel) -> Option<Imp> {
 }
 
 /// The code to run for a message, whose receiver it may change.
-pub extern "C-unwind" fn route(message: &mut Message, returns_structure: bool) -> Imp {
+pub(super) fn route(message: &mut Message) -> Imp {
     if is_swallowed(*message) {
         message.receiver = Id::NIL;
     }
@@ -103,18 +103,18 @@ pub extern "C-unwind" fn route(message: &mut Message, returns_structure: bool) -
         return arch::nil_method(message.selector);
     }
     implementation_for_send(prepared_class(*message), message.selector)
-        .unwrap_or_else(|| redirect(message, returns_structure, true))
+        .unwrap_or_else(|| redirect(message, true))
 }
 
 /// [`route`] for `_objc_msgForward`, which passes over any method that the receiver has.
-pub(super) extern "C-unwind" fn forward(message: &mut Message, returns_structure: bool) -> Imp {
+pub(super) extern "C-unwind" fn forward(message: &mut Message) -> Imp {
     if message.receiver.is_nil() {
         return arch::nil_method(message.selector);
     }
-    redirect(message, returns_structure, false)
+    redirect(message, false)
 }
 
-fn redirect(message: &mut Message, returns_structure: bool, mut may_stay: bool) -> Imp {
+fn redirect(message: &mut Message, mut may_stay: bool) -> Imp {
     for _ in 0..MOST_REDIRECTIONS {
         let next = forwarding::next_receiver(prepared_class(*message), *message);
         let moves = next.is_some_and(|next| next != message.receiver);
@@ -125,7 +125,7 @@ fn redirect(message: &mut Message, returns_structure: bool, mut may_stay: bool) 
             }
         }
         if !moves {
-            return forwarding::last_resort(*message, returns_structure);
+            return forwarding::last_resort(*message);
         }
         may_stay = true;
     }
@@ -169,7 +169,7 @@ pub fn for_receiver(receiver: Id, selector: Sel) -> Imp {
 
 fn forwarder(message: Message) -> Imp {
     if forwarding::is_left_to_hooks() {
-        forwarding::last_resort(message, false)
+        forwarding::last_resort(message)
     } else {
         arch::_objc_msgForward
     }
@@ -202,7 +202,7 @@ pub fn for_super(target: &Super, selector: Sel) -> Imp {
 }
 
 /// [`route`] for `objc_msgSendSuper`, whose first argument it replaces with the receiver.
-pub(super) unsafe extern "C-unwind" fn route_super(message: &mut Message, _: bool) -> Imp {
+pub(super) unsafe extern "C-unwind" fn route_super(message: &mut Message) -> Imp {
     // SAFETY: the program passed a `struct objc_super *` in the receiver's place.
     let target = unsafe { &*std::ptr::with_exposed_provenance::<Super>(message.receiver.bits()) };
     message.receiver = target.receiver;

@@ -10,7 +10,7 @@ fn route(receiver: Id, selector: Sel) -> (Id, Imp) {
     #[inline(never)]
     fn route_uncached(receiver: Id, selector: Sel) -> (Id, Imp) {
         let mut message = Message { receiver, selector };
-        let imp = lookup::route(&mut message, false);
+        let imp = lookup::route(&mut message);
         (message.receiver, imp)
     }
     match receiver.object().and_then(|object| lookup::cached(object.class(), selector)) {

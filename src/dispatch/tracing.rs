@@ -59,7 +59,7 @@ pub(super) fn hook_for(selector: Sel) -> Option<TracingHook> {
 
 /// The router of `objc_msgSend`.
 pub(super) extern "C-unwind" fn route(message: &mut Message, returns_structure: bool) -> Imp {
-    let imp = lookup::route(message, returns_structure);
+    let imp = lookup::route(message);
     let Some(hook) = hook_for(message.selector) else { return imp };
     // SAFETY: the hook has this signature.
     match unsafe { hook(message.receiver, message.selector, Some(imp), 0, 0) } {
@@ -84,7 +84,7 @@ fn has_large_arguments(message: Message) -> bool {
     bytes > STACK_BYTES_PASSED_ON
 }
 
-pub(super) extern "C" fn take_pending(_: &mut Message, _: bool) -> Imp {
+pub(super) extern "C" fn take_pending() -> Imp {
     // SAFETY: `route` has just stored the address of code.
     unsafe { transmute::<usize, Imp>(pending().get()) }
 }
@@ -96,7 +96,7 @@ pub(super) struct Return {
 }
 
 /// The receiver may be dead by now, so the hook is not given its method.
-pub(super) extern "C-unwind" fn report_return(finished: &Return, _: bool) -> Imp {
+pub(super) extern "C-unwind" fn report_return(finished: &Return) -> Imp {
     let Message { receiver, selector } = finished.message;
     if let Some(hook) = hook_for(selector) {
         // SAFETY: the hook has this signature.

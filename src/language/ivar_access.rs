@@ -100,7 +100,9 @@ impl Field {
     /// `source` must be null, which stands for zeroes, or point to a value of the ivar's type.
     pub unsafe fn set_from(self, source: *const u8) {
         // SAFETY: the caller's promise, for an ivar that is made of objects.
-        let object = |i| unsafe { if source.is_null() { Id::NIL } else { source.cast::<Id>().add(i).read() } };
+        let object = |i| unsafe {
+            if source.is_null() { Id::NIL } else { source.cast::<Id>().add(i).read() }
+        };
         let assignments = self.variables().zip((0..).map(object));
         match self.ivar.ownership() {
             Ownership::Strong => assignments.for_each(|(to, value)| _ = strong::store(to, value)),

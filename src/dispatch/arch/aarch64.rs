@@ -215,6 +215,12 @@ pub unsafe extern "C-unwind" fn unrecognized() {
     route!(forwarding::refuse)
 }
 
+/// The implementation of a message that goes to a handler from `objc_setForwardHandler`.
+#[unsafe(naked)]
+pub unsafe extern "C-unwind" fn call_handler() {
+    route!(forwarding::choose_handler)
+}
+
 /// The implementation of a message to nil.
 pub fn nil_method(_: Sel) -> Imp {
     return_zero

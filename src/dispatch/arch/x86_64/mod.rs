@@ -244,6 +244,12 @@ pub unsafe extern "C-unwind" fn unrecognized() {
     route_either!(forwarding::refuse)
 }
 
+/// The implementation of a message that goes to a handler from `objc_setForwardHandler`.
+#[unsafe(naked)]
+pub unsafe extern "C-unwind" fn call_handler() {
+    route_either!(forwarding::choose_handler)
+}
+
 /// The implementation of a message to nil.
 pub fn nil_method(selector: Sel) -> Imp {
     let types = selector.types().map_or(&[][..], |types| types.to_bytes());
