@@ -1,9 +1,9 @@
 // NSCopyObject, when the library's definition comes before the runtime's.
-// library: parts/foundation.m
+// library: parts/foundation_shared_segment.m
 // plugin: parts/copier.m
 // cflags: -fobjc-weak
-// variant: bfd -Wl,-z,now -Wl,--hash-style=sysv
-// variant: -fno-plt
+// variant: -Wl,-z,now -Wl,--hash-style=sysv
+// variant: bfd -fno-plt
 // variant: -fno-pie -no-pie
 #include "parts/habits.h"
 #include "parts/isa.h"

@@ -37,8 +37,26 @@ static void ordinary_calls_understand_its_slots(void) {
     objc_destroyWeak(&own);
 }
 
+// As Base does when it copies a weak map table.
+static void a_slots_contents_can_be_stored_as_the_object(void) {
+    MockPointerArray *original = [MockPointerArray new], *copy = [MockPointerArray new];
+    id object = [MockObject new];
+    [original add:object];
+    [copy add:original->slots[0]];
+    CHECK_PTR_EQ([copy retainedObjectAt:0], object);
+    CHECK_EQ(object_getRetainCount_np(object), 2);
+    [object release];
+
+    [object release];
+    [copy add:original->slots[0]];
+    CHECK(![copy retainedObjectAt:0] && ![copy retainedObjectAt:1]);
+    [original release];
+    [copy release];
+}
+
 int main(void) {
     check_weak_slots_can_move();
     a_dropped_slot_is_never_written();
     ordinary_calls_understand_its_slots();
+    a_slots_contents_can_be_stored_as_the_object();
 }

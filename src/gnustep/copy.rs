@@ -1,8 +1,9 @@
 //! Base's `NSCopyObject` copies the whole instance, and with a packed isa that includes the count.
 //!
 //! The runtime exports a definition of its own, which wins under `LD_PRELOAD`. Otherwise Base's
-//! wins, so every caller's slot is rebound. If a caller has no slot that can be, all new objects
-//! get a raw isa, which is safe to copy.
+//! wins, so every caller's slot is rebound, and Base's symbol is pointed at ours for `dlsym` and for
+//! C libraries, whose loading the runtime does not see. If a caller has no slot that can be rebound,
+//! all new objects get a raw isa, which is safe to copy.
 
 use crate::class::flags;
 use crate::class::ivars::{self, Ownership};
@@ -23,6 +24,8 @@ pub(super) fn adapt_to(base: &Image) {
     if let Some(record) = base.definition("GSDebugAllocationAdd") {
         RECORD_ALLOCATION.store(with_exposed_provenance_mut(record), Relaxed);
     }
+    // SAFETY: it has that function's signature and contract.
+    unsafe { base.redefine(NAME, copy_object as *const ()) };
     // Base is itself a caller, so having no slot means that it binds its calls directly.
     if rebind(base) != Rebinding::Done {
         flags::add_to_every_class(ClassFlags::RAW_ISA);

@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | Pops a pool token twice, or late | Tokens become positions | Once Base is loaded |
 //! | Moves and frees weak slots | Its own stores leave a shared handle | Once Base is loaded |
+//! | Stores a weak slot's contents as an object | Its own stores look the handle up | Once Base is loaded |
 //! | `NSCopyObject` copies the isa | [`copy`] replaces it | Once Base is loaded |
 //! | Retains a stack block to keep it | Its own retains copy the block | Once Base is loaded |
 //! | Runs the resolvers in its proxy hook | The runtime does not run them too | Once Base is loaded |

@@ -7,9 +7,10 @@ use elf::file::Class::ELF64;
 use elf::hash::{GnuHashTable, SysVHashTable};
 use elf::relocation::RelaIterator;
 use elf::string_table::StringTable;
-use elf::symbol::SymbolTable;
-use libc::{Elf64_Phdr, dl_phdr_info};
+use elf::symbol::{Symbol, SymbolTable};
+use libc::{Elf64_Phdr, Elf64_Sym, dl_phdr_info};
 use std::ffi::{CStr, c_int, c_void};
+use std::mem::offset_of;
 use std::ops::Range;
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -108,6 +109,26 @@ impl<'a> Image<'a> {
 
     /// The address of a symbol that the image itself defines and exports.
     pub fn definition(&self, name: &str) -> Option<usize> {
+        self.defined_symbol(name).map(|(_, symbol)| self.bias.wrapping_add(symbol.st_value as _))
+    }
+
+    /// Makes later look-ups that find the image's function `name` yield `replacement`. It does
+    /// nothing if the symbol table shares a segment with code, which is never made writable.
+    ///
+    /// # Safety
+    /// As for `rebind`.
+    pub unsafe fn redefine(&self, name: &str, replacement: *const ()) {
+        if let Some((index, _)) = self.defined_symbol(name)
+            && let Some(table) = self.table(abi::DT_SYMTAB).map(<[u8]>::as_ptr)
+        {
+            let value = index * size_of::<Elf64_Sym>() + offset_of!(Elf64_Sym, st_value);
+            let unbiased = replacement.expose_provenance().wrapping_sub(self.bias);
+            // SAFETY: the dynamic linker adds the bias back, and so arrives at the replacement.
+            unsafe { self.write(table.expose_provenance() + value, unbiased) };
+        }
+    }
+
+    fn defined_symbol(&self, name: &str) -> Option<(usize, Symbol)> {
         let (name, (symbols, names)) = (name.as_bytes(), self.symbols()?);
         let found = match self.table(abi::DT_GNU_HASH) {
             Some(hash) => {
@@ -117,8 +138,7 @@ impl<'a> Image<'a> {
                 .ok()?
                 .find(name, &symbols, &names),
         };
-        let (_, symbol) = found.ok()??;
-        (!symbol.is_undefined()).then(|| self.bias.wrapping_add(symbol.st_value as usize))
+        found.ok()?.filter(|(_, symbol)| !symbol.is_undefined())
     }
 
     /// Sends the image's calls of the function `name` to `replacement`.
@@ -152,17 +172,18 @@ impl<'a> Image<'a> {
     /// # Safety
     /// Whoever reads the word at `slot` must be able to use `value`.
     unsafe fn write(&self, slot: usize, value: usize) -> bool {
-        let in_data = self.segment_at(slot).is_some_and(|it| it.p_flags & abi::PF_W != 0);
-        if !in_data || slot % align_of::<usize>() != 0 {
+        let Some(segment) = self.segment_at(slot) else { return false };
+        if segment.p_flags & abi::PF_X != 0 || !slot.is_multiple_of(align_of::<usize>()) {
             return false;
         }
         // SAFETY: `sysconf` has no preconditions.
         let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         let page_of = |address: usize| address & !(page_size - 1);
         // glibc rounds both ends of the range down, and leaves the rest writable.
-        let is_read_only = self
-            .ranges(abi::PT_GNU_RELRO)
-            .any(|(_, range)| (page_of(range.start)..page_of(range.end)).contains(&slot));
+        let is_read_only = segment.p_flags & abi::PF_W == 0
+            || self
+                .ranges(abi::PT_GNU_RELRO)
+                .any(|(_, range)| (page_of(range.start)..page_of(range.end)).contains(&slot));
         let protect = |protection| {
             let page = with_exposed_provenance_mut(page_of(slot));
             // SAFETY: the page holds only data, and stays readable.
@@ -192,7 +213,7 @@ impl<'a> Image<'a> {
 
     fn bytes(&self, range: Range<usize>) -> &'a [u8] {
         // SAFETY: callers pass part of a mapped segment, and read only the dynamic linker's tables
-        // in it, which are constant once the image is loaded.
+        // in it, which `write` changes only when no such slice is in use.
         unsafe { std::slice::from_raw_parts(with_exposed_provenance(range.start), range.len()) }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Such a slot gets a handle, which every other weak call understands, and is not registered.
 
+use super::content::Content;
 use super::store::{Form, Previous, assign};
 use crate::memory::variable::Variable;
 use crate::object::Id;
@@ -17,6 +18,11 @@ pub fn init(slot: Variable, value: Id) -> Id {
 
 pub fn store(slot: Variable, value: Id) -> Id {
     assign(slot, Previous::Weak, value, Form::Handle)
+}
+
+/// Whether `value` is really what such a slot holds.
+pub fn is_handle(value: Id) -> bool {
+    matches!(Content::from_bits(value.bits()), Content::Handle(_))
 }
 
 /// From now on no weak variable is assumed to stay where it is.
