@@ -81,10 +81,8 @@ pub unsafe extern "C" fn protocol_getMethodDescription(
     is_instance: BOOL,
 ) -> objc_method_description {
     // SAFETY: the program passes null or a protocol.
-    let find = || {
-        unsafe { Handle::from_ptr(protocol) }?
-            .find_method(selector?, kind(is_required, is_instance))
-    };
+    let protocol = unsafe { Handle::from_ptr(protocol) };
+    let find = || protocol?.find_method(selector?, kind(is_required, is_instance));
     find().map_or(objc_method_description { name: None, types: null() }, described)
 }
 
@@ -97,10 +95,8 @@ pub unsafe extern "C" fn _protocol_getMethodTypeEncoding(
     is_instance: BOOL,
 ) -> *const c_char {
     // SAFETY: the program passes null or a protocol.
-    let find = || {
-        unsafe { Handle::from_ptr(protocol) }?
-            .find_method(selector?, kind(is_required, is_instance))
-    };
+    let protocol = unsafe { Handle::from_ptr(protocol) };
+    let find = || protocol?.find_method(selector?, kind(is_required, is_instance));
     find().map_or(null(), |method| method.extended_types)
 }
 
