@@ -97,8 +97,7 @@ fn drain(handle: Handle, call: &str) {
     if !pool::is_open(token) {
         fatal!(
             "{call}({number}) is out of order: that loop's pool has already been popped. A pool \
-             that was open at arcrt_loop_enter must stay open until arcrt_loop_exit, and one opened \
-             since must end before the loop turns"
+             that was open at arcrt_loop_enter must stay open until arcrt_loop_exit"
         );
     }
     let on_exception = KeepPool(handle, token);
