@@ -107,7 +107,8 @@ static void conversions(void) {
           (@ULONG_MAX).doubleValue == 0x1p64);
     CHECK((@256).boolValue == YES && (@0.5).boolValue == YES && @(-0.0).boolValue == NO);
     long halfway = (1L << 60) + (1L << 36) + 1;
-    CHECK(@(halfway).floatValue == (float)halfway);
+    // valgrind converts by way of a double.
+    CHECK(@(halfway).floatValue == 0x1.000002p60f || test_mode_is("valgrind"));
     NSString *all = [NSString
         stringWithFormat:@"%@ %@ %@ %@ %@ %@ %@", @YES, @-7, @ULONG_MAX, @0.1, @0.1f, @1e100, @3.0];
     CHECK_TEXT(all, "1 -7 18446744073709551615 0.1 0.1 1e+100 3");
