@@ -8,7 +8,7 @@ use elf::hash::{GnuHashTable, SysVHashTable};
 use elf::relocation::RelaIterator;
 use elf::string_table::StringTable;
 use elf::symbol::{Symbol, SymbolTable};
-use libc::{Elf64_Phdr, Elf64_Sym, dl_phdr_info};
+use libc::{Elf64_Phdr, Elf64_Rela, Elf64_Sym, dl_phdr_info};
 use std::ffi::{CStr, c_int, c_void};
 use std::mem::offset_of;
 use std::ops::Range;
@@ -129,6 +129,23 @@ impl<'a> Image<'a> {
     }
 
     fn defined_symbol(&self, name: &str) -> Option<(usize, Symbol)> {
+        self.hashed_symbol(name).filter(|(_, symbol)| !symbol.is_undefined())
+    }
+
+    /// The index by which the image's relocations refer to `name`.
+    fn symbol_index(&self, name: &str) -> Option<usize> {
+        self.hashed_symbol(name).map(|(index, _)| index).or_else(|| {
+            // A GNU hash table leaves out the imports, which come first in the symbol table.
+            let hash =
+                GnuHashTable::new(NativeEndian, ELF64, self.table(abi::DT_GNU_HASH)?).ok()?;
+            let (symbols, names) = self.symbols()?;
+            symbols.iter().take(hash.hdr.table_start_idx as usize).position(|symbol| {
+                names.get_raw(symbol.st_name as _).is_ok_and(|found| found == name.as_bytes())
+            })
+        })
+    }
+
+    fn hashed_symbol(&self, name: &str) -> Option<(usize, Symbol)> {
         let (name, (symbols, names)) = (name.as_bytes(), self.symbols()?);
         let found = match self.table(abi::DT_GNU_HASH) {
             Some(hash) => {
@@ -138,7 +155,7 @@ impl<'a> Image<'a> {
                 .ok()?
                 .find(name, &symbols, &names),
         };
-        found.ok()?.filter(|(_, symbol)| !symbol.is_undefined())
+        found.ok()?
     }
 
     /// Sends the image's calls of the function `name` to `replacement`.
@@ -146,18 +163,19 @@ impl<'a> Image<'a> {
     /// # Safety
     /// `replacement` must be code with the signature and the contract of that function.
     pub unsafe fn rebind(&self, name: &str, replacement: *const ()) -> Rebinding {
-        let Some((symbols, names)) = self.symbols() else { return Rebinding::NoSlot };
-        let is_named = |index: u32| {
-            let found = symbols.get(index as usize).and_then(|it| names.get_raw(it.st_name as _));
-            found.is_ok_and(|found| found == name.as_bytes())
-        };
+        let Some(index) = self.symbol_index(name) else { return Rebinding::NoSlot };
+        // Most relocations name no symbol, and the linker puts those first.
+        let relative = self.dynamic_entry(abi::DT_RELACOUNT).unwrap_or(0) * size_of::<Elf64_Rela>();
         let mut outcome = Rebinding::NoSlot;
-        let relocations = [(abi::DT_RELA, abi::DT_RELASZ), (abi::DT_JMPREL, abi::DT_PLTRELSZ)]
-            .into_iter()
-            .filter_map(|(table, size)| self.table(table)?.get(..self.dynamic_entry(size)?))
-            .flat_map(|table| RelaIterator::new(NativeEndian, ELF64, table))
-            .filter(|it| ADDRESS_RELOCATIONS.contains(&it.r_type) && it.r_addend == 0)
-            .filter(|it| is_named(it.r_sym));
+        let relocations =
+            [(abi::DT_RELA, relative, abi::DT_RELASZ), (abi::DT_JMPREL, 0, abi::DT_PLTRELSZ)]
+                .into_iter()
+                .filter_map(|(table, start, size)| {
+                    self.table(table)?.get(start..self.dynamic_entry(size)?)
+                })
+                .flat_map(|table| RelaIterator::new(NativeEndian, ELF64, table))
+                .filter(|it| ADDRESS_RELOCATIONS.contains(&it.r_type) && it.r_addend == 0)
+                .filter(|it| it.r_sym as usize == index);
         for relocation in relocations {
             let slot = self.bias.wrapping_add(relocation.r_offset as usize);
             // SAFETY: the slot holds that function, which the caller's can stand in for.
