@@ -46,7 +46,7 @@ static void hierarchy_and_names(void) {
 
     unsigned count, seen = 0;
     Class *all = objc_copyClassList(&count), few[2] = {Nil, Nil};
-    CHECK(all[count] == Nil && objc_getClassList(few, 1) == (int)count && few[0] && !few[1]);
+    CHECK(all[count] == Nil && objc_getClassList(few, 1) == 1 && few[0] && !few[1]);
     for (unsigned i = 0; i < count; i++) seen += all[i] == root || all[i] == leaf;
     CHECK_EQ(seen, 2);
     free(all);

@@ -204,7 +204,7 @@ Class objc_getRequiredClass(const char *name);
 
 /**
  * Stores up to `count` of the registered classes in `buffer`, which may be NULL. Returns how many
- * there are.
+ * it stored, or how many there are if it was given no room.
  */
 int objc_getClassList(Class *buffer, int count);
 

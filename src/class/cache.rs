@@ -56,6 +56,7 @@ impl Cache<'_> {
                     // Acquire: pairs with a refill in `place`, and publishes what it points to.
                     return Some((*bucket).value.load(Acquire));
                 }
+                std::hint::cold_path();
                 if found == EMPTY {
                     return None;
                 }
@@ -116,7 +117,11 @@ impl Writer {
             let table = self.current();
             if let Some(bucket) = bucket_for(table, key.bits()) {
                 let used = self.used + usize::from(!is_taken(&bucket));
-                if used * 2 <= home_count(table) {
+                // Away from home a key costs each send a badly predicted branch, so that is
+                // accepted only in a table with plenty of room.
+                let is_at_home = std::ptr::eq(bucket, &probe(table, key.bits())[0]);
+                let spread = if is_at_home || used == self.used { 2 } else { 4 };
+                if used * spread <= home_count(table) {
                     place(bucket, key.bits(), value);
                     self.used = used;
                     return;

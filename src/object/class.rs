@@ -185,6 +185,7 @@ impl Class {
     pub fn visible(self) -> Self {
         let mut class = self;
         while class.has(ClassFlags::HIDDEN) {
+            std::hint::cold_path();
             let Some(superclass) = class.superclass() else { break };
             class = superclass;
         }

@@ -71,6 +71,12 @@ impl Isa {
         unsafe { Class::from_layout(NonNull::new_unchecked(layout)) }
     }
 
+    /// Absent for zeroed memory, and for a metaclass whose image has not been loaded.
+    #[inline(always)]
+    pub fn class_if_set(self) -> Option<Class> {
+        (self.class_address() != 0).then(|| self.class())
+    }
+
     /// For a word that may be uninitialised memory. The result must not be dereferenced.
     #[inline(always)]
     pub fn class_address(self) -> usize {

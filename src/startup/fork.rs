@@ -55,7 +55,8 @@ unsafe fn after(in_child: bool) {
 pub(super) fn install_handlers() {
     type Handler = unsafe extern "C" fn();
     unsafe extern "C" {
-        fn __register_atfork(before: Handler, parent: Handler, child: Handler, owner: usize) -> i32;
+        fn __register_atfork(before: Handler, parent: Handler, child: Handler, owner: usize)
+        -> i32;
     }
     // `pthread_atfork` would name this library as their owner, and so drop them during `exit`,
     // while other threads and later exit handlers may still fork.

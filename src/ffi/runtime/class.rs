@@ -10,7 +10,11 @@ use std::sync::atomic::Ordering::Relaxed;
 /// The object's class, or a class's metaclass. Nil for nil.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn object_getClass(object: id) -> Class {
-    object.class().map(|class| class.visible())
+    let class = match object.object() {
+        Some(object) => object.isa().load().class_if_set(),
+        None => object.class(),
+    };
+    class.map(|class| class.visible())
 }
 
 /// Whether the object is a class or a metaclass.

@@ -49,14 +49,15 @@ pub unsafe extern "C-unwind" fn objc_getRequiredClass(name: *const c_char) -> Cl
 }
 
 /// Stores up to `count` of the registered classes in `buffer`, which may be NULL. Returns how many
-/// there are.
+/// it stored, or how many there are if it was given no room.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn objc_getClassList(buffer: *mut Class, count: c_int) -> c_int {
     startup::start();
     let all = registry::all();
     // SAFETY: the program passes null or room for `count` classes.
     unsafe { out::fill(buffer, count.max(0) as usize, all.iter().copied().map(Some)) };
-    all.len() as c_int
+    let total = all.len() as c_int;
+    if buffer.is_null() || count <= 0 { total } else { total.min(count) }
 }
 
 /// The registered classes, ending with Nil, for the caller to free(). `count` may be NULL.
