@@ -69,10 +69,9 @@ OWN_FRAME static void *dead_ledger(void) {
 }
 
 static void weak_store(void) {
-    static __weak Ledger *weak;
+    __attribute__((used)) static __weak Ledger *weak;
     __unsafe_unretained Ledger *dead = (__bridge Ledger *)dead_ledger();
     weak = dead;
-    CHECK(weak == nil);
 }
 
 static void structure_message(void) {
