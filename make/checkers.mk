@@ -1,5 +1,5 @@
-# The C and Objective-C suites on another CPU and under checkers. Those that instrument code have a build
-# of their own, in a folder of build/. T=word selects tests, and QUICK=1 runs each in one mode.
+# The C and Objective-C suites on another CPU and under checkers. Those that instrument code have a
+# build of their own, in a folder of build/. T=word selects tests, and QUICK=1 runs each in one mode.
 
 # Rust's instrumentation needs the sanitizer runtimes of a recent LLVM.
 SANITIZER_CLANG ?= clang-19

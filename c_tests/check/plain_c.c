@@ -72,6 +72,13 @@ static void cycle(void) {
 
 static void no_pool(void) { objc_autorelease(make_link()); }
 
+static void pools_before_any_class(void) {
+    void *outer = objc_autoreleasePoolPush();
+    objc_autoreleasePoolPop(objc_autoreleasePoolPush());
+    for (int i = 0; i < 3; i++) objc_autorelease(make_link());
+    objc_autoreleasePoolPop(outer);
+}
+
 static id contested;
 
 static void *store_often(void *unused) {
@@ -152,6 +159,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(after_its_class_is_gone);
     PLAY_IF_NAMED(cycle);
     PLAY_IF_NAMED(no_pool);
+    PLAY_IF_NAMED(pools_before_any_class);
     PLAY_IF_NAMED(race);
     PLAY_IF_NAMED(census);
     PLAY_IF_NAMED(churn);
@@ -163,6 +171,7 @@ int main(int argc, char **argv) {
     CHECK_FINDS(after_its_class_is_gone, "retain of an object that is already dead");
     CHECK_FINDS(cycle, ": Link.fields -> Link\n");
     CHECK_FINDS(no_pool, "Link was autoreleased with no pool");
+    CHECK_SILENT(pools_before_any_class);
     CHECK_FINDS(race, "two threads stored to contested", "store_often", "store_often");
     check_settings();
 }

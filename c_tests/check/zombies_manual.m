@@ -100,7 +100,8 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(correct);
 
     CHECK_FINDS(release, "release of an object of class Ledger", "Last released, on thread 1:\n    give_up ");
-    CHECK_FINDS(retain, "retain of an object of class Counted", "Last released", "give_up");
+    CHECK_FINDS(retain, "retain of an object of class Counted", "Last released", "give_up",
+                "release       0  give_up");
     CHECK_FINDS(dealloc, "message -dealloc sent to");
     CHECK_FINDS(autorelease, "autorelease of an object of class Ledger");
     CHECK_FINDS(dies_in_pool, "Ledger died while an autorelease pool still holds it", "give_up",

@@ -1,6 +1,7 @@
 // When memory runs out, an allocation gives nil or goes to the bad-alloc handler, and one of the
 // runtime's own tables stops the process with a clear message.
 // skip: asan tsan valgrind qemu (they cannot run under a limit on address space, or ignore it)
+// skip: checked (the checks need memory of their own)
 #include "pool_page.h"
 #include <arcrt.h>
 #include <sys/resource.h>

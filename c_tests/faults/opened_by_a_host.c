@@ -2,6 +2,7 @@
 // be older than the library, and may outlive its dlclose.
 // uses: nothing
 // skip: static (this is about the shared library)
+// skip: checked (it autoreleases with no pool on purpose)
 #include "racing.h"
 #include <dlfcn.h>
 

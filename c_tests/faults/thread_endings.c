@@ -1,4 +1,5 @@
 // The runtime works in key destructors, before and after its own, and survives cancellation.
+// skip: checked (it autoreleases with no pool on purpose)
 #include "exercise.h"
 #include "heap.h"
 #include "pool_page.h"

@@ -1,5 +1,6 @@
 // With Base loaded, a token is a position in the thread's pool stack.
 // library: parts/foundation.m
+// skip: checked (it autoreleases with no pool on purpose)
 #include "parts/habits.h"
 
 #include <pthread.h>

@@ -1,4 +1,5 @@
 // OBJC_DEBUG_MISSING_POOLS, OBJC_DEBUG_POOL_ALLOCATION and OBJC_PRINT_POOL_HIGHWATER.
+// skip: checked (it autoreleases with no pool on purpose)
 #include "pool_page.h"
 #include "racing.h"
 #include "scenarios.h"

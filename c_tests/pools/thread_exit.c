@@ -1,4 +1,5 @@
 // Each thread has pools of its own. Its end drains them and frees them; the process's end does not.
+// skip: checked (it autoreleases with no pool on purpose)
 #include "heap.h"
 #include "pool_page.h"
 #include "racing.h"

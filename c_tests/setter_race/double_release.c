@@ -1,6 +1,7 @@
 // The interleaving behind the crash, forced. A setter reads the old value and then retains the new.
 // Here that retain waits until both setters have read, so both go on to release the same object.
 // skip: tsan (the race on the variable is real, and intended)
+// skip: checked (the checks stop this race)
 #include "property.h"
 
 static pthread_barrier_t both_have_read;

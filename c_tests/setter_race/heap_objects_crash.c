@@ -1,6 +1,7 @@
 // Racing nonatomic setters free a heap object twice, or while it is being read, and the process
 // really crashes. Nothing here helps it along. double_release.c shows why, without needing luck.
 // skip: asan tsan valgrind (they stop the child in their own ways)
+// skip: checked (the checks stop this race)
 #include "property.h"
 #include <arcrt.h>
 

@@ -6,6 +6,8 @@
 // The checkers replace malloc and keep no such figure. They look for leaks themselves.
 static inline long heap_in_use(void) {
     if (test_mode_is("asan") || test_mode_is("tsan") || test_mode_is("valgrind")) return 0;
+    // arcrt-check keeps dead objects.
+    if (test_mode_is("checked")) return 0;
     struct mallinfo2 heap = mallinfo2();
     return (long)(heap.uordblks + heap.hblkhd);
 }

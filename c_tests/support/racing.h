@@ -9,7 +9,8 @@
 // Fewer repetitions under a checker or an emulator.
 static inline long scaled(long repetitions) {
     if (test_mode_is("valgrind")) return repetitions / 50;
-    bool is_slow = test_mode_is("tsan") || test_mode_is("asan") || test_mode_is("qemu");
+    bool is_slow = test_mode_is("tsan") || test_mode_is("asan") || test_mode_is("qemu") ||
+                   test_mode_is("checked");
     return is_slow ? repetitions / 10 : repetitions;
 }
 
@@ -85,7 +86,8 @@ static inline void race(int count, void (*body)(int index)) {
     pthread_barrier_init(&shared.start, NULL, count);
     for (int i = 0; i < count; i++) CHECK_EQ(pthread_create(&threads[i], NULL, race_run, &shared), 0);
     // These two are slow to take a signal, and do their own scheduling.
-    bool trips = !test_mode_is("valgrind") && !test_mode_is("qemu");
+    bool trips = !test_mode_is("valgrind") && !test_mode_is("qemu") ||
+                   test_mode_is("checked");
     for (int i = 0; trips && atomic_load_explicit(&shared.finished, memory_order_relaxed) < count;
          i = (i + 1) % count) {
         pthread_kill(threads[i], SIGUSR1);

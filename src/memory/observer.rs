@@ -41,7 +41,7 @@ pub trait Observer: Sync {
 
 static OBSERVER: OnceBox<&'static dyn Observer> = OnceBox::new();
 
-/// Must be called before the first object or pool is made. Only the first call counts.
+/// Must be called before the first object is made. Only the first call counts.
 pub fn install(observer: &'static dyn Observer) {
     OBSERVER.get_or_init(|| Box::new(observer));
 }

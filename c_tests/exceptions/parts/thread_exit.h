@@ -43,6 +43,7 @@ static void *rethrowing(void *end) {
 }
 
 static void *inside_a_handler(void *end) {
+    objc_autoreleasePoolPush(); // The thread's end pops it.
     @try {
         @throw objc_autorelease([Tracked new]);
     } @catch (id e) {

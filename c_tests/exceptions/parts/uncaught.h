@@ -42,6 +42,7 @@ static void end_thread(id thrown) { pthread_exit(object_getClass(thrown)); }
 
 static void *throw_on_thread(void *unused) {
     (void)unused;
+    objc_autoreleasePoolPush(); // The thread's end pops it.
     @throw objc_autorelease([Described new]);
 }
 

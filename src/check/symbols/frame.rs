@@ -27,15 +27,23 @@ impl Frame {
         libraries.iter().any(|library| name.starts_with(library))
     }
 
-    /// The innermost of `frames` that is the user's own, or else the innermost.
+    /// Whether it only passes on a request to allocate or count, as overrides of those methods do.
+    fn is_plumbing(&self) -> bool {
+        const ENDINGS: [&str; 6] = [
+            " retain]",
+            " release]",
+            " autorelease]",
+            " alloc]",
+            " allocWithZone:]",
+            "[NSObject new]",
+        ];
+        let name = self.function.as_deref().unwrap_or_default();
+        ENDINGS.iter().any(|ending| name.ends_with(ending)) || name.contains("[NSAutoreleasePool")
+    }
+
+    /// The innermost of `frames` that is the user's own code, or failing that, the most telling.
     pub fn site(frames: &[Self]) -> Option<&Self> {
-        let is_root_method =
-            |name: &str| name.get(1..).is_some_and(|name| name.starts_with("[NSObject "));
-        let is_own = |frame: &&Self| {
-            !frame.is_in(&SYSTEM_LIBRARIES)
-                && !frame.function.as_deref().is_some_and(is_root_method)
-        };
-        frames.iter().find(is_own).or(frames.first())
+        frames.iter().min_by_key(|frame| (frame.is_plumbing(), frame.is_in(&SYSTEM_LIBRARIES)))
     }
 
     /// What a suppression may match.

@@ -2,7 +2,6 @@
 
 use super::Token;
 use super::stack::Stack;
-use crate::memory::observer;
 use crate::object::{Id, Object};
 use crate::sys::options::Variable;
 use crate::sys::report::{breakpoint_body, halt, report};
@@ -17,6 +16,8 @@ bitflags::bitflags! {
         const MISSING_POOLS = 1 << 1;
         const PAGE_PER_POOL = 1 << 2;
         const HIGH_WATER = 1 << 3;
+        /// Known from the variable, since a C program may push pools before the observer is installed.
+        const OBSERVED = 1 << 4;
     }
 }
 
@@ -29,6 +30,7 @@ impl Debugging {
             on.set(Self::MISSING_POOLS, Variable::DebugMissingPools.is_on());
             on.set(Self::PAGE_PER_POOL, Variable::DebugPoolAllocation.is_on());
             on.set(Self::HIGH_WATER, Variable::PrintPoolHighwater.is_on());
+            on.set(Self::OBSERVED, Variable::Check.is_on());
             NonZeroUsize::MIN | on.bits()
         });
         Self::from_bits_truncate(read.get())
@@ -37,7 +39,7 @@ impl Debugging {
     /// Whether an option or an observer needs to see every operation.
     #[inline]
     pub(super) fn is_any(self) -> bool {
-        !self.is_empty() || observer::current().is_some()
+        !self.is_empty()
     }
 }
 

@@ -59,7 +59,7 @@ impl Stack {
 
     pub fn drain_at_thread_exit(&self) {
         AT_EXIT.arm();
-        self.parks_quickly.set(observer::current().is_none());
+        self.parks_quickly.set(!Debugging::current().contains(Debugging::OBSERVED));
     }
 
     /// Adds an entry, on a later page if need be, and returns the address of its slot.
