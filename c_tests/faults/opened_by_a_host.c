@@ -4,26 +4,30 @@
 // skip: static (this is about the shared library)
 // skip: checked (it autoreleases with no pool on purpose)
 #include "racing.h"
+#include <arcrt.h>
 #include <dlfcn.h>
+#include <objc/objc-arc.h>
+#include <objc/runtime.h>
 
 static void *library;
 static atomic_int deaths;
 static Cue is_open, has_used_it, is_closed;
 
-#define CALL(result, name, ...) ((result (*)())dlsym(library, name))(__VA_ARGS__)
+// The headers give only the types.
+#define CALL(function, ...) ((__typeof__(&function))dlsym(library, #function))(__VA_ARGS__)
 
-static void *cls;
+static Class cls;
 
-static void count_death(void *object __attribute__((unused))) { deaths++; }
+static void count_death(id object __attribute__((unused))) { deaths++; }
 
 static void leave_an_object_in_a_pool(void) {
-    void *object = CALL(void *, "arcrt_new", cls), *weak;
-    void *pool = CALL(void *, "objc_autoreleasePoolPush");
-    CALL(void *, "objc_initWeak", &weak, object);
-    CALL(void *, "objc_autorelease", object);
-    CALL(void, "objc_autoreleasePoolPop", pool);
+    id object = CALL(arcrt_new, cls), weak;
+    void *pool = CALL(objc_autoreleasePoolPush);
+    CALL(objc_initWeak, &weak, object);
+    CALL(objc_autorelease, object);
+    CALL(objc_autoreleasePoolPop, pool);
     CHECK(!weak);
-    CALL(void *, "objc_autorelease", CALL(void *, "arcrt_new", cls));
+    CALL(objc_autorelease, CALL(arcrt_new, cls));
 }
 
 static void be_the_older_thread(void) {
@@ -40,7 +44,7 @@ int main(void) {
     pthread_t older = start_thread(be_the_older_thread);
     library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     CHECK_MSG(library, "%s", dlerror());
-    cls = CALL(void *, "arcrt_class_create", "Guest", sizeof(void *), count_death);
+    cls = CALL(arcrt_class_create, "Guest", sizeof(void *), count_death);
     on_another_thread(leave_an_object_in_a_pool);
     CHECK_EQ(deaths, 2);
     give(&is_open);
@@ -54,5 +58,5 @@ int main(void) {
     CHECK_EXITED(run_in_child(do_nothing), 0);
 
     library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    CHECK_PTR_EQ(CALL(void *, "objc_getClass", "Guest"), cls);
+    CHECK_PTR_EQ(CALL(objc_getClass, "Guest"), cls);
 }

@@ -64,8 +64,8 @@ static void questions(Class cls, bool is_honest) {
     [object release];
 }
 
-static id late_alloc(Class self, SEL command __attribute__((unused))) {
-    return mark('l'), class_createInstance(self, 0);
+static id late_alloc(id self, SEL command __attribute__((unused)), ...) {
+    return mark('l'), class_createInstance((Class)self, 0);
 }
 
 int main(void) {
@@ -81,7 +81,7 @@ int main(void) {
     questions([Specimen class], true);
     questions([Impostor class], false);
 
-    class_addMethod(object_getClass([Specimen class]), @selector(alloc), (IMP)late_alloc, "@16@0:8");
+    class_addMethod(object_getClass([Specimen class]), @selector(alloc), late_alloc, "@16@0:8");
     create_each_way([Lazy class]);
     CHECK_TRAIL("lll");
     CHECK_ALIVE(0);

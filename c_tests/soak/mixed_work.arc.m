@@ -15,7 +15,9 @@
 #include <sys/sendfile.h>
 #include <time.h>
 
-enum { THREADS = 16, STATIONS = 32, STEPS_IN_A_LIFE = 2000, FRESH_LIBRARIES = 32, PHASES = 8 };
+enum { THREADS = 16, STATIONS = 32, STEPS_IN_A_LIFE = 2000, PHASES = 8 };
+// Memory is measured from the end of these phases, each of which loads libraries for good.
+enum { SETTLING_PHASES = 2, FRESH_LIBRARIES = 16 };
 
 @interface Item : Specimen
 @property(atomic, strong) Item *next;
@@ -142,14 +144,14 @@ static double now(void) {
     return time.tv_sec + time.tv_nsec / 1e9;
 }
 
-static long run_phase(double seconds, const char *library) {
+static long run_phase(double seconds, const char *library, int fresh_libraries) {
     for (int i = 0; i < STATIONS; i++) stations[i] = [Item new];
     is_resting = false;
     pthread_t keepers[THREADS];
     for (int i = 0; i < THREADS; i++) keepers[i] = start_thread(keep_a_thread_going);
     long forks = 0;
     for (double end = now() + seconds; forks == 0 || now() < end; forks++) {
-        open_library(library, forks < FRESH_LIBRARIES / PHASES);
+        open_library(library, forks < fresh_libraries);
         Outcome child = run_in_child(work_in_the_child);
         CHECK_EXITED(child, 0);
         CHECK_STR_EQ(child.err, "");
@@ -178,14 +180,14 @@ int main(int count, char **arguments) {
     for (int phase = 1; phase <= PHASES; phase++) {
         // This only turns a deadlock into a failure.
         alarm((unsigned)seconds / PHASES + 120);
-        forks += run_phase(seconds / PHASES, library);
+        forks += run_phase(seconds / PHASES, library, phase <= SETTLING_PHASES ? FRESH_LIBRARIES : 0);
         struct rusage usage;
         getrusage(RUSAGE_SELF, &usage);
         printf("%d/%d: %ld steps, %ld threads, %ld forks; heap at rest %ld KiB, peak resident %ld KiB\n",
                phase, PHASES, (long)steps, (long)lives, forks, heap_in_use() / 1024, usage.ru_maxrss);
         fflush(stdout);
-        if (phase == 2) settled = heap_in_use();
+        if (phase == SETTLING_PHASES) settled = heap_in_use();
     }
-    CHECK_HEAP_GROWTH(settled, 512);
+    CHECK_HEAP_GROWTH(settled, 128);
     puts("Every object died once, and memory stayed flat.");
 }
