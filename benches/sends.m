@@ -51,7 +51,7 @@ static void send_to_super(long count) {
 }
 
 static void send_from_sites(long count) {
-    long (*send)(id, SEL) = (long (*)(id, SEL))objc_msgSend, total = 0;
+    long (*send)(id, SEL) = (long (*)(id, SEL))(void *)objc_msgSend, total = 0;
     for (long done = 0; done < count; done += SITES) {
         for (int i = 0; i < SITES; i++) total += send(sites[i].receiver, sites[i].selector);
     }

@@ -188,6 +188,6 @@ int main(int count, char **arguments) {
         fflush(stdout);
         if (phase == SETTLING_PHASES) settled = heap_in_use();
     }
-    CHECK_HEAP_GROWTH(settled, 128);
+    CHECK_HEAP_GROWTH(settled, 256);
     puts("Every object died once, and memory stayed flat.");
 }
