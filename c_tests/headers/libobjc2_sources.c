@@ -2,7 +2,7 @@
 #include <objc/objc.h>
 
 // This one header brings in the runtime, messages and slots.
-_Static_assert(sizeof(&class_getName) && sizeof(&objc_msgSend) && sizeof(struct objc_slot), "");
+_Static_assert(sizeof(&class_getName) + sizeof(&objc_msgSend) + sizeof(struct objc_slot) > 0, "");
 
 #include "test.h"
 #include <objc/capabilities.h>
