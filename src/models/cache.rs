@@ -41,12 +41,12 @@ fn a_read_against_a_fill() {
 #[test]
 fn a_read_against_growth() {
     let grow = |writer: &mut Writer, cache: Cache| fill(writer, cache, 5);
-    for index in [1, 2, 3, 4] {
-        // A key can be missed only if its home bucket moves, here from one of 8 to one of 16.
-        let may_be_missed = key(index).bits() & (8 * size_of::<Bucket>()) != 0;
-        let value = Some(index as usize + 100);
-        read_during(&[1, 2, 3, 4], index, grow, &[value, value.filter(|_| !may_be_missed)]);
-    }
+    const FILLED: &[u32] = &[1, 2, 9, 10];
+    // A key can be missed only if its home bucket moves, here from one of 8 to one of 16.
+    let moves = |index: u32| key(index).bits() & (8 * size_of::<Bucket>()) != 0;
+    assert!(moves(1) && !moves(9), "choose one key of each kind");
+    read_during(FILLED, 1, grow, &[None, Some(101)]);
+    read_during(FILLED, 9, grow, &[Some(109)]);
 }
 
 #[test]

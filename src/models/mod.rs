@@ -9,6 +9,7 @@ use crate::memory::{instance, root, teardown};
 use crate::object::{Class, Object};
 use crate::sys::atomic::modelled;
 use loom::cell::UnsafeCell;
+use std::cell::Cell;
 use std::ffi::CStr;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicUsize;
@@ -17,12 +18,24 @@ use std::sync::{Arc, Mutex};
 /// Each run must use the same addresses, since they choose the locks.
 static MEMORY: [[AtomicUsize; 2]; 4] = [const { [const { AtomicUsize::new(0) }; 2] }; 4];
 
+// loom reorders an access only against the latest one to its word, so which orders it reaches
+// depends on which thread starts.
+thread_local!(static OTHER_STARTS: Cell<bool> = const { Cell::new(false) });
+
 fn explore(body: impl Fn() + Send + Sync + 'static) {
     /// The side tables are shared between tests.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();
     // A real second thread, which turns the single-thread paths off.
-    std::thread::spawn(|| modelled::explore(body)).join().expect("the model failed");
+    let both_ways = std::thread::spawn(|| {
+        let body = Arc::new(body);
+        for other_starts in [false, true] {
+            OTHER_STARTS.set(other_starts);
+            let body = body.clone();
+            modelled::explore(move || body());
+        }
+    });
+    both_ways.join().expect("the model failed");
 }
 
 fn class(name: &CStr) -> Class {
@@ -32,6 +45,9 @@ fn class(name: &CStr) -> Class {
 /// Runs the two on threads of their own, and returns both results.
 fn race<A: 'static, B>(a: impl FnOnce() -> A + 'static, b: impl FnOnce() -> B) -> (A, B) {
     let other = loom::thread::spawn(a);
+    if OTHER_STARTS.get() {
+        loom::thread::yield_now();
+    }
     let ours = b();
     (other.join().expect("a model thread failed"), ours)
 }
