@@ -1,16 +1,10 @@
 // Without Base, a mutation goes to the handler, then to the next definition, and is otherwise fatal.
 // plugin: parts/mutation_reporter.c
+#include "parts/enumeration.h"
 #include "test.h"
 
 #include <dlfcn.h>
 #include <objc/runtime.h>
-
-typedef struct {
-    unsigned long state;
-    id *items;
-    unsigned long *mutations;
-    unsigned long extra[5];
-} EnumerationState;
 
 __attribute__((objc_root_class))
 @interface Bag {

@@ -5,8 +5,8 @@
 
 use super::send::send as send_message;
 use crate::class::lookup::find;
-use crate::class::selectors::{self, known};
-use crate::object::{Class, ClassFlags, Id, Imp, Object, Sel};
+use crate::class::selectors::known;
+use crate::object::{Id, Imp, Object, Sel};
 use crate::sys::tls::thread_state;
 use std::cell::Cell;
 use std::mem::transmute;
@@ -41,14 +41,6 @@ pub fn is_being_sent_to(object: Object) -> bool {
     marked().get() == object.address()
 }
 
-/// What ordinary sends run in place of the method, if they need to mark the receiver.
-pub(super) fn wrapper_for(class: Class, selector: Sel) -> Option<Imp> {
-    let is_needed = class.has(ClassFlags::CUSTOM_COUNTING)
-        && selectors::have_same_name(selector, known::AUTORELEASE);
-    is_needed.then(wrapper)
-}
-
-/// It starts from the receiver's own class, so a send to super must never run it.
 #[inline(always)]
 pub(super) fn wrapper() -> Imp {
     // SAFETY: an `Imp` is cast back to its real signature before a call.

@@ -1,7 +1,7 @@
 //! From a message to the code that it runs, when the cache does not say.
 
 use super::resolve::resolve;
-use super::{arch, autorelease, forwarding, hooks, initialize, tracing};
+use super::{arch, forwarding, hooks, initialize, tracing, wrappers};
 use crate::class::lookup::{find, find_for_send};
 use crate::class::method_list::Method;
 use crate::class::table::send_cache;
@@ -77,7 +77,7 @@ fn find_and_cache(class: Class, selector: Sel) -> Option<Method> {
             || !selectors::are_equal(selector, method.selector());
         let is_watched =
             may_mismatch && hooks::has_mismatch_hook() || tracing::hook_for(selector).is_some();
-        (!is_watched).then(|| autorelease::wrapper_for(class, selector).unwrap_or(method.imp()))
+        (!is_watched).then(|| wrappers::for_send(class, selector).unwrap_or(method.imp()))
     })
 }
 
@@ -91,7 +91,7 @@ fn implementation(class: Class, selector: Sel) -> Option<Imp> {
 
 fn implementation_for_send(class: Class, selector: Sel) -> Option<Imp> {
     let imp = implementation(class, selector)?;
-    Some(autorelease::wrapper_for(class, selector).unwrap_or(imp))
+    Some(wrappers::for_send(class, selector).unwrap_or(imp))
 }
 
 /// The code to run for a message, whose receiver it may change.
@@ -194,7 +194,7 @@ pub fn for_super(target: &Super, selector: Sel) -> Imp {
     }
     if !target.receiver.is_nil()
         && let Some(imp) = target.class.and_then(|class| cached(class, selector))
-        && imp as usize != autorelease::wrapper() as usize
+        && !wrappers::is_one(imp)
     {
         return imp;
     }
@@ -229,7 +229,7 @@ pub fn for_class(class: Class, selector: Sel, default_forwarder: Imp) -> Option<
         })
     }
     match cached(class, selector) {
-        Some(imp) if imp as usize != autorelease::wrapper() as usize => Some(imp),
+        Some(imp) if !wrappers::is_one(imp) => Some(imp),
         _ => uncached(class, selector, default_forwarder),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod arch;
 pub mod autorelease;
+mod enumeration;
 pub mod forwarding;
 pub mod hooks;
 pub mod initialize;
@@ -10,6 +11,7 @@ mod resolve;
 pub mod send;
 pub mod slots;
 pub mod tracing;
+mod wrappers;
 
 use crate::object::{Class, Sel};
 

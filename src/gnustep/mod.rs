@@ -10,6 +10,7 @@
 //! | Runs the resolvers in its proxy hook | The runtime does not run them too | Once Base is loaded |
 //! | Defines `objc_enumerationMutation` | [`enumeration`] passes the call on | Always |
 //! | Key-value observing reads the isa | See [`kvo`] | Always: it costs others nothing |
+//! | Watches a collection's isa for mutations | `dispatch::enumeration` | Always: other code does it too |
 //! | Sets the class of stack garbage | `memory::set_class` trusts no old word | Always |
 
 pub mod copy;

@@ -47,6 +47,7 @@ known! {
     COPY c"copy"
     COPY_WITH_ZONE c"copyWithZone:"
     MUTABLE_COPY_WITH_ZONE c"mutableCopyWithZone:"
+    COUNT_BY_ENUMERATING c"countByEnumeratingWithState:objects:count:"
     CXX_CONSTRUCT c".cxx_construct"
     CXX_DESTRUCT c".cxx_destruct"
     LOAD c"load"

@@ -1,7 +1,7 @@
 //! aarch64. x9 to x17 are free. A structure's address comes in x8, so the `_stret` forms are the
 //! plain ones under another name.
 
-use crate::dispatch::{autorelease, forwarding, lookup, tracing};
+use crate::dispatch::{autorelease, enumeration, forwarding, lookup, tracing};
 use crate::object::{ClassLayout, Imp, Sel, isa, tagged};
 use std::arch::naked_asm;
 use std::mem::offset_of;
@@ -109,7 +109,10 @@ macro_rules! send_super {
             "cbz x12, 8f",
             "cbz x16, 8f",
             probe!(),
-            address!("x10", "{wrapper}"),
+            address!("x10", "{autorelease_wrapper}"),
+            "cmp x17, x10",
+            "b.eq 8f",
+            address!("x10", "{enumeration_wrapper}"),
             "cmp x17, x10",
             "b.eq 8f",
             "mov x0, x12",
@@ -120,7 +123,8 @@ macro_rules! send_super {
             class = const offset_of!(lookup::Super, class),
             mask = const offset_of!(ClassLayout, cache_mask),
             table = const offset_of!(ClassLayout, cache),
-            wrapper = sym autorelease::mark_and_call,
+            autorelease_wrapper = sym autorelease::mark_and_call,
+            enumeration_wrapper = sym enumeration::call_and_hide_isa,
             router = sym lookup::route_super,
             call_router = sym call_router,
         )

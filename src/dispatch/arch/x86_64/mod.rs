@@ -3,7 +3,7 @@
 
 mod frames;
 
-use crate::dispatch::{autorelease, forwarding, lookup, tracing};
+use crate::dispatch::{autorelease, enumeration, forwarding, lookup, tracing};
 use crate::object::{ClassLayout, Imp, Sel, isa, tagged};
 use frames::call_router;
 use std::arch::naked_asm;
@@ -119,7 +119,9 @@ macro_rules! send_super {
             "jz 8f",
             probe!($selector),
             "2: mov r11, [r11 + 8]",
-            "cmp r11, [rip + {wrapper}@GOTPCREL]",
+            "cmp r11, [rip + {autorelease_wrapper}@GOTPCREL]",
+            "je 8f",
+            "cmp r11, [rip + {enumeration_wrapper}@GOTPCREL]",
             "je 8f",
             concat!("mov ", $target, ", [", $target, "]"),
             "jmp r11",
@@ -130,7 +132,8 @@ macro_rules! send_super {
             class = const offset_of!(lookup::Super, class),
             mask = const offset_of!(ClassLayout, cache_mask),
             table = const offset_of!(ClassLayout, cache),
-            wrapper = sym autorelease::mark_and_call,
+            autorelease_wrapper = sym autorelease::mark_and_call,
+            enumeration_wrapper = sym enumeration::call_and_hide_isa,
             router = sym lookup::route_super,
             call_router = sym call_router,
         )
