@@ -86,8 +86,7 @@ static inline void race(int count, void (*body)(int index)) {
     pthread_barrier_init(&shared.start, NULL, count);
     for (int i = 0; i < count; i++) CHECK_EQ(pthread_create(&threads[i], NULL, race_run, &shared), 0);
     // These two are slow to take a signal, and do their own scheduling.
-    bool trips = !test_mode_is("valgrind") && !test_mode_is("qemu") ||
-                   test_mode_is("checked");
+    bool trips = !test_mode_is("valgrind") && !test_mode_is("qemu");
     for (int i = 0; trips && atomic_load_explicit(&shared.finished, memory_order_relaxed) < count;
          i = (i + 1) % count) {
         pthread_kill(threads[i], SIGUSR1);
