@@ -4,7 +4,8 @@
 CLANG_FLAGS :=
 
 OBJC_ABI_FLAGS := -fobjc-runtime=gnustep-2.0 -fblocks -fexceptions -fobjc-exceptions
-WARNINGS ?= -Wall -Wextra -Werror
+# A newer clang's warnings fail the tests, but must not stop an install. IMPs are made to be cast.
+WARNINGS ?= -Wall -Wextra -Wno-cast-function-type $(if $(filter test quick,$(MAKECMDGOALS)),-Werror)
 # valgrind 3.19 cannot read clang's DWARF 5.
 OBJCFLAGS ?= -O2 -gdwarf-4
 

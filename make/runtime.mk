@@ -42,13 +42,16 @@ $(BUILD)/lib/libobjc.so: | $(BUILD)/lib/$(SONAME)
 
 # The archive holds one object whose only global symbols are the shared library's exports. So no
 # linker can drop its constructor, and its copy of Rust's std clashes with no other.
-# GNUstep Base also defines the two weak symbols.
-$(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME)
+# ld leaves the imports of discarded code behind, no longer weak, so they are stripped.
+# GNUstep Base also defines the two symbols that are made weak.
+$(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME) make/runtime.mk
 	@$(NM) --dynamic --defined-only $< | cut -d ' ' -f 3 >$(BUILD)/obj/exports
 	@sed 's/^/--undefined=/' $(BUILD)/obj/exports >$(BUILD)/obj/roots
 	@$(LD) --relocatable --gc-sections --force-group-allocation --strip-debug @$(BUILD)/obj/roots \
 		--whole-archive $(CARGO_OUT)/libobjc.a -o $(BUILD)/obj/arcrt.o
-	@$(OBJCOPY) --keep-global-symbols=$(BUILD)/obj/exports --remove-section='.llvm*' \
+	@$(OBJCOPY) --remove-section='.llvm*' $(BUILD)/obj/arcrt.o
+	@$(NM) --undefined-only --portability $(BUILD)/obj/arcrt.o | cut -d ' ' -f 1 >$(BUILD)/obj/imports
+	@$(OBJCOPY) --strip-unneeded-symbols=$(BUILD)/obj/imports --keep-global-symbols=$(BUILD)/obj/exports \
 		--weaken-symbol=objc_enumerationMutation --weaken-symbol=NSCopyObject $(BUILD)/obj/arcrt.o
 	$(AR) rcs $@ $(BUILD)/obj/arcrt.o
 

@@ -68,6 +68,8 @@ impl<'a> Builder<'a> {
         command.extend(source.language.flags(&self.mode.variant.abi));
         // valgrind 3.19 cannot read clang's DWARF 5.
         command.extend(strings(["-gdwarf-4", "-Ic_tests/support"]));
+        // An IMP has to be cast to its method's type.
+        command.push("-Wno-cast-function-type".into());
         // A variant's flags serve for both compiling and linking.
         command.push("-Wno-unused-command-line-argument".into());
         command.extend((!source.language.cxx).then(|| "-D_GNU_SOURCE=".into()));
