@@ -41,7 +41,7 @@ pub fn create(name: Option<&CStr>, size: usize, destructor: Option<Destructor>) 
     for (selector, code) in [(known::DEALLOC, Some(dealloc)), (known::CXX_DESTRUCT, destructor)] {
         // SAFETY: it is called with the receiver and a selector, which C lets it ignore.
         let imp = code.map(|code| unsafe { transmute::<Destructor, Imp>(code) });
-        imp.inspect(|&imp| drop(methods::add(class, selector, imp, Some(c"v16@0:8"))));
+        imp.inspect(|&imp| _ = methods::add(class, selector, imp, Some(c"v16@0:8")));
     }
     pairs::register(class).then(|| {
         initialize::ensure(class);

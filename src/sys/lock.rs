@@ -162,7 +162,7 @@ mod tests {
                     for _ in 0..2_000 {
                         let mut value = counter.lock();
                         let seen = *value;
-                        if seen % 64 == 0 {
+                        if seen.is_multiple_of(64) {
                             std::thread::yield_now();
                         }
                         *value = seen + 1;

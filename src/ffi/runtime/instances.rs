@@ -23,7 +23,8 @@ pub unsafe extern "C-unwind" fn class_createInstances(
     let made = (0..count as usize).map_while(|index| {
         let object = instance::create_with_raw_isa(class, extra)?;
         // SAFETY: the caller has room for `count` results.
-        Some(unsafe { results.add(index).write(object.id()) })
+        unsafe { results.add(index).write(object.id()) };
+        Some(object)
     });
     made.count() as c_uint
 }
