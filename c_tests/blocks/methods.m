@@ -58,7 +58,7 @@ static IMP returning(long value) {
     return imp_implementationWithBlock((id) ^(id self) { return self ? 0 : value; });
 }
 
-static long call(IMP method) { return ((long (*)(id, SEL))method)(nil, NULL); }
+static long call(IMP method) { return ((long (*)(id, SEL))(void *)method)(nil, NULL); }
 
 static IMP removed;
 static void call_removed(void) { call(removed); }

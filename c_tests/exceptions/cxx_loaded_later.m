@@ -2,6 +2,7 @@
 // with: ../support/tracked.m
 // plugin: parts/cxx_side.mm
 // skip: static (the plugin needs the shared library)
+// skip: asan (it intercepts __cxa_throw, and looks for the real one only at start-up)
 #include <dlfcn.h>
 
 static void (*cxx_throw)(void);

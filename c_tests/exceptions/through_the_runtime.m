@@ -100,7 +100,7 @@ int main(void) {
     CHECK_THROWS(the_thrown_object_throws_as_it_dies());
     a_pop_that_throws_can_be_finished();
     IMP method = imp_implementationWithBlock((id) ^(id self) { @throw self; });
-    CHECK_THROWS(((void (*)(id, SEL))method)(error, NULL));
+    CHECK_THROWS(((void (*)(id, SEL))(void *)method)(error, NULL));
     CHECK_LIVE(2);
 
     is_armed = false;
