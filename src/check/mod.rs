@@ -12,6 +12,7 @@ mod pauses;
 mod pools;
 mod quarantine;
 mod races;
+mod record_table;
 mod records;
 mod settings;
 mod stack;

@@ -8,7 +8,7 @@ use crate::sys::table::{Map, new_map};
 use std::collections::VecDeque;
 
 pub struct Quarantine {
-    dead: VecDeque<Box<Record>>,
+    dead: VecDeque<Record>,
     bytes: usize,
     /// How many have left; with a position in `dead`, it makes a number that does not change.
     departed: usize,
@@ -29,19 +29,22 @@ pub static QUARANTINE: Lock<Quarantine> = Lock::new(Quarantine {
 });
 
 fn footprint(record: &Record) -> usize {
-    /// Two `malloc` headers and a place in the queue.
-    const OVERHEAD: usize = 40;
-    record.size + size_of::<Record>() + OVERHEAD
+    const MALLOC_HEADER: usize = 16;
+    record.size + MALLOC_HEADER + size_of::<Record>()
 }
 
 impl Quarantine {
     /// Takes over the object's memory, and frees that of the oldest until `limit` is kept.
-    pub fn admit(&mut self, record: Box<Record>, limit: usize) {
+    pub fn admit(&mut self, record: Record, limit: usize) {
         // One giant must not push out everyone else only to leave itself.
         if footprint(&record) > limit {
             return free(&record);
         }
         self.bytes += footprint(&record);
+        if self.dead.len() == self.dead.capacity() {
+            // Doubling could take the queue far past the limit.
+            self.dead.reserve_exact(self.dead.len() / 8 + 16);
+        }
         self.dead.push_back(record);
         while self.bytes > limit
             && let Some(oldest) = self.dead.pop_front()
@@ -60,7 +63,7 @@ impl Quarantine {
         let numbered = self.dead.range(self.indexed..).zip(self.departed + self.indexed..);
         self.index.extend(numbered.map(|(record, number)| (record.object.address(), number)));
         self.indexed = self.dead.len();
-        self.dead.get_mut(self.index.get(&address)? - self.departed).map(Box::as_mut)
+        self.dead.get_mut(self.index.get(&address)? - self.departed)
     }
 }
 

@@ -1,16 +1,15 @@
 //! What is known of each object that the runtime allocated, from birth until it is freed.
 
 use super::introspect::KnownClasses;
+use super::record_table::RecordTable;
 use super::stack::{Depth, Stack};
 use super::thread::Moment;
 use crate::object::{Class, Object};
-use crate::sys::fork::Forkable;
 use crate::sys::lock::Guard;
 use crate::sys::stripes::{Striped, striped};
-use crate::sys::table::{Map, new_map, shrink_if_sparse};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-const HISTORY: usize = 16;
+const HISTORY: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -46,10 +45,14 @@ pub struct Event {
     pub action: Action,
 }
 
-#[derive(Clone)]
-#[repr(C)] // So that the fields used most share a cache line with the first events.
+#[derive(Clone, Copy)]
+#[repr(C)] // So that the fields used most lie next to the first events.
 pub struct Record {
     pub object: Object,
+    /// The variables outside any stack that strong stores most recently put it in.
+    pub stored_in: [usize; 2],
+    /// For a block, a bit for each of its first captured words, set if it owns that.
+    pub owned_captures: u64,
     /// The class may since have been disposed of; see [`KnownClasses`].
     pub class: Class,
     pub size: usize,
@@ -62,17 +65,16 @@ pub struct Record {
     pub pooled: u32,
     events: usize,
     history: [Event; HISTORY],
-    /// The variables outside any stack that strong stores most recently put it in.
-    pub stored_in: [usize; 2],
-    /// For a block, the offsets of the captures that it owns.
-    pub owned_captures: Box<[usize]>,
 }
 
 impl Record {
     #[inline(always)]
-    pub fn add(&mut self, event: Event) {
-        self.history[self.events % HISTORY] = event;
+    pub fn add(&mut self, action: Action, count: usize, depth: Depth) {
+        let event = &mut self.history[self.events % HISTORY];
         self.events += 1;
+        // Written first, so that the memory is on its way while the stack is walked.
+        (event.action, event.count) = (action, count.try_into().unwrap_or(u8::MAX));
+        event.moment = Moment::now(depth);
     }
 
     /// Oldest first.
@@ -86,19 +88,14 @@ impl Record {
     }
 }
 
-/// Boxed, so that a record lies beside its object, and moves to the quarantine without a copy.
-pub struct Records(Map<usize, Box<Record>>);
-
-impl Forkable for Records {}
-
-pub static LIVE: Striped<Records> = striped!(Records(new_map()));
+pub static LIVE: Striped<RecordTable> = striped!(RecordTable::new());
 /// Relaxed, and not even a read-modify-write: equal serials do no harm.
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
 /// Neighbours share a stripe, since they tend to be used together.
 #[inline(always)]
-fn table_of(object: Object) -> Guard<'static, Records> {
-    LIVE.lock(object.address() >> 16)
+fn table_of(object: Object) -> Guard<'static, RecordTable> {
+    LIVE.lock(object.address() >> 12)
 }
 
 pub fn next_serial() -> u64 {
@@ -110,7 +107,7 @@ pub fn begin(object: Object, size: usize) {
     let serial = next_serial();
     NEXT_SERIAL.store(serial + 1, Relaxed);
     let blank = Moment { stack: Stack::default(), thread: 0 };
-    let record = Box::new(Record {
+    let record = Record {
         object,
         class: object.class(),
         size,
@@ -121,28 +118,25 @@ pub fn begin(object: Object, size: usize) {
         events: 0,
         history: [Event { moment: blank, count: 0, action: Action::Retain }; HISTORY],
         stored_in: [0; 2],
-        owned_captures: Box::default(),
-    });
-    table_of(object).0.insert(object.address(), record);
+        owned_captures: 0,
+    };
+    table_of(object).insert(record);
 }
 
 /// Absent for an object that the runtime did not allocate.
 #[inline(always)]
 pub fn with<T>(object: Object, action: impl FnOnce(&mut Record) -> T) -> Option<T> {
-    table_of(object).0.get_mut(&object.address()).map(|record| action(record))
+    table_of(object).get(object.address()).map(action)
 }
 
 #[inline(always)]
-pub fn end(object: Object) -> Option<Box<Record>> {
-    let table = &mut table_of(object).0;
-    let record = table.remove(&object.address());
-    shrink_if_sparse(table);
-    record
+pub fn end(object: Object) -> Option<Record> {
+    table_of(object).remove(object.address())
 }
 
 /// `visit` runs under a lock, which keeps the object's memory from being freed.
 pub fn for_each(mut visit: impl FnMut(&Record)) {
-    LIVE.iter().for_each(|table| table.lock().0.values().for_each(|record| visit(record)));
+    LIVE.iter().for_each(|table| table.lock().iter().for_each(&mut visit));
 }
 
 /// The class of the object that `address` lies in, and the offset there.

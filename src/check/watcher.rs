@@ -1,10 +1,10 @@
 //! The observer that the memory manager calls: it hands each event to the checks that are on.
 
 use super::leaks::captures;
-use super::records::{self, Action, Event};
+use super::records::{self, Action};
 use super::settings::{Check, Settings};
 use super::stack::Depth;
-use super::thread::{self, Moment};
+use super::thread;
 use super::zombies::{self, Misuse};
 use super::{pools, races};
 use crate::memory::observer::{Observer, Use};
@@ -133,10 +133,10 @@ fn add_to_history(operation: Use, object: Object) {
         Action::Retain => captures::note_owned(object),
         _ => captures::note_released(object),
     }
-    let moment = Moment::now(if count == 0 { Depth::Usual } else { Depth::Brief });
+    let depth = if count == 0 { Depth::Usual } else { Depth::Brief };
     records::with(object, |record| {
         let by_pool = action == Action::Release && std::mem::take(&mut record.is_draining);
         let action = if by_pool { Action::Drain } else { action };
-        record.add(Event { moment, count: count.try_into().unwrap_or(u8::MAX), action });
+        record.add(action, count, depth);
     });
 }

@@ -4,9 +4,9 @@
 use super::findings::{self, Finding, Occurrence, Trace};
 use super::introspect::{self, KnownClasses};
 use super::quarantine::QUARANTINE;
-use super::records::{Action, Event, Record};
+use super::records::{Action, Record};
 use super::settings::Check;
-use super::stack::Stack;
+use super::stack::{Depth, Stack};
 use super::symbols;
 use super::thread::Moment;
 use crate::class::{hierarchy, selectors};
@@ -48,11 +48,11 @@ pub fn is_dead(object: Object) -> bool {
 
 /// Takes over the memory of an object whose teardown is complete.
 #[inline(always)]
-pub fn bury(mut record: Box<Record>, quarantine_bytes: usize) {
+pub fn bury(mut record: Record, quarantine_bytes: usize) {
     let object = record.object;
     record.class = object.class();
     if record.history().next_back().is_none_or(|last| last.count != 0) {
-        record.add(Event { moment: Moment::now_in_full(), count: 0, action: Action::Dispose });
+        record.add(Action::Dispose, 0, Depth::Usual);
     }
     if record.pooled > 0 {
         report_death_in_pool(&record);
@@ -137,7 +137,7 @@ pub fn report_use(object: Object, misuse: Misuse) {
     let found = QUARANTINE.lock().find(object.address()).map(|record| {
         let was_foretold =
             matches!(misuse, Misuse::Release) && std::mem::take(&mut record.is_draining);
-        (record.clone(), was_foretold)
+        (*record, was_foretold)
     });
     let (record, None | Some(false)) = found.unzip() else { return };
     let (now, (kind, verb)) = (Moment::now_in_full(), misuse.names());

@@ -51,7 +51,7 @@ pub fn watch(block: Block, helper: &dyn Fn()) {
     // SAFETY: the block is that large.
     let captures = unsafe { words(block.object(), size_of::<BlockLayout>()..block.size()) };
     // Each retain accounts for one capture: the same object may be captured weakly too.
-    let claimed = captures.filter(|&(_, value)| take(&mut owned, value));
-    let offsets = claimed.map(|(offset, _)| offset).collect();
-    records::with(block.object(), |record| record.owned_captures = offsets);
+    let claimed = captures.zip(0..u64::BITS).filter(|&((_, value), _)| take(&mut owned, value));
+    let bits = claimed.fold(0, |bits, (_, index)| bits | 1 << index);
+    records::with(block.object(), |record| record.owned_captures = bits);
 }

@@ -143,14 +143,13 @@ impl Survey {
             let is_owned = match self.judge.field(class, offset) {
                 Field::Owns => true,
                 Field::OwnsNothing => false,
-                Field::Unknown { declarer } => {
-                    records::with(target.object, |record| record.clone()).is_some_and(|record| {
+                Field::Unknown { declarer } => records::with(target.object, |record| *record)
+                    .is_some_and(|record| {
                         record.stored_in.contains(&(object.address() + offset))
                             || declarer.is_some_and(|holder| {
                                 self.judge.has_taken(holder, &record, target.class)
                             })
-                    })
-                }
+                    }),
             };
             if is_owned {
                 self.link(node, value, Via::Field { offset });
@@ -163,13 +162,12 @@ impl Survey {
             return;
         }
         let via = Via::Capture { code: block.layout().invoke.addr() };
-        let owned = records::with(block.object(), |record| record.owned_captures.clone())
-            .unwrap_or_default();
+        let owned =
+            records::with(block.object(), |record| record.owned_captures).unwrap_or_default();
         // SAFETY: the block is that large.
-        for (offset, value) in
-            unsafe { words(block.object(), size_of::<BlockLayout>()..block.size()) }
-        {
-            if owned.contains(&offset) {
+        let captures = unsafe { words(block.object(), size_of::<BlockLayout>()..block.size()) };
+        for ((_, value), index) in captures.zip(0..) {
+            if owned.unbounded_shr(index) & 1 != 0 {
                 self.link(node, value, via);
             } else if let Some(to) = self.variable_at(value, node) {
                 self.edges.push(Edge { from: node, to, label: (self.holders[node].class, via) });
