@@ -2,10 +2,13 @@
 //! is still likely to be followed.
 
 use super::records::Record;
+use crate::sys::arch::prefetch;
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
 use std::collections::VecDeque;
+
+const LOOK_AHEAD: usize = 4;
 
 pub struct Quarantine {
     dead: VecDeque<Record>,
@@ -56,6 +59,11 @@ impl Quarantine {
                 self.index.remove(&oldest.object.address());
             }
             free(&oldest);
+        }
+        // `free` will soon read the header before each of the next to leave, and they are long cold.
+        if let Some(record) = self.dead.get(LOOK_AHEAD) {
+            prefetch(record.object.address() - size_of::<usize>());
+            prefetch(record.object.address() + record.size);
         }
     }
 

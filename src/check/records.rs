@@ -2,17 +2,18 @@
 
 use super::introspect::KnownClasses;
 use super::record_table::RecordTable;
-use super::stack::{Depth, Stack};
+use super::stack::Depth;
 use super::thread::Moment;
 use crate::object::{Class, Object};
 use crate::sys::lock::Guard;
 use crate::sys::stripes::{Striped, striped};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-const HISTORY: usize = 12;
+const HISTORY: u32 = 12;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
 pub enum Action {
+    #[default]
     Retain,
     Release,
     Autorelease,
@@ -37,7 +38,7 @@ impl Action {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Event {
     pub moment: Moment,
     /// Afterwards. It saturates.
@@ -59,28 +60,45 @@ pub struct Record {
     /// Older objects have lower ones.
     pub serial: u64,
     pub allocation: Moment,
-    /// A pool has let go of it, so the next release is that pool's.
-    pub is_draining: bool,
+    /// It is dead, and the pool that still held it is about to release it.
+    pub expects_release: bool,
     /// How many pool slots hold it.
     pub pooled: u32,
-    events: usize,
-    history: [Event; HISTORY],
+    /// How many events it has had, less some multiple of `HISTORY` once that many have passed.
+    pub events: u32,
+    history: [Event; HISTORY as usize],
 }
 
 impl Record {
     #[inline(always)]
-    pub fn add(&mut self, action: Action, count: usize, depth: Depth) {
-        let event = &mut self.history[self.events % HISTORY];
-        self.events += 1;
-        // Written first, so that the memory is on its way while the stack is walked.
-        (event.action, event.count) = (action, count.try_into().unwrap_or(u8::MAX));
-        event.moment = Moment::now(depth);
+    pub fn new(object: Object, class: Class, size: usize, serial: u64, allocation: Moment) -> Self {
+        Self {
+            object,
+            stored_in: [0; 2],
+            owned_captures: 0,
+            class,
+            size,
+            serial,
+            allocation,
+            expects_release: false,
+            pooled: 0,
+            events: 0,
+            history: Default::default(),
+        }
+    }
+
+    /// Takes the present value of `events`, and returns the new one.
+    #[inline(always)]
+    pub fn add_after(&mut self, events: u32, event: Event) -> u32 {
+        self.history[(events % HISTORY) as usize] = event;
+        self.events = if events < 2 * HISTORY { events + 1 } else { HISTORY + 1 };
+        self.events
     }
 
     /// Oldest first.
     pub fn history(&self) -> impl DoubleEndedIterator<Item = Event> {
-        (self.events.saturating_sub(HISTORY)..self.events)
-            .map(|index| self.history[index % HISTORY])
+        let kept = self.events.saturating_sub(HISTORY)..self.events;
+        kept.map(|index| self.history[(index % HISTORY) as usize])
     }
 
     pub fn has_whole_history(&self) -> bool {
@@ -106,21 +124,26 @@ pub fn next_serial() -> u64 {
 pub fn begin(object: Object, size: usize) {
     let serial = next_serial();
     NEXT_SERIAL.store(serial + 1, Relaxed);
-    let blank = Moment { stack: Stack::default(), thread: 0 };
-    let record = Record {
-        object,
-        class: object.class(),
-        size,
-        serial,
-        allocation: Moment::now(Depth::Usual),
-        is_draining: false,
-        pooled: 0,
-        events: 0,
-        history: [Event { moment: blank, count: 0, action: Action::Retain }; HISTORY],
-        stored_in: [0; 2],
-        owned_captures: 0,
-    };
-    table_of(object).insert(record);
+    let mut table = table_of(object);
+    table.prefetch(object.address());
+    table.insert(Record::new(object, object.class(), size, serial, Moment::now(Depth::Usual)));
+}
+
+#[inline(always)]
+pub fn add_event(object: Object, action: Action, count: usize) {
+    let mut table = table_of(object);
+    table.prefetch(object.address());
+    let moment = Moment::now(if count == 0 { Depth::Usual } else { Depth::Brief });
+    let count = count.try_into().unwrap_or(u8::MAX);
+    table.add_event(object.address(), Event { moment, count, action });
+}
+
+pub fn leave_pool(object: Object) {
+    let mut table = table_of(object);
+    table.draining = object.address();
+    if let Some(record) = table.get(object.address()) {
+        record.pooled = record.pooled.saturating_sub(1);
+    }
 }
 
 /// Absent for an object that the runtime did not allocate.

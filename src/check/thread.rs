@@ -83,7 +83,7 @@ impl Drop for Undisturbed {
 }
 
 /// Where a thread was when something happened.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(Rust, packed(2))]
 pub struct Moment {
     pub stack: Stack,

@@ -3,7 +3,6 @@
 use super::leaks::captures;
 use super::records::{self, Action};
 use super::settings::{Check, Settings};
-use super::stack::Depth;
 use super::thread;
 use super::zombies::{self, Misuse};
 use super::{pools, races};
@@ -68,10 +67,7 @@ impl Observer for Settings {
         if zombies::is_dead(object) {
             zombies::leave_pool(object);
         } else if self.keeps_histories() {
-            records::with(object, |record| {
-                record.pooled = record.pooled.saturating_sub(1);
-                record.is_draining = true;
-            });
+            records::leave_pool(object);
         }
     }
 
@@ -133,10 +129,5 @@ fn add_to_history(operation: Use, object: Object) {
         Action::Retain => captures::note_owned(object),
         _ => captures::note_released(object),
     }
-    let depth = if count == 0 { Depth::Usual } else { Depth::Brief };
-    records::with(object, |record| {
-        let by_pool = action == Action::Release && std::mem::take(&mut record.is_draining);
-        let action = if by_pool { Action::Drain } else { action };
-        record.add(action, count, depth);
-    });
+    records::add_event(object, action, count);
 }

@@ -4,9 +4,9 @@
 use super::findings::{self, Finding, Occurrence, Trace};
 use super::introspect::{self, KnownClasses};
 use super::quarantine::QUARANTINE;
-use super::records::{Action, Record};
+use super::records::{Action, Event, Record};
 use super::settings::Check;
-use super::stack::{Depth, Stack};
+use super::stack::Stack;
 use super::symbols;
 use super::thread::Moment;
 use crate::class::{hierarchy, selectors};
@@ -52,7 +52,8 @@ pub fn bury(mut record: Record, quarantine_bytes: usize) {
     let object = record.object;
     record.class = object.class();
     if record.history().next_back().is_none_or(|last| last.count != 0) {
-        record.add(Action::Dispose, 0, Depth::Usual);
+        let disposal = Event { moment: Moment::now_in_full(), count: 0, action: Action::Dispose };
+        record.add_after(record.events, disposal);
     }
     if record.pooled > 0 {
         report_death_in_pool(&record);
@@ -126,7 +127,7 @@ pub fn swallows(Message { receiver, selector }: Message) -> bool {
 /// The release that a pool is about to make was reported when the object died.
 pub fn leave_pool(object: Object) {
     if let Some(record) = QUARANTINE.lock().find(object.address()) {
-        record.is_draining = record.pooled > 0;
+        record.expects_release = record.pooled > 0;
         record.pooled = record.pooled.saturating_sub(1);
     }
 }
@@ -136,7 +137,7 @@ pub fn leave_pool(object: Object) {
 pub fn report_use(object: Object, misuse: Misuse) {
     let found = QUARANTINE.lock().find(object.address()).map(|record| {
         let was_foretold =
-            matches!(misuse, Misuse::Release) && std::mem::take(&mut record.is_draining);
+            matches!(misuse, Misuse::Release) && std::mem::take(&mut record.expects_release);
         (*record, was_foretold)
     });
     let (record, None | Some(false)) = found.unzip() else { return };

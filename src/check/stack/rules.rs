@@ -11,20 +11,20 @@ use addr2line::gimli::{
 
 pub static RULES: WordTable<()> = WordTable::new(());
 
-/// From the top: the frame's size (32 bits), then how far below its top the return address and
-/// the frame pointer are saved (14 bits each, in words), then the flags.
+/// From the top: the frame's size (24 bits), the flags (8), then how many bytes below its top the
+/// return address and the frame pointer are saved (16 each). A frame that counts from the stack
+/// pointer is large enough to hold both.
 #[derive(Clone, Copy)]
 pub struct Rule(pub u64);
 
 impl Rule {
     /// There is no caller, or nothing that says where it is.
-    pub const OUTERMOST: u64 = 1 << 0;
+    pub const OUTERMOST: u64 = 1 << 32;
     /// A signal frame or a realigned one, which takes the full unwinder.
-    pub const UNUSUAL: u64 = 1 << 1;
+    pub const UNUSUAL: u64 = 1 << 33;
     /// The frame's size counts from the frame pointer, not the stack pointer.
-    pub const FROM_FRAME_POINTER: u64 = 1 << 2;
-    pub const IN_RUNTIME: u64 = 1 << 3;
-    const SLOT_BITS: u32 = 14;
+    pub const FROM_FRAME_POINTER: u64 = 1 << 34;
+    pub const IN_RUNTIME: u64 = 1 << 35;
 
     #[inline(always)]
     pub fn has(self, flags: u64) -> bool {
@@ -33,23 +33,23 @@ impl Rule {
 
     #[inline(always)]
     pub fn frame_size(self) -> usize {
-        (self.0 >> 32) as usize
+        (self.0 >> 40) as usize
     }
 
     #[inline(always)]
     pub fn return_address_depth(self) -> usize {
-        self.slot_depth(4 + Self::SLOT_BITS)
+        (self.0 as u32 >> 16) as usize
     }
 
     /// Zero if the function leaves the frame pointer alone.
     #[inline(always)]
     pub fn frame_pointer_depth(self) -> usize {
-        self.slot_depth(4)
+        usize::from(self.0 as u16)
     }
 
     #[inline(always)]
-    fn slot_depth(self, shift: u32) -> usize {
-        (self.0 >> shift & ((1 << Self::SLOT_BITS) - 1)) as usize * 8
+    pub fn deepest_slot(self) -> usize {
+        self.return_address_depth().max(self.frame_pointer_depth())
     }
 
     #[cold]
@@ -114,17 +114,15 @@ impl Description {
         let row =
             entry.unwind_info_for_address(&section, &bases, &mut context, address as u64).ok()?;
 
-        let words_below = |offset: i64| {
-            let words = u64::try_from(-offset / 8).ok()?;
-            (offset % 8 == 0 && (1..1 << Rule::SLOT_BITS).contains(&words)).then_some(words)
-        };
+        let depth =
+            |offset: i64| u16::try_from(-offset).ok().filter(|&depth| depth >= 8).map(u64::from);
         let return_address = match row.register(entry.cie().return_address_register())? {
-            RegisterRule::Offset(offset) if !entry.is_signal_trampoline() => words_below(offset)?,
+            RegisterRule::Offset(offset) if !entry.is_signal_trampoline() => depth(offset)?,
             RegisterRule::Undefined => return Some(Rule::OUTERMOST),
             _ => return None,
         };
         let frame_pointer = match row.register(FRAME_POINTER) {
-            Some(RegisterRule::Offset(offset)) => words_below(offset)?,
+            Some(RegisterRule::Offset(offset)) => depth(offset)?,
             None | Some(RegisterRule::SameValue | RegisterRule::Undefined) => 0,
             _ => return None,
         };
@@ -135,7 +133,8 @@ impl Description {
             }
             _ => return None,
         };
-        let size = u64::from(u32::try_from(size).ok()?);
-        Some(size << 32 | return_address << (4 + Rule::SLOT_BITS) | frame_pointer << 4 | base)
+        let size = u64::try_from(size).ok().filter(|&size| size < 1 << 24)?;
+        let is_whole = base != 0 || size >= return_address.max(frame_pointer);
+        is_whole.then_some(size << 40 | base | return_address << 16 | frame_pointer)
     }
 }

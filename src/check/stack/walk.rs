@@ -21,18 +21,26 @@ fn by_rules(frames: &mut [usize]) -> Option<usize> {
     let top = thread::current().top_of_stack_holding(stack)?;
     let rules = RULES.view();
     let mut length = 0;
-    while return_address != 0 {
-        let known = rules.get(return_address as u64);
-        let rule = known.map_or_else(|| Rule::learn(return_address), Rule);
-        frames[length] = return_address;
-        length += usize::from(!rule.has(Rule::IN_RUNTIME));
-        if length == frames.len() || rule.has(Rule::OUTERMOST) {
-            break;
+    loop {
+        let rule = match rules.get(return_address as u64) {
+            Some(rule) => Rule(rule),
+            None => Rule::learn(return_address),
+        };
+        if !rule.has(Rule::IN_RUNTIME) {
+            frames[length] = return_address;
+            length += 1;
         }
-        let base = if rule.has(Rule::FROM_FRAME_POINTER) { frame } else { stack };
-        let caller = base.wrapping_add(rule.frame_size());
-        let deepest = rule.return_address_depth().max(rule.frame_pointer_depth());
-        if rule.has(Rule::UNUSUAL) || caller > top || caller < stack + deepest {
+        if length == frames.len() || rule.has(Rule::OUTERMOST | Rule::UNUSUAL) {
+            return (length == frames.len() || rule.has(Rule::OUTERMOST)).then_some(length);
+        }
+        let mut caller = stack + rule.frame_size();
+        if rule.has(Rule::FROM_FRAME_POINTER) {
+            caller = frame.wrapping_add(rule.frame_size());
+            if caller < stack + rule.deepest_slot() {
+                return None;
+            }
+        }
+        if caller > top {
             return None;
         }
         // SAFETY: both slots lie between the stack pointer and the top of this thread's stack.
@@ -41,12 +49,14 @@ fn by_rules(frames: &mut [usize]) -> Option<usize> {
         };
         // The mask drops aarch64's pointer-authentication code.
         return_address = read(rule.return_address_depth()) & ((1 << ADDRESS_BITS) - 1);
+        if return_address == 0 {
+            return Some(length);
+        }
         if rule.frame_pointer_depth() != 0 {
             frame = read(rule.frame_pointer_depth());
         }
         stack = caller;
     }
-    Some(length)
 }
 
 /// Far slower, but at home in signal handlers and on the stacks of coroutines.

@@ -44,7 +44,7 @@ impl View {
     /// The entry that holds `key`, or else the free one where it belongs.
     #[inline(always)]
     fn find(self, key: u64) -> Result<&'static Entry, &'static Entry> {
-        let mut index = (key ^ key >> 12) as usize;
+        let mut index = key as usize;
         loop {
             // SAFETY: the length is a power of two, so the masked index is below it.
             let entry = unsafe { self.0.get_unchecked(index & (self.0.len() - 1)) };

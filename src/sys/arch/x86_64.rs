@@ -22,6 +22,13 @@ pub fn stack_pointer() -> usize {
     pointer
 }
 
+/// Starts to fetch the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    // SAFETY: it is only a hint, and cannot fault.
+    unsafe { asm!("prefetcht0 [{}]", in(reg) address, options(nomem, nostack, preserves_flags)) };
+}
+
 /// The distance from the thread pointer to the initial-exec variable `$symbol`.
 macro_rules! tls_offset {
     ($symbol:literal) => {{
