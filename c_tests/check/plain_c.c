@@ -118,7 +118,7 @@ static void census(void) {
 
 static void churn(void) {
     for (int i = 0; i < 100000; i++) objc_release(make_link());
-    printf("%zu", mallinfo2().uordblks);
+    printf("%zu", mallinfo2().uordblks + mallinfo2().hblkhd);
 }
 
 static long heap_after_churn(const char *quarantine) {

@@ -68,8 +68,9 @@ OWN_FRAME static void *dead_ledger(void) {
     return pointer;
 }
 
+__weak Ledger *weak;
+
 static void weak_store(void) {
-    __attribute__((used)) static __weak Ledger *weak;
     __unsafe_unretained Ledger *dead = (__bridge Ledger *)dead_ledger();
     weak = dead;
 }

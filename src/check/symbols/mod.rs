@@ -71,9 +71,7 @@ pub fn is_linked_runtime(address: usize) -> bool {
 pub fn variable(address: usize) -> Option<String> {
     let image = images::containing(address)?;
     let offset = address.wrapping_sub(image.bias) as u64;
-    read(&image, |file| {
-        Some(addr2line::demangle_auto(file.find_symbol(offset)?.into(), None).into())
-    })
+    read(&image, |file| file.find_symbol(offset).map(names::demangled))
 }
 
 fn read<T>(image: &Image, query: impl FnOnce(&Loader) -> Option<T>) -> Option<T> {

@@ -7,8 +7,15 @@ pub fn readable(symbol: &str, selectors: Selectors) -> String {
     if let Some(owner) = block_owner(symbol) {
         return format!("block in {}", readable(owner, selectors));
     }
-    method(symbol, selectors)
-        .unwrap_or_else(|| addr2line::demangle_auto(symbol.into(), None).into_owned())
+    method(symbol, selectors).unwrap_or_else(|| demangled(symbol))
+}
+
+/// Without the test, a C function named `f` would be taken for the C++ type `float`.
+pub fn demangled(symbol: &str) -> String {
+    match symbol.starts_with("_Z") {
+        true => addr2line::demangle_auto(symbol.into(), None).into_owned(),
+        false => symbol.into(),
+    }
 }
 
 /// `__main_block_invoke_2` is in `main`. A method's symbol is preceded by its length.
@@ -74,7 +81,7 @@ mod tests {
             ("_i__Unlisted___post_to_", "-[_Unlisted _post:to:]"),
             ("_ZN4shop3payEi", "shop::pay(int)"),
             ("_i_", "_i_"),
-            ("main", "main"),
+            ("f", "f"),
         ] {
             assert_eq!(readable(symbol, &selectors), expected);
         }
