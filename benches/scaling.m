@@ -2,6 +2,8 @@
 // heap is still in use when they are gone.
 #include "support/measure.h"
 #include "support/root.h"
+#include <malloc.h>
+#include <math.h>
 #include <objc/objc-arc.h>
 #include <stdio.h>
 
@@ -74,11 +76,22 @@ static void print_for(const char *items, const char *figure, const char *unit, d
     print_fact(name, unit, value);
 }
 
+// The better of two. Each starts with the heap trimmed, so that both sizes pay for their pages.
+static double time_from_cold(Work *work, long count) {
+    double best = INFINITY;
+    for (int round = 0; round < 2; round++) {
+        malloc_trim(0);
+        double start = nanoseconds_now();
+        work(count);
+        best = fmin(best, (nanoseconds_now() - start) / count);
+    }
+    return best;
+}
+
 static void scale(const char *items, Work *work) {
     work(1);
-    double before = heap_in_use(), few = best_time(work, FEW), start = nanoseconds_now();
-    work(MANY);
-    double many = (nanoseconds_now() - start) / MANY, kept = heap_in_use() - before;
+    double before = heap_in_use(), few = time_from_cold(work, FEW), many = time_from_cold(work, MANY);
+    double kept = heap_in_use() - before;
     require(objects_outstanding() == 0, "every object is freed once");
     print_for(items, "100,000", "ns each", few);
     print_for(items, "a million", "ns each", many);

@@ -1,14 +1,16 @@
 //! A map keyed by address that holds its first few entries inline and the rest in a hash table.
 
-use super::table::{Map, new_map, shrink_if_sparse};
+use super::table::{Map, NeighbourHasher, new_map_hashed_by, shrink_if_sparse};
 use std::num::NonZeroUsize;
 
 pub type Key = NonZeroUsize;
 
+type Rest<V> = Map<Key, V, NeighbourHasher<5>>;
+
 pub struct InlineMap<V, const N: usize> {
     inline: [Option<(Key, V)>; N],
     /// Never empty when present.
-    rest: Option<Box<Map<Key, V>>>,
+    rest: Option<Box<Rest<V>>>,
 }
 
 impl<V, const N: usize> Default for InlineMap<V, N> {
@@ -93,17 +95,17 @@ impl<V, const N: usize> InlineMap<V, N> {
 }
 
 #[inline(never)]
-fn get_from<V>(rest: &mut Map<Key, V>, key: Key) -> Option<&mut V> {
+fn get_from<V>(rest: &mut Rest<V>, key: Key) -> Option<&mut V> {
     rest.get_mut(&key)
 }
 
 #[inline(never)]
-fn add_to<V>(rest: &mut Option<Box<Map<Key, V>>>, key: Key, value: V) -> &mut V {
-    rest.get_or_insert_with(|| Box::new(new_map())).entry(key).insert(value).into_mut()
+fn add_to<V>(rest: &mut Option<Box<Rest<V>>>, key: Key, value: V) -> &mut V {
+    rest.get_or_insert_with(|| Box::new(new_map_hashed_by())).entry(key).insert(value).into_mut()
 }
 
 #[inline(never)]
-fn remove_from<V>(rest: &mut Option<Box<Map<Key, V>>>, key: Key) -> Option<V> {
+fn remove_from<V>(rest: &mut Option<Box<Rest<V>>>, key: Key) -> Option<V> {
     let map = rest.as_mut()?;
     let value = map.remove(&key);
     if map.is_empty() {
@@ -115,7 +117,7 @@ fn remove_from<V>(rest: &mut Option<Box<Map<Key, V>>>, key: Key) -> Option<V> {
 }
 
 #[inline(never)]
-fn consume_all<V>(mut rest: Box<Map<Key, V>>, take: &mut dyn FnMut(Key, V)) {
+fn consume_all<V>(mut rest: Box<Rest<V>>, take: &mut dyn FnMut(Key, V)) {
     rest.drain().for_each(|(key, value)| take(key, value));
 }
 

@@ -1,17 +1,18 @@
-//! A hash table that keeps its newest entry to one side, so that short-lived entries are added
+//! A table keyed by object that keeps its newest entry to one side, so that short-lived entries are added
 //! and removed without hashing.
 
-use super::table::{Map, new_map, shrink_if_sparse};
+use super::table::{Map, NeighbourHasher, new_map_hashed_by, shrink_if_sparse};
 use std::hash::Hash;
 
 pub struct RecentMap<K, V> {
     newest: Option<(K, V)>,
-    older: Map<K, V>,
+    /// A stripe gets about four of the small objects in 8 KiB.
+    older: Map<K, V, NeighbourHasher<13>>,
 }
 
 impl<K: Copy + Eq + Hash, V> RecentMap<K, V> {
     pub const fn new() -> Self {
-        Self { newest: None, older: new_map() }
+        Self { newest: None, older: new_map_hashed_by() }
     }
 
     #[inline(always)]
@@ -41,7 +42,9 @@ impl<K: Copy + Eq + Hash, V> RecentMap<K, V> {
 
     #[inline(never)]
     fn age(&mut self) {
-        self.older.extend(self.newest.take());
+        if let Some((key, value)) = self.newest.take() {
+            self.older.insert(key, value);
+        }
     }
 
     #[inline(always)]

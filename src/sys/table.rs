@@ -5,25 +5,31 @@ use std::hash::{BuildHasherDefault, Hash, Hasher};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-pub type Map<K, V> = hashbrown::HashMap<K, V, BuildHasherDefault<WordHasher>, Anchored>;
+pub type Map<K, V, H = WordHasher> = hashbrown::HashMap<K, V, BuildHasherDefault<H>, Anchored>;
 
 pub const fn new_map<K, V>() -> Map<K, V> {
+    new_map_hashed_by()
+}
+
+pub const fn new_map_hashed_by<K, V, H>() -> Map<K, V, H> {
     Map::with_hasher_in(BuildHasherDefault::new(), Anchored(AtomicPtr::new(std::ptr::null_mut())))
 }
 
 /// Call after a removal: gives memory back once a table is at most 1/16 full.
 #[inline(always)]
-pub fn shrink_if_sparse<K: Hash + Eq, V>(map: &mut Map<K, V>) {
+pub fn shrink_if_sparse<K: Hash + Eq, V, H: Hasher + Default>(map: &mut Map<K, V, H>) {
     const SMALL_ENOUGH: usize = 64;
     #[cold]
     #[inline(never)]
-    fn shrink<K: Hash + Eq, V>(map: &mut Map<K, V>) {
+    fn shrink<K: Hash + Eq, V, H: Hasher + Default>(map: &mut Map<K, V, H>) {
         map.shrink_to(map.len() * 2);
     }
     if map.capacity() > SMALL_ENOUGH.max(map.len() * 16) {
         shrink(map);
     }
 }
+
+const MULTIPLIER: u64 = 0xf135_7aea_2e62_a9c5;
 
 /// One multiplication for each word, which suits addresses and names. It needs no seed, so a
 /// table can be a plain `static`.
@@ -33,7 +39,7 @@ pub struct WordHasher(u64);
 impl Hasher for WordHasher {
     #[inline(always)]
     fn write_u64(&mut self, word: u64) {
-        let product = u128::from(self.0 ^ word) * 0xf135_7aea_2e62_a9c5;
+        let product = u128::from(self.0 ^ word) * u128::from(MULTIPLIER);
         self.0 = product as u64 ^ (product >> 64) as u64;
     }
 
@@ -47,6 +53,31 @@ impl Hasher for WordHasher {
         let (words, rest) = bytes.as_chunks();
         words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));
         self.write_u64(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// For a key that is one address. Those within an aligned run of `2^BITS` bytes begin their search
+/// at the same bucket, so that objects which are made and freed together share cache lines.
+#[derive(Default)]
+pub struct NeighbourHasher<const BITS: u32>(u64);
+
+impl<const BITS: u32> Hasher for NeighbourHasher<BITS> {
+    #[inline(always)]
+    fn write_usize(&mut self, address: usize) {
+        // hashbrown picks the bucket by the low bits, and tells its keys apart by the top seven.
+        const TOP: u64 = !(u64::MAX >> 7);
+        let mut run = WordHasher::default();
+        run.write_usize(address >> BITS);
+        self.0 = run.finish() & !TOP | (address as u64).wrapping_mul(MULTIPLIER) & TOP;
+    }
+
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("the key is an address");
     }
 
     #[inline(always)]
