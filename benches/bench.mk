@@ -42,8 +42,12 @@ $(BENCH)/foundation $(BENCH)/startup: $(BENCH)/%: benches/gnustep/%.arc.m $(BENC
 
 .PHONY: bench
 bench: $(BENCH_LIBRARY) $(addprefix $(BENCH)/,$(SUITES)) ## Run the benchmarks (see benches/bench.mk for PEER= and more)
-	@benches/run $< '$(PEER)' $(RUNS) $(addprefix $(BENCH)/,$(filter-out $(UNCOMPARED_SUITES),$(SUITES))) >$(BENCH)/samples.tsv
-	@benches/run $< '' $(RUNS) $(addprefix $(BENCH)/,$(filter $(UNCOMPARED_SUITES),$(SUITES))) >>$(BENCH)/samples.tsv
-	@awk -f benches/support/medians.awk -f benches/support/table.awk $(BENCH)/samples.tsv >$(BENCH)/results.md
-	@$(if $(PEER),awk -f benches/support/medians.awk -f benches/support/chart.awk $(BENCH)/samples.tsv >$(BENCH)/ratios.svg)
+	@benches/run $< '$(PEER)' $(RUNS) \
+	    $(addprefix $(BENCH)/,$(filter-out $(UNCOMPARED_SUITES),$(SUITES))) >$(BENCH)/samples.tsv
+	@benches/run $< '' $(RUNS) \
+	    $(addprefix $(BENCH)/,$(filter $(UNCOMPARED_SUITES),$(SUITES))) >>$(BENCH)/samples.tsv
+	@awk -f benches/support/medians.awk -f benches/support/table.awk \
+	    $(BENCH)/samples.tsv >$(BENCH)/results.md
+	@$(if $(PEER),awk -f benches/support/medians.awk -f benches/support/chart.awk \
+	    $(BENCH)/samples.tsv >$(BENCH)/ratios.svg)
 	@cat $(BENCH)/results.md

@@ -4,7 +4,7 @@
 #include "specimen.h"
 
 typedef struct {
-    long first, middle[14], last;
+    long first, middle[2000], last;
 } Span;
 
 @interface Value : Specimen
@@ -54,6 +54,12 @@ int main(void) {
         CHECK(holder.copied != holder.retained);
     }
     race(4, write_or_read);
+    @autoreleasepool {
+        write_all(0);
+        holder.retained = nil;
+        holder.action = nil;
+    }
+    CHECK(!holder.observed);
     holder = nil;
     CHECK_ALIVE(0);
 }

@@ -59,7 +59,8 @@ static void assign_through_accessors(void *to, const void *from) {
 }
 
 int main(void) {
-    __typeof__(copy) kinds[] = {as_apple_struct, as_apple_object, as_gnustep_struct, as_gnustep_object};
+    __typeof__(copy) kinds[] = {as_apple_struct, as_apple_object, as_gnustep_struct,
+                                as_gnustep_object};
     for (int kind = 0; kind < 4; kind++) {
         copy = kinds[kind];
         race(4, write_and_read);

@@ -65,7 +65,9 @@ static void in_structs_and_arrays(void) {
     CHECK_TRAIL("s");
 }
 
-__attribute__((noinline)) static void fill(id __autoreleasing *out) { *out = [Specimen newNamed:'e']; }
+__attribute__((noinline)) static void fill(id __autoreleasing *out) {
+    *out = [Specimen newNamed:'e'];
+}
 
 static void out_parameter(void) {
     @autoreleasepool {

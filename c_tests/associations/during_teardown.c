@@ -27,7 +27,8 @@ static void end_owner(const char *expected) {
     id successor = new_probe();
     // Only an object with an association of its own looks in the table.
     objc_setAssociatedObject(successor, trail, successor, OBJC_ASSOCIATION_ASSIGN);
-    CHECK(!objc_getAssociatedObject(successor, &keys[0]) && !objc_getAssociatedObject(successor, &keys[1]));
+    CHECK(!objc_getAssociatedObject(successor, &keys[0]) &&
+          !objc_getAssociatedObject(successor, &keys[1]));
     objc_release(successor);
 }
 

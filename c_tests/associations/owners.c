@@ -56,7 +56,8 @@ static void in_great_numbers(long count) {
         objc_release(owners[i]);
     }
     for (long i = 0; i < count; i++) hand_to(value, &keys[i], new_probe_that(NULL, i));
-    for (long i = 0; i < count; i++) CHECK_EQ(PROBE(objc_getAssociatedObject(value, &keys[i]))->number, i);
+    for (long i = 0; i < count; i++)
+        CHECK_EQ(PROBE(objc_getAssociatedObject(value, &keys[i]))->number, i);
     objc_release(value);
     CHECK_ALIVE(0);
     CHECK_HEAP_GROWTH(before, 1024);

@@ -22,7 +22,8 @@ static void check_policy(uintptr_t policy, bool retains, bool copies, bool is_at
     objc_autoreleasePoolPop(pool);
 
     // The old value goes by the policy that it was stored with.
-    objc_setAssociatedObject(owner, &key, nil, policy ? OBJC_ASSOCIATION_ASSIGN : OBJC_ASSOCIATION_COPY);
+    objc_setAssociatedObject(owner, &key, nil,
+                             policy ? OBJC_ASSOCIATION_ASSIGN : OBJC_ASSOCIATION_COPY);
     CHECK_TRAIL(copies ? "c" : "");
     CHECK(!objc_getAssociatedObject(owner, &key));
     CHECK_EQ(count_of(value), 1);

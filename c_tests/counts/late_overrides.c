@@ -22,7 +22,9 @@ static Method spare_method(void) {
 }
 
 static void exchange(void) { method_exchangeImplementations(root_retain(), spare_method()); }
-static void exchange_reversed(void) { method_exchangeImplementations(spare_method(), root_retain()); }
+static void exchange_reversed(void) {
+    method_exchangeImplementations(spare_method(), root_retain());
+}
 
 static void reparent(void) {
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

@@ -22,8 +22,8 @@ static Class marking_root(const char *name, bool is_compliant) {
 
 // The root's own methods mark the trail, which shows whether any of the group is sent.
 static void one_selector_brings_the_whole_group(Class compliant) {
-    const char *selectors[] = {"retainCount", "_tryRetain", "_isDeallocating", "allowsWeakReference",
-                               "retainWeakReference", "unrelated"};
+    const char *selectors[] = {"retainCount",         "_tryRetain",          "_isDeallocating",
+                               "allowsWeakReference", "retainWeakReference", "unrelated"};
     for (size_t i = 0; i < sizeof selectors / sizeof *selectors; i++) {
         Class cls = objc_allocateClassPair(compliant, selectors[i], 0);
         ADD_METHOD(cls, selectors[i], return_self);

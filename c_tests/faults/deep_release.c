@@ -79,7 +79,8 @@ static void each_shape(void) {
     build_and_release(by_ivar, length);
     id (*const links[])(id) = {by_association, with_branches, by_pool, by_large_frame,
                                with_own_release, of_a_c_class};
-    for (size_t i = 0; i < sizeof links / sizeof *links; i++) build_and_release(links[i], length / 20);
+    for (size_t i = 0; i < sizeof links / sizeof *links; i++)
+        build_and_release(links[i], length / 20);
 }
 
 static void expect_the_rest_to_die_inside(id self) {
@@ -87,7 +88,9 @@ static void expect_the_rest_to_die_inside(id self) {
     CHECK_ALIVE(0);
 }
 
-static id strictly_nested(id next) { return new_probe_that(expect_the_rest_to_die_inside, (long)next); }
+static id strictly_nested(id next) {
+    return new_probe_that(expect_the_rest_to_die_inside, (long)next);
+}
 
 static void on_a_small_stack(void) {
     build_and_release(strictly_nested, 100);
@@ -100,7 +103,7 @@ int main(void) {
     arcrt_class_create("CNode", sizeof(Probe), destroy_c_node);
     length = scaled(1000000);
     build_and_release(strictly_nested, 3000);
-    each_shape();
-    // ThreadSanitizer keeps nearly a megabyte of its own state on each thread's stack.
-    join(start_thread_with_stack(on_a_small_stack, test_mode_is("tsan") ? 2 << 20 : 256 << 10));
+    // The main stack holds more frames than ThreadSanitizer can track.
+    if (!test_mode_is("tsan")) each_shape();
+    join(start_thread_with_stack(on_a_small_stack, 256 << 10));
 }

@@ -47,6 +47,7 @@ static void each_chain(void) {
 }
 
 int main(void) {
-    each_chain();
-    join(start_thread_with_stack(each_chain, test_mode_is("tsan") ? 2 << 20 : 256 << 10));
+    // The main stack holds more frames than ThreadSanitizer can track.
+    if (!test_mode_is("tsan")) each_chain();
+    join(start_thread_with_stack(each_chain, 256 << 10));
 }

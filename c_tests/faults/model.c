@@ -134,7 +134,8 @@ static void load_weak(void) {
 }
 
 static void copy_or_move_weak(void) {
-    int from = below(VARIABLES), to = (from + 1 + below(VARIABLES - 1)) % VARIABLES, moves = below(4) == 0;
+    int from = below(VARIABLES), to = (from + 1 + below(VARIABLES - 1)) % VARIABLES,
+        moves = below(4) == 0;
     objc_destroyWeak(&weak[to].real);
     (moves ? objc_moveWeak : objc_copyWeak)(&weak[to].real, &weak[from].real);
     weak[to].target = weak[from].target;
@@ -146,14 +147,16 @@ static void associate(void) {
     if (owner == NONE) return;
     // An object holds only later ones, so that there are no cycles.
     if (value <= owner) value = NONE;
-    objc_setAssociatedObject(real(owner), &keys[key], real(value), OBJC_ASSOCIATION_RETAIN_NONATOMIC);
+    objc_setAssociatedObject(real(owner), &keys[key], real(value),
+                             OBJC_ASSOCIATION_RETAIN_NONATOMIC);
     model_store(&objects[owner].associated[key], value);
 }
 
 static void remove_associations(void) {
     int owner = any_object();
     objc_removeAssociatedObjects(real(owner));
-    for (int key = 0; owner != NONE && key < KEYS; key++) model_store(&objects[owner].associated[key], NONE);
+    for (int key = 0; owner != NONE && key < KEYS; key++)
+        model_store(&objects[owner].associated[key], NONE);
 }
 
 static void change_class(void) { object_setClass(real(any_object()), classes[below(3)]); }
@@ -166,7 +169,8 @@ static void compare(void) {
         if (!objects[i].count) continue;
         AGREE(is_alive(real(i)) && count_of(real(i)) == objects[i].count);
         for (int key = 0; key < KEYS; key++) {
-            AGREE(objc_getAssociatedObject(real(i), &keys[key]) == real(objects[i].associated[key]));
+            AGREE(objc_getAssociatedObject(real(i), &keys[key]) ==
+                  real(objects[i].associated[key]));
         }
     }
     for (int i = 0; i < VARIABLES; i++) AGREE(weak[i].real == real(weak[i].target));

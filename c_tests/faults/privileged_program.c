@@ -8,7 +8,8 @@
 static void show_effects(void) {
     id object = new_probe();
     objc_sync_enter(nil);
-    printf("%s, %s", getauxval(AT_SECURE) ? "privileged" : "plain", is_packed(object) ? "packed" : "raw");
+    printf("%s, %s", getauxval(AT_SECURE) ? "privileged" : "plain",
+           is_packed(object) ? "packed" : "raw");
     objc_release(object);
 }
 

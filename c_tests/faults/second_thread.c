@@ -105,7 +105,8 @@ static BOOL start_from_weak_question(METHOD) {
 }
 
 static void in_a_weak_question(void) {
-    object_setClass(shared, overriding("Asked", "retainWeakReference", AS_IMP(start_from_weak_question)));
+    object_setClass(shared,
+                    overriding("Asked", "retainWeakReference", AS_IMP(start_from_weak_question)));
     CHECK_PTR_EQ(weak_target(&weak), shared);
 }
 
@@ -126,9 +127,14 @@ static void hand_over(void) {
 }
 
 int main(void) {
-    void (*const places[])(void) = {in_dealloc, in_a_pool_pop, in_a_copy_method, in_an_association_copy,
-                                    in_the_retain_of_a_getter, in_the_retain_of_a_store,
-                                    under_synchronized, in_a_weak_question};
+    void (*const places[])(void) = {in_dealloc,
+                                    in_a_pool_pop,
+                                    in_a_copy_method,
+                                    in_an_association_copy,
+                                    in_the_retain_of_a_getter,
+                                    in_the_retain_of_a_store,
+                                    under_synchronized,
+                                    in_a_weak_question};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
         place = places[i];
         Outcome outcome = run_in_child(hand_over);

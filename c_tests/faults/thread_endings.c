@@ -93,7 +93,8 @@ static void cancellation(void) {
     object_dispose(victim);
     CHECK_ALIVE(0);
 
-    id object = new_instance(overriding("Slow", "retainWeakReference", AS_IMP(wait_in_weak_question)));
+    id object =
+        new_instance(overriding("Slow", "retainWeakReference", AS_IMP(wait_in_weak_question)));
     objc_initWeak(&weak, object);
     cancel(cancelled_with_a_table_locked);
     objc_release(object);

@@ -57,7 +57,8 @@ int main(void) {
     use_everything();
     pthread_t workers[WORKERS];
     for (int i = 0; i < WORKERS; i++) workers[i] = start_thread(work);
-    for (long forks = 2 + scaled(40); forks > 0; forks--) CHECK_EXITED(run_in_child(in_the_child), 0);
+    for (long forks = 2 + scaled(40); forks > 0; forks--)
+        CHECK_EXITED(run_in_child(in_the_child), 0);
     is_over = true;
     for (int i = 0; i < WORKERS; i++) join(workers[i]);
     CHECK_ALIVE(3);

@@ -96,9 +96,11 @@ static void dealloc_can_be_put_off(void) {
 }
 
 int main(void) {
-    Class base = with_structors(probe_class(), "Base", AS_IMP(construct_base), AS_IMP(destruct_base));
+    Class base =
+        with_structors(probe_class(), "Base", AS_IMP(construct_base), AS_IMP(destruct_base));
     // The class between them has neither method, and must not run its superclass's again.
-    leaf = with_structors(subclass(base, "Middle"), "Leaf", AS_IMP(construct_leaf), AS_IMP(destruct_leaf));
+    leaf = with_structors(subclass(base, "Middle"), "Leaf", AS_IMP(construct_leaf),
+                          AS_IMP(destruct_leaf));
     each_way_to_end();
     a_constructor_may_refuse();
     dealloc_can_be_put_off();

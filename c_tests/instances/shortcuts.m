@@ -35,7 +35,8 @@
 @end
 
 static void nil_gives_nil(void) {
-    CHECK(!objc_alloc(Nil) && !objc_allocWithZone(Nil) && !objc_alloc_init(Nil) && !objc_opt_new(Nil));
+    CHECK(!objc_alloc(Nil) && !objc_allocWithZone(Nil) && !objc_alloc_init(Nil) &&
+          !objc_opt_new(Nil));
     CHECK(!objc_opt_self(nil) && !objc_opt_class(nil));
     CHECK(!objc_opt_isKindOfClass(nil, [Specimen class]));
     CHECK(!objc_opt_respondsToSelector(nil, @selector(init)));

@@ -27,14 +27,15 @@ static void spellings(void) {
 static void lists(void) {
     const char *help = reports_of("lock_nil", "OBJC_HELP=");
     CHECK_CONTAINS(help, "OBJC_HELP", "OBJC_PRINT_OPTIONS", "OBJC_DEBUG_MISSING_POOLS",
-                   "OBJC_DEBUG_POOL_ALLOCATION", "OBJC_PRINT_POOL_HIGHWATER", "OBJC_DEBUG_WEAK_ERRORS",
-                   "OBJC_DEBUG_NIL_SYNC", "OBJC_DEBUG_SYNC_ERRORS", "OBJC_DEBUG_DONT_CRASH",
-                   "OBJC_DISABLE_NONPOINTER_ISA", "OBJC_DISABLE_TAGGED_POINTERS",
-                   "OBJC_DISABLE_TAG_OBFUSCATION");
+                   "OBJC_DEBUG_POOL_ALLOCATION", "OBJC_PRINT_POOL_HIGHWATER",
+                   "OBJC_DEBUG_WEAK_ERRORS", "OBJC_DEBUG_NIL_SYNC", "OBJC_DEBUG_SYNC_ERRORS",
+                   "OBJC_DEBUG_DONT_CRASH", "OBJC_DISABLE_NONPOINTER_ISA",
+                   "OBJC_DISABLE_TAGGED_POINTERS", "OBJC_DISABLE_TAG_OBFUSCATION");
     CHECK_EQ(occurrences(help, "OBJC_HELP"), 1);
     CHECK_EQ(occurrences(help, "objc["), occurrences(help, "\n"));
 
-    Outcome set = run_self("lock_nil", "OBJC_PRINT_OPTIONS=please", "OBJC_DEBUG_SYNC_ERRORS=y", NULL);
+    Outcome set =
+        run_self("lock_nil", "OBJC_PRINT_OPTIONS=please", "OBJC_DEBUG_SYNC_ERRORS=y", NULL);
     CHECK_EXITED(set, 0);
     CHECK_CONTAINS(set.err, "OBJC_DEBUG_SYNC_ERRORS");
     CHECK_LACKS(set.err, "OBJC_DEBUG_NIL_SYNC");

@@ -9,7 +9,9 @@ static void show_isa(void) {
 }
 
 // With nothing else called first, since a program may make a tagged pointer at any time.
-static void show_tagged_bits(void) { fputs(address_text(_objc_makeTaggedPointer(3, 0x2a)), stderr); }
+static void show_tagged_bits(void) {
+    fputs(address_text(_objc_makeTaggedPointer(3, 0x2a)), stderr);
+}
 
 static void without_tagged_pointers(void) {
     CHECK(!_objc_taggedPointersEnabled());

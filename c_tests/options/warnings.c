@@ -13,7 +13,8 @@ static void overwrite_weak(void) {
     objc_release(object);
 }
 
-static void check_switch(const char *name, const char *scenario, const char *part, bool by_default) {
+static void check_switch(const char *name, const char *scenario, const char *part,
+                         bool by_default) {
     char variable[100];
     snprintf(variable, sizeof variable, "%s=YES", name);
     CHECK_CONTAINS(reports_of(scenario, variable), "objc[", part);

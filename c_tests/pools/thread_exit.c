@@ -7,7 +7,8 @@
 static id survivor, weak;
 
 static void autorelease_more(id self) {
-    if (PROBE(self)->number) objc_autorelease(new_probe_that(autorelease_more, PROBE(self)->number - 1));
+    if (PROBE(self)->number)
+        objc_autorelease(new_probe_that(autorelease_more, PROBE(self)->number - 1));
     autorelease_probes(PAGE_SLOTS);
 }
 

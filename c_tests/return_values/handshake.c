@@ -4,7 +4,8 @@
 typedef id Call(id);
 
 // claim(give(object)), with the two return addresses 8 bytes apart, or 12 for `claim_late`.
-id claim_at_once(id object, Call *give, Call *claim), claim_late(id object, Call *give, Call *claim);
+id claim_at_once(id object, Call *give, Call *claim),
+    claim_late(id object, Call *give, Call *claim);
 
 #if defined(__x86_64__)
 #define DEFINE_CALLER(name, padding)                                                        \
@@ -22,7 +23,8 @@ DEFINE_CALLER("claim_late", "4");
 
 static long pooled(id object) { return objc_arc_autorelease_count_for_object_np(object); }
 
-// `given` and `kept` are the references that the callee takes from its caller and the claim returns.
+// `given` and `kept` are the references that the callee takes from its caller and the claim
+// returns.
 static void check_pairing(Call *give, long given, Call *claim, long kept) {
     void *pool = objc_autoreleasePoolPush();
     id object = new_probe();
@@ -46,7 +48,8 @@ static id give_nothing(id object) { return object; }
 static void an_offer_is_good_only_once(void) {
     void *pool = objc_autoreleasePoolPush();
     id object = objc_autorelease(new_probe());
-    claim_at_once(object, objc_retainAutoreleaseReturnValue, objc_unsafeClaimAutoreleasedReturnValue);
+    claim_at_once(object, objc_retainAutoreleaseReturnValue,
+                  objc_unsafeClaimAutoreleasedReturnValue);
     claim_at_once(object, give_nothing, objc_unsafeClaimAutoreleasedReturnValue);
     CHECK_ALIVE(1);
 
@@ -59,7 +62,8 @@ static void an_offer_is_good_only_once(void) {
 }
 
 static void unsafe_claim_frees_at_once(void) {
-    claim_at_once(new_named('d'), objc_autoreleaseReturnValue, objc_unsafeClaimAutoreleasedReturnValue);
+    claim_at_once(new_named('d'), objc_autoreleaseReturnValue,
+                  objc_unsafeClaimAutoreleasedReturnValue);
     CHECK_TRAIL("d");
 }
 

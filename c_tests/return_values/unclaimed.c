@@ -70,9 +70,11 @@ int main(void) {
     // The first time, the pool is only a placeholder.
     goes_with_the_pop_under_way();
     goes_with_the_pop_under_way();
-    id (*const gives[])(id) = {objc_autoreleaseReturnValue, objc_autorelease, _objc_rootAutorelease};
+    id (*const gives[])(id) = {objc_autoreleaseReturnValue, objc_autorelease,
+                               _objc_rootAutorelease};
     for (int i = 0; i < 12; i++) a_later_claim_takes_nothing(gives[i / 4], i & 1, i & 2);
     keeps_its_place_in_the_order();
     is_sent_autorelease_once(marking_class());
-    is_sent_autorelease_once(overriding("Returning", "autorelease", AS_IMP(autorelease_by_returning)));
+    is_sent_autorelease_once(
+        overriding("Returning", "autorelease", AS_IMP(autorelease_by_returning)));
 }

@@ -15,5 +15,6 @@ int main(void) {
     CHECK_ALIVE(1);
     set_atomic(nil);
     CHECK_ALIVE(0);
-    printf("atomic, heap objects: survived %d stores, and each object died once\n", THREADS * STORES);
+    printf("atomic, heap objects: survived %d stores, and each object died once\n",
+           THREADS * STORES);
 }

@@ -71,7 +71,9 @@ static void take_step(int choice, int number) {
     }
     case 1: stations[(number + 1) % STATIONS].observed = item.next; break;
     case 2: stations[(number + 7) % STATIONS].next = item; break;
-    case 3: objc_setAssociatedObject(item ?: station, &key, [Item new], OBJC_ASSOCIATION_RETAIN); break;
+    case 3:
+        objc_setAssociatedObject(item ?: station, &key, [Item new], OBJC_ASSOCIATION_RETAIN);
+        break;
     case 4: {
         Item *value = objc_getAssociatedObject(item, &key);
         CHECK(!value || [value isAlive]);
@@ -170,7 +172,8 @@ static long run_phase(double seconds, const char *library, int fresh_libraries) 
 int main(int count, char **arguments) {
     char *rest = "";
     double seconds = count > 1 ? strtod(arguments[1], &rest) : 0.2;
-    CHECK_MSG(seconds > 0 && !*rest, "SOAK_SECONDS must be a positive number, not \"%s\"", arguments[1]);
+    CHECK_MSG(seconds > 0 && !*rest, "SOAK_SECONDS must be a positive number, not \"%s\"",
+              arguments[1]);
     const char *library = test_path("libvisitor.so");
     open_library(library, false);
     // No class may be in its +initialize at a fork.
@@ -180,11 +183,14 @@ int main(int count, char **arguments) {
     for (int phase = 1; phase <= PHASES; phase++) {
         // This only turns a deadlock into a failure.
         alarm((unsigned)seconds / PHASES + 120);
-        forks += run_phase(seconds / PHASES, library, phase <= SETTLING_PHASES ? FRESH_LIBRARIES : 0);
+        forks +=
+            run_phase(seconds / PHASES, library, phase <= SETTLING_PHASES ? FRESH_LIBRARIES : 0);
         struct rusage usage;
         getrusage(RUSAGE_SELF, &usage);
-        printf("%d/%d: %ld steps, %ld threads, %ld forks; heap at rest %ld KiB, peak resident %ld KiB\n",
-               phase, PHASES, (long)steps, (long)lives, forks, heap_in_use() / 1024, usage.ru_maxrss);
+        printf("%d/%d: %ld steps, %ld threads, %ld forks; heap at rest %ld KiB, peak resident %ld "
+               "KiB\n",
+               phase, PHASES, (long)steps, (long)lives, forks, heap_in_use() / 1024,
+               usage.ru_maxrss);
         fflush(stdout);
         if (phase == SETTLING_PHASES) settled = heap_in_use();
     }

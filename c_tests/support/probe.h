@@ -26,7 +26,8 @@ typedef struct {
 #define AS_IMP(function) ((IMP)(void (*)(void))(function))
 // gcc refuses a call through a cast of the function itself.
 static inline void *messenger(void) { return (void *)objc_msgSend; }
-#define SEND(type, receiver, name) ((type (*)(id, SEL))messenger())((id)(receiver), sel_registerName(name))
+#define SEND(type, receiver, name) \
+    ((type(*)(id, SEL))messenger())((id)(receiver), sel_registerName(name))
 #define ADD_METHOD(cls, name, function) \
     CHECK(class_addMethod(cls, sel_registerName(name), AS_IMP(function), "@16@0:8"))
 

@@ -30,7 +30,9 @@ static inline pthread_t start_thread_with_stack(void (*body)(void), size_t stack
     return thread;
 }
 
-static inline pthread_t start_thread(void (*body)(void)) { return start_thread_with_stack(body, 0); }
+static inline pthread_t start_thread(void (*body)(void)) {
+    return start_thread_with_stack(body, 0);
+}
 static inline void join(pthread_t thread) { CHECK_EQ(pthread_join(thread, NULL), 0); }
 static inline void on_another_thread(void (*body)(void)) { join(start_thread(body)); }
 
@@ -84,7 +86,8 @@ static inline void race(int count, void (*body)(int index)) {
     Race shared = {.body = body};
     pthread_t threads[count];
     pthread_barrier_init(&shared.start, NULL, count);
-    for (int i = 0; i < count; i++) CHECK_EQ(pthread_create(&threads[i], NULL, race_run, &shared), 0);
+    for (int i = 0; i < count; i++)
+        CHECK_EQ(pthread_create(&threads[i], NULL, race_run, &shared), 0);
     // These two are slow to take a signal, and do their own scheduling.
     bool trips = !test_mode_is("valgrind") && !test_mode_is("qemu");
     for (int i = 0; trips && atomic_load_explicit(&shared.finished, memory_order_relaxed) < count;

@@ -62,6 +62,7 @@ int main(void) {
     id object = new_probe();
     CHECK(!_objc_isTaggedPointer(object) && !_objc_isTaggedPointerOrNil(object));
     CHECK(!_objc_isTaggedPointer(NULL) && _objc_isTaggedPointerOrNil(NULL));
-    for (uintptr_t bits = 1; bits < 8; bits++) CHECK(_objc_isTaggedPointer((void *)(0x1000 | bits)));
+    for (uintptr_t bits = 1; bits < 8; bits++)
+        CHECK(_objc_isTaggedPointer((void *)(0x1000 | bits)));
     objc_release(object);
 }

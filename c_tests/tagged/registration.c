@@ -11,7 +11,8 @@ static void taken_until_freed(unsigned wanted, const char *text) {
     CHECK(!_objc_getClassForTag(tag));
     _objc_registerTaggedPointerClass(tag, first);
     _objc_registerTaggedPointerClass(tag, first);
-    CHECK_FATAL(register_second, text, "First", "Second", address_text(first), address_text(second));
+    CHECK_FATAL(register_second, text, "First", "Second", address_text(first),
+                address_text(second));
 
     _objc_registerTaggedPointerClass(tag, Nil);
     CHECK(!_objc_getClassForTag(tag));
@@ -57,7 +58,8 @@ int main(void) {
     taken_until_freed(2, "tag 2");
     CHECK(!objc_debug_taggedpointer_classes[15]);
     taken_until_freed(200, "tag 200");
-    CHECK_STR_EQ(class_getName(objc_debug_taggedpointer_classes[15]), "__NSUnrecognizedTaggedPointer");
+    CHECK_STR_EQ(class_getName(objc_debug_taggedpointer_classes[15]),
+                 "__NSUnrecognizedTaggedPointer");
 
     invalid(7, "tag 7");
     invalid(264, "tag 264");

@@ -55,7 +55,8 @@ static void answers_may_count(void) {
     for (int i = 0; i < 2; i++) {
         object_setClass(objects[i], cls);
         CHECK_PTR_EQ(objc_initWeak(&weak, objects[i]), objects[i]);
-        for (int load = 0; load < 600; load++) CHECK_PTR_EQ(objc_loadWeakRetained(&weak), objects[i]);
+        for (int load = 0; load < 600; load++)
+            CHECK_PTR_EQ(objc_loadWeakRetained(&weak), objects[i]);
         release_times(objects[i], 601);
         CHECK(!weak);
     }
