@@ -40,8 +40,10 @@ pub unsafe extern "C-unwind" fn arcrt_census(
     let Some(groups) = census::take() else { return false.into() };
     for group in groups {
         let site = CString::new(group.site).unwrap_or_default();
-        // SAFETY: the caller's promise.
-        visit.map(|visit| unsafe { visit(Some(group.class), site.as_ptr(), group.count, context) });
+        if let Some(visit) = visit {
+            // SAFETY: the caller's promise.
+            unsafe { visit(Some(group.class), site.as_ptr(), group.count, context) };
+        }
     }
     true.into()
 }
