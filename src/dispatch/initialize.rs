@@ -11,7 +11,7 @@ use crate::object::{Class, ClassFlags, Imp, Sel};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::report::{breakpoint_body, halt, report};
-use crate::sys::table::{Map, new_map};
+use crate::sys::table::{Map, new_map, shrink_if_sparse};
 use crate::sys::thread::ThreadId;
 use crate::sys::{kernel, sanitizer};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -62,6 +62,11 @@ pub fn has_begun(class: Class) -> bool {
     class.has(ClassFlags::INITIALIZED) || initializing.runs.contains_key(&class)
 }
 
+/// Call before a class is freed, since it may still be waiting for its superclass to finish.
+pub fn forget(class: Class) {
+    INITIALIZING.lock().runs.remove(&class);
+}
+
 /// Shows ThreadSanitizer that this thread comes after the `+initialize` methods of `class`.
 pub(super) fn tell_sanitizer(class: Class) {
     class.ancestry().for_each(|ancestor| sanitizer::acquire(ancestor.address()));
@@ -77,9 +82,16 @@ fn initialize_ancestry(class: Class) {
 }
 
 fn initialize_one(class: Class) {
+    // It has no method to run, and must stay out of `runs`, since its owner may die at any time.
+    if class.has(ClassFlags::HIDDEN) {
+        if may_be_marked(class) {
+            mark_initialized(class);
+        }
+        return;
+    }
     hierarchy::seal(class);
     let method_of = |class: Class| lookup::find(class.metaclass(), known::INITIALIZE);
-    let method = if class.has(ClassFlags::HIDDEN) { None } else { method_of(class) };
+    let method = method_of(class);
     // A root's `+initialize` runs for nearly every class, and is there only for the root itself.
     let is_inherited_from_root = class.ancestry().skip(1).last().and_then(method_of) == method;
     if !claim(class, method.is_none() || is_inherited_from_root) {
@@ -147,9 +159,6 @@ impl Initializing {
     }
 
     fn finish(&mut self, class: Class) {
-        let may_be_marked = |class: Class| {
-            class.superclass().is_none_or(|superclass| superclass.has(ClassFlags::INITIALIZED))
-        };
         self.runs.insert(class, Run::Returned);
         let mut progresses = may_be_marked(class);
         while std::mem::take(&mut progresses) {
@@ -162,11 +171,16 @@ impl Initializing {
                 !is_done
             });
         }
+        shrink_if_sparse(&mut self.runs);
         FINISHED.fetch_add(1, Relaxed);
         if !self.waiting.is_empty() {
             kernel::wake_all(&FINISHED);
         }
     }
+}
+
+fn may_be_marked(class: Class) -> bool {
+    class.superclass().is_none_or(|superclass| superclass.has(ClassFlags::INITIALIZED))
 }
 
 fn mark_initialized(class: Class) {

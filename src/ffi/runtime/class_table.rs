@@ -1,6 +1,7 @@
 //! Finding, making and destroying classes.
 
 use crate::class::{pairs, redefinition, registry};
+use crate::dispatch::initialize;
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
 use crate::language::loader;
@@ -112,6 +113,7 @@ pub unsafe extern "C-unwind" fn objc_disposeClassPair(cls: Class) {
     if let Some(class) = cls.filter(|&class| pairs::may_dispose(class)) {
         teardown::detach_class(class);
         teardown::detach_class(class.metaclass());
+        initialize::forget(class);
         // SAFETY: the program is done with the class.
         unsafe { pairs::dispose(class) };
     }
