@@ -69,7 +69,8 @@ fn find_and_cache(class: Class, selector: Sel) -> Option<Method> {
         initialize::tell_sanitizer(class);
         return find(class, selector);
     }
-    if !class.has(ClassFlags::INITIALIZED) {
+    // A send to super comes here each time that it finds a wrapper, and should take no lock.
+    if !class.has(ClassFlags::INITIALIZED) || cached(class, selector).is_some() {
         return find(class, selector);
     }
     find_for_send(class, selector, |method| {
