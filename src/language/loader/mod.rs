@@ -54,7 +54,8 @@ struct Load {
 /// `before_load_methods` is given an address in the image, once its classes are in place.
 pub fn load(image: &'static Image, before_load_methods: fn(usize)) {
     let address = std::ptr::from_ref(image).addr();
-    if image.version != 0 {
+    let Some(version) = image.take_version() else { return };
+    if version != 0 {
         foreign::stop(&files::name_of_file_at(address), "an unknown version of the gnustep");
     }
     files::pin(address);
@@ -76,18 +77,20 @@ pub fn load(image: &'static Image, before_load_methods: fn(usize)) {
             class.add_flags(ClassFlags::PERMANENT_INSTANCES);
         }
     }
-    attach_categories(image.categories.entries(), &mut loads);
+    loads.extend(attach_categories(image.categories.entries(), registry::look_up));
     before_load_methods(address);
     run(loads);
 }
 
 /// `objc_registerClassPair`. The class gets no `+load`, but categories may be waiting for it.
+///
+/// Whatever else waits is left to the image that makes it ready, whose `+load` methods may be
+/// running now, on this thread or another.
 pub fn register_pair(class: Class) {
     if pairs::register(class) {
-        let mut loads = Vec::new();
-        attach_categories(&[], &mut loads);
+        let loads = attach_categories(&[], |name| (name == class.name()).then_some(class));
         announce(class, None);
-        run(loads);
+        loads.into_iter().for_each(Load::perform);
     }
 }
 
@@ -111,16 +114,21 @@ fn enter_class(class: Class) -> Load {
     Load { class, category: None }
 }
 
-/// Attaches each waiting or new category whose class is known.
-fn attach_categories(new: &'static [Category], loads: &mut Vec<Load>) {
+/// Attaches each waiting or new category whose class `named` gives.
+fn attach_categories(
+    new: &'static [Category],
+    named: impl Fn(&CStr) -> Option<Class>,
+) -> Vec<Load> {
+    let mut loads = Vec::new();
     let mut waiting = WAITING.lock();
     waiting.categories.extend(new.iter().filter(|category| category.class_name().is_some()));
     waiting.categories.retain(|&category| {
-        let Some(class) = category.class_name().and_then(registry::look_up) else { return true };
+        let Some(class) = category.class_name().and_then(&named) else { return true };
         attach_category(category, class);
         loads.push(Load { class, category: Some(category) });
         false
     });
+    loads
 }
 
 fn attach_category(category: &Category, class: Class) {

@@ -5,6 +5,7 @@ use crate::class::property::PropertyList;
 use crate::class::protocol::{ProtocolLayout, ProtocolList, registry::Reference};
 use crate::object::{Class, SelectorLayout};
 use std::ffi::{CStr, c_char, c_void};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 #[repr(C)]
 pub struct Section<T> {
@@ -25,7 +26,7 @@ impl<T> Section<T> {
 /// One linked image.
 #[repr(C)]
 pub struct Image {
-    pub version: u64,
+    version: AtomicU64,
     pub selectors: Section<SelectorLayout>,
     pub classes: Section<Option<Class>>,
     class_references: Section<c_void>,
@@ -34,6 +35,16 @@ pub struct Image {
     pub protocol_references: Section<Reference>,
     pub aliases: Section<Alias>,
     pub strings: Section<ConstantString>,
+}
+
+impl Image {
+    /// The version that the compiler wrote. Absent after the first call: a program may hand an
+    /// image over again, and its categories cannot be attached twice.
+    pub fn take_version(&self) -> Option<u64> {
+        const TAKEN: u64 = u64::MAX;
+        // Relaxed: it publishes nothing.
+        Some(self.version.swap(TAKEN, Relaxed)).filter(|&version| version != TAKEN)
+    }
 }
 
 /// `struct objc_category`.
