@@ -95,6 +95,9 @@ static void introspection(void) {
     CHECK([dog conformsToProtocol:@protocol(Inner)] &&
           [Dog conformsToProtocol:@protocol(NSObject)]);
     CHECK(![dog conformsToProtocol:@protocol(Unrelated)] && ![dog conformsToProtocol:nil]);
+    id protocol = @protocol(Inner);
+    CHECK([protocol isKindOfClass:[NSObject class]] && ![protocol isProxy]);
+    CHECK([[protocol description] length] > 0);
     CHECK([dog respondsToSelector:@selector(echo:)] && ![dog respondsToSelector:@selector(new)]);
     CHECK([Dog instancesRespondToSelector:@selector(echo:)] && ![dog respondsToSelector:NULL]);
     CHECK([dog methodForSelector:@selector(echo:)] ==

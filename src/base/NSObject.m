@@ -26,6 +26,7 @@ static BOOL adopts(Class class, Protocol *protocol) {
 + (void)load {
     objc_create_block_classes_as_subclasses_of(self);
     class_addProtocol((Class)objc_getRequiredClass("_NSBlock"), @protocol(NSCopying));
+    class_setSuperclass(objc_getRequiredClass("Protocol"), self);
     register_tiny_strings();
 }
 
