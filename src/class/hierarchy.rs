@@ -140,7 +140,7 @@ impl Classes {
         self.attach_to_superclass(top);
         let flags = self.inheritance(top);
         self.spread(top, flags);
-        self.visit_subtree(top, |_, class| {
+        self.visit_subtree(top, |classes, class| {
             let layout = class.layout();
             if class.has(ClassFlags::META) {
                 if top.has(ClassFlags::META) {
@@ -150,6 +150,8 @@ impl Classes {
                 // Ivars cannot move, but new instances can at least hold the superclass's.
                 layout.instance_size.fetch_max(superclass.instance_size() as isize, Relaxed);
                 layout.alignment.fetch_max(superclass.alignment(), Relaxed);
+                let end = &mut classes.state(class).ivars_end;
+                *end = superclass.instance_size().max(*end);
             }
         });
         self.flush_subtree(top);

@@ -126,7 +126,8 @@ pub fn add(class: Class, name: &CStr, size: usize, log2_alignment: u8, types: &C
     let state = classes.state(class);
     let is_open = state.origin == Origin::UnderConstruction
         && state.subclasses.iter().all(|subclass| subclass.has(ClassFlags::META));
-    if !is_open || !name.is_empty() && listed(class).any(|ivar| ivar.name() == name) {
+    let is_taken = state.ivar_names.as_ref().is_some_and(|names| names.contains_key(name));
+    if !is_open || is_taken && !name.is_empty() {
         return false;
     }
     let place = || {
@@ -136,6 +137,7 @@ pub fn add(class: Class, name: &CStr, size: usize, log2_alignment: u8, types: &C
         Some((alignment, offset, end))
     };
     let Some((alignment, offset, end)) = place() else { return false };
+    state.ivar_names.get_or_insert_default().insert(name.to_owned(), ());
 
     let (name, types) = (name.to_owned(), types.to_owned());
     let entry = IvarLayout {

@@ -75,6 +75,7 @@ pub fn register(class: Class) -> bool {
         return false;
     }
     *origin = Origin::Allocated;
+    classes.state(class).ivar_names = None;
     classes.seal(class);
     let entered = classes.enter_name(class);
     if entered.is_err() {

@@ -2,6 +2,7 @@
 
 use super::cache::{Cache, Writer};
 use super::method_list::Method;
+use super::property::Property;
 use crate::object::{Class, ClassFlags, Imp, Object, SelectorKey};
 use crate::sys::atomic::{AtomicPtr, AtomicUsize};
 use crate::sys::fork::Forkable;
@@ -9,7 +10,7 @@ use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
 use smallvec::SmallVec;
 use std::cell::UnsafeCell;
-use std::ffi::{CString, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -77,8 +78,14 @@ pub(super) struct State {
     pub load: Option<Imp>,
     /// Where the last ivar ends. A subclass may use the padding after it.
     pub ivars_end: usize,
+    /// The names of the ivars that have been added, while it is under construction.
+    pub ivar_names: Option<Box<Map<CString, ()>>>,
     /// Its own methods by name, once it has been searched and has too many to scan.
     pub index: Option<Box<Map<SelectorKey, Method>>>,
+    /// Its own properties by name, once the program has added or replaced one.
+    pub property_index: Option<Box<Map<&'static CStr, Property>>>,
+    /// The names of the protocols that it adopts, directly or not, if it has too many to scan.
+    pub protocol_names: Option<Box<Map<&'static CStr, ()>>>,
     /// Its strong and weak ivar layouts, once they have been set or asked for.
     pub ivar_layouts: [Option<NonNull<u8>>; 2],
     pub send_writer: Writer,

@@ -6,6 +6,7 @@ pub mod attributes;
 
 use super::table::{CLASSES, Classes};
 use crate::object::{Class, ClassFlags};
+use crate::sys::table::{Map, new_map};
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::{NonNull, null};
 use std::sync::atomic::AtomicPtr;
@@ -68,8 +69,10 @@ impl PropertyList {
         (0..count).map(move |i| Property(unsafe { self.0.add(1).byte_add(i * stride).cast() }))
     }
 
-    /// Taking the class table shows that its lock is held.
-    fn prepend_to(self, class: Class, _: &mut Classes) {
+    fn prepend_to(self, class: Class, classes: &mut Classes) {
+        if let Some(index) = &mut classes.state(class).property_index {
+            index.extend(self.properties().map(index_entry));
+        }
         let head = &class.layout().properties;
         // Relaxed: the lock orders the writers, and the next store publishes the link.
         self.header().next.store(head.load(Relaxed).cast(), Relaxed);
@@ -122,6 +125,22 @@ pub fn own(class: Class) -> impl Iterator<Item = Property> {
     std::iter::successors(first, next).flat_map(PropertyList::properties)
 }
 
+fn index_entry(property: Property) -> (&'static CStr, Property) {
+    // SAFETY: the name is terminated, and an index goes with the class that has the property.
+    (unsafe { CStr::from_ptr(property.layout().name) }, property)
+}
+
+/// Spares each change a search of the whole list.
+fn index(classes: &mut Classes, class: Class) -> &Map<&CStr, Property> {
+    classes.state(class).property_index.get_or_insert_with(|| {
+        let mut index = new_map();
+        for (name, property) in own(class).map(index_entry) {
+            index.entry(name).or_insert(property);
+        }
+        Box::new(index)
+    })
+}
+
 fn find_own(class: Class, name: &CStr) -> Option<Property> {
     own(class).find(|property| property.name() == name)
 }
@@ -141,7 +160,7 @@ pub fn attach(class: Class, list: PropertyList) {
 /// False if the class has a property of its own with that name.
 pub fn add(class: Class, definition: Definition) -> bool {
     let mut classes = CLASSES.lock();
-    let is_new = find_own(class, &definition.name).is_none();
+    let is_new = !index(&mut classes, class).contains_key(definition.name.as_c_str());
     if is_new {
         definition.add_to(class, &mut classes);
     }
@@ -151,7 +170,7 @@ pub fn add(class: Class, definition: Definition) -> bool {
 /// Changes the attributes of the class's own property, or else adds one.
 pub fn replace(class: Class, definition: Definition) {
     let mut classes = CLASSES.lock();
-    match find_own(class, &definition.name) {
+    match index(&mut classes, class).get(definition.name.as_c_str()).copied() {
         None => definition.add_to(class, &mut classes),
         Some(old) if *old.attributes() == *definition.attributes => {}
         Some(old) => {

@@ -6,8 +6,15 @@ use super::layout::{ListHeader, ProtocolList};
 use super::{Protocol, with_adopted};
 use crate::class::table::{CLASSES, Classes};
 use crate::object::Class;
+use crate::sys::table::{Map, new_map};
+use std::ffi::CStr;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+/// A class with more protocols than this gets an index, so that adding one takes no search.
+const MOST_TO_SCAN: usize = 32;
+
+type Names = Box<Map<&'static CStr, ()>>;
 
 /// The list that holds a protocol added at run time.
 #[repr(C)]
@@ -35,7 +42,7 @@ pub fn attach(class: Class, list: ProtocolList) {
 /// False if the class conforms already.
 pub fn add(class: Class, protocol: Protocol) -> bool {
     let mut classes = CLASSES.lock();
-    let is_new = !conforms(class, protocol);
+    let is_new = !class.ancestry().any(|ancestor| adopts(&mut classes, ancestor, protocol));
     if is_new {
         let list = classes.keep(class, SingleList(ListHeader::new(1), protocol));
         prepend(&mut classes, class, ProtocolList(list.cast()));
@@ -43,8 +50,32 @@ pub fn add(class: Class, protocol: Protocol) -> bool {
     is_new
 }
 
-/// Taking the class table shows that its lock is held.
-fn prepend(_: &mut Classes, class: Class, list: ProtocolList) {
+/// Whether the class conforms without the help of a superclass.
+fn adopts(classes: &mut Classes, class: Class, wanted: Protocol) -> bool {
+    let names = &mut classes.state(class).protocol_names;
+    if names.is_none() && own(class).nth(MOST_TO_SCAN).is_some() {
+        *names = with_names(Box::new(new_map()), own(class));
+    }
+    match names {
+        Some(names) => names.contains_key(wanted.name()),
+        None => with_adopted(own(class)).any(|protocol| protocol.is_equal(wanted)),
+    }
+}
+
+/// Absent if one of the protocols may yet adopt more, which would make the index stale.
+fn with_names(mut names: Names, protocols: impl Iterator<Item = Protocol>) -> Option<Names> {
+    for protocol in with_adopted(protocols) {
+        if protocol.is_open() {
+            return None;
+        }
+        names.insert(protocol.name(), ());
+    }
+    Some(names)
+}
+
+fn prepend(classes: &mut Classes, class: Class, list: ProtocolList) {
+    let names = &mut classes.state(class).protocol_names;
+    *names = names.take().and_then(|names| with_names(names, list.protocols()));
     let head = &class.layout().protocols;
     // Relaxed: the lock orders the writers, and the next store publishes the link.
     list.header().next.store(head.load(Relaxed).cast(), Relaxed);

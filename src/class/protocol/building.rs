@@ -92,6 +92,11 @@ impl Protocol {
         (self.layout().adopted == Some(MARK)).then(|| unsafe { self.0.cast().as_ref() })
     }
 
+    /// Whether it can still change.
+    pub(super) fn is_open(self) -> bool {
+        self.built().is_some() && self.unfinished(&PROTOCOLS.lock()).is_ok()
+    }
+
     /// Taking the table shows that its lock is held.
     fn unfinished(self, _: &Protocols) -> Result<&'static Built, Refusal> {
         let built = self.built().filter(|built| !built.is_finished.load(Relaxed));
