@@ -2,6 +2,7 @@
 //!
 //! Deaths nest in the usual order until the stack runs low. The release that finds it so becomes
 //! a loop: deaths that nest much deeper still are queued, and it runs them before it returns.
+//! Freeing a list takes no memory, since that is how a program recovers from having none.
 
 use super::teardown;
 use crate::class::selectors::known;
@@ -11,20 +12,25 @@ use crate::object::{Class, ClassFlags, Object};
 use crate::sys::arch::{stack_pointer, thread_pointer};
 use crate::sys::thread;
 use crate::sys::tls::{ThreadState, thread_state};
+use smallvec::{SmallVec, smallvec};
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
 use std::ptr::NonNull;
 
 /// How deep deaths may nest before the thread's stack is measured, which is slow.
 const UNMEASURED_DEPTH: usize = 4 << 10;
 
-type Queue = RefCell<VecDeque<Object>>;
+/// How much further they may nest each time the stack is found able to grow.
+const STEP: usize = 64 << 10;
+
+/// The next to die is at the end.
+type Queue = RefCell<SmallVec<[Object; 16]>>;
 
 struct Stack {
     /// The complement of the address below which a death needs a second look, so that a new
     /// thread's zero means "always".
     floor_complement: Cell<usize>,
-    is_measured: Cell<bool>,
+    /// Where the stack counts as low. Zero until it is measured.
+    low: Cell<usize>,
     lowest: Cell<usize>,
     queue: Cell<Option<NonNull<Queue>>>,
 }
@@ -49,18 +55,41 @@ impl Stack {
         stack_pointer() < self.floor()
     }
 
+    /// The second look, which lowers the floor if there is room.
     fn is_low(&self) -> bool {
+        let here = stack_pointer();
         // Only the main thread's stack is slow to measure, and it lies above the thread pointer.
         // A guess made anywhere lower might be on a coroutine, and hide the thread's own stack.
-        if self.floor() == usize::MAX && stack_pointer() > thread_pointer() {
-            self.set_floor(stack_pointer() - UNMEASURED_DEPTH);
-        } else if !self.is_measured.replace(true) {
-            let bounds = thread::stack_bounds().unwrap_or(0..0);
-            self.lowest.set(bounds.start);
-            self.set_floor(bounds.start + (bounds.len() / 4).clamp(8 << 10, 128 << 10));
+        if self.floor() == usize::MAX && here > thread_pointer() {
+            self.set_floor(here - UNMEASURED_DEPTH);
+            return false;
         }
         // Below `lowest` is a coroutine's or a signal handler's stack, whose size is unknown.
-        self.may_be_low() && stack_pointer() >= self.lowest.get()
+        if self.queue.get().is_some() {
+            return here >= self.lowest.get();
+        }
+        if self.low.get() == 0 && !self.measure() {
+            return true;
+        }
+        let (lowest, low) = (self.lowest.get(), self.low.get());
+        if !(lowest..self.floor()).contains(&here) {
+            return false;
+        }
+        let floor = here.saturating_sub(STEP).max(low);
+        if !thread::can_grow_stack_to(floor - (low - lowest)) {
+            return true;
+        }
+        self.set_floor(floor);
+        here < floor
+    }
+
+    /// Fails only for want of memory.
+    fn measure(&self) -> bool {
+        let Some(bounds) = thread::stack_bounds() else { return false };
+        self.lowest.set(bounds.start);
+        self.low.set(bounds.start + (bounds.len() / 4).clamp(8 << 10, 128 << 10));
+        self.set_floor(bounds.end);
+        true
     }
 }
 
@@ -101,9 +130,9 @@ extern "C-unwind" fn destroy_carefully(object: Object) {
         destroy_now(object);
     } else if let Some(queue) = stack.queue.get() {
         // SAFETY: the `Loop` further up this stack owns the queue.
-        unsafe { queue.as_ref() }.borrow_mut().push_back(object);
+        unsafe { queue.as_ref() }.borrow_mut().push(object);
     } else {
-        let queue = Queue::new(VecDeque::from([object]));
+        let queue = Queue::new(smallvec![object]);
         Loop::begin(&queue).run();
     }
 }
@@ -118,13 +147,20 @@ impl<'a> Loop<'a> {
         let (stack, floor) = (stack(), stack().floor());
         stack.queue.set(Some(NonNull::from(queue)));
         // Leaves the deaths run from here some room to nest as usual.
-        stack.set_floor(floor.midpoint(stack.lowest.get()));
+        if floor == stack.low.get() {
+            stack.set_floor(floor.midpoint(stack.lowest.get()));
+        }
         Self { queue, floor }
     }
 
+    /// Depth first, as nested deaths go, which also keeps the queue short.
     fn run(&self) {
-        let next = || self.queue.borrow_mut().pop_front();
-        std::iter::from_fn(next).for_each(destroy_now);
+        let next = || self.queue.borrow_mut().pop();
+        while let Some(object) = next() {
+            let waiting = self.queue.borrow().len();
+            destroy_now(object);
+            self.queue.borrow_mut()[waiting..].reverse();
+        }
     }
 }
 

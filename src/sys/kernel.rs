@@ -42,6 +42,14 @@ pub fn write_to_stderr(mut bytes: &[u8]) {
     }
 }
 
+/// Has the kernel read the word at `address`, which fails where a load would crash.
+pub fn can_read(address: usize) -> bool {
+    const NO_SUCH_OPERATION: usize = usize::MAX;
+    // SAFETY: the call fetches its signal set, and then rejects the operation.
+    let result = unsafe { call(libc::SYS_rt_sigprocmask, [NO_SUCH_OPERATION, address, 0, 8]) };
+    result != Err(libc::EFAULT)
+}
+
 /// Sleeps while `word` holds `expected`. It may also return for no reason.
 pub fn wait(word: &AtomicU32, expected: u32) {
     futex(word, libc::FUTEX_WAIT, expected);

@@ -26,7 +26,9 @@ pub fn stack_pointer() -> usize {
 #[inline(always)]
 pub fn prefetch(address: usize) {
     // SAFETY: it is only a hint, and cannot fault.
-    unsafe { asm!("prfm pldl1keep, [{}]", in(reg) address, options(nomem, nostack, preserves_flags)) };
+    unsafe {
+        asm!("prfm pldl1keep, [{}]", in(reg) address, options(nomem, nostack, preserves_flags))
+    };
 }
 
 /// The distance from the thread pointer to the initial-exec variable `$symbol`.
