@@ -8,10 +8,11 @@ use crate::dispatch::{hooks::Hook, initialize, responds_to, send::send};
 use crate::memory::observer::{self, Use};
 use crate::memory::side_table::{SIDE_TABLES, SideTable};
 use crate::memory::variable::Variable;
-use crate::memory::{count, pins, root};
+use crate::memory::{count, death, pins, root};
 use crate::object::{ClassFlags, Id, Object};
 use crate::sys::lock::Guard;
 use crate::sys::stripes::Stripe;
+use std::cell::Cell;
 
 /// libobjc2's way for a root class to say whether an object that counts for itself still lives.
 #[unsafe(no_mangle)]
@@ -74,22 +75,29 @@ extern "C-unwind" fn load_slowly(variable: Variable) -> Id {
 
 /// Lets an object that counts for itself decide, with no lock held.
 fn ask(table: Guard<'_, SideTable>, object: Object) -> Id {
-    /// A reference in the runtime's own count, which most overrides build on.
-    struct Held(Object);
-    impl Drop for Held {
+    /// A reference in the runtime's own count, which most overrides build on. It ends before the
+    /// pin, since only the pin keeps the memory of an object with a count of its own.
+    struct Held<'a>(Object, &'a Due);
+    impl Drop for Held<'_> {
         fn drop(&mut self) {
-            root::release(self.0);
+            self.1.0.set(root::release_was_last(self.0).then_some(self.0));
         }
     }
-    // Outlives the pin, because its release may be the last.
-    let mut held = None;
+    /// The death that follows if that was the last reference. It waits for the pin to go.
+    struct Due(Cell<Option<Object>>);
+    impl Drop for Due {
+        fn drop(&mut self) {
+            self.0.get().into_iter().for_each(death::destroy);
+        }
+    }
+    let due = Due(Cell::new(None));
     let is_retained = pins::while_pinned(table, object, || {
         if responds_to(object.class(), known::RETAIN_WEAK_REFERENCE) {
             // SAFETY: the method takes nothing and returns a `BOOL`.
             return unsafe { send::<u8>(object.id(), known::RETAIN_WEAK_REFERENCE) } != 0;
         }
         // A class written for libobjc2 has only `-retain`, which cannot refuse.
-        held = root::try_retain(object).then(|| Held(object));
+        let held = root::try_retain(object).then(|| Held(object, &due));
         let is_living = held.is_some() && hook_finds_living(object);
         if is_living {
             count::retain(object.id());
