@@ -9,6 +9,9 @@ use crate::language::{accessors, synchronized};
 use crate::memory::{associations, side_table};
 use crate::object::tagged;
 use crate::sys::fork::ForkLock;
+use crate::sys::report::fatal;
+use crate::sys::tls::thread_state;
+use std::cell::Cell;
 
 /// Every lock. One may be taken while another is held only if it comes later here.
 static LOCK_ORDER: &[&dyn ForkLock] = &[
@@ -28,27 +31,36 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &check::LOCKS,
 ];
 
+thread_state! {
+    /// How many calls of `before` this thread has yet to undo: a program may make one of its own.
+    fn preparations() -> Cell<usize> = "arcrt_fork_preparations"
+}
+
 pub extern "C" fn before() {
-    LOCK_ORDER.iter().for_each(|lock| lock.before_fork());
+    if preparations().replace(preparations().get() + 1) == 0 {
+        LOCK_ORDER.iter().for_each(|lock| lock.before_fork());
+    }
+}
+
+pub extern "C" fn in_parent() {
+    after(false);
 }
 
 /// # Safety
-/// Must follow `before` on this thread.
-pub unsafe extern "C" fn in_parent() {
-    // SAFETY: the caller's promise.
-    unsafe { after(false) }
-}
-
-/// # Safety
-/// Must follow `before` on the thread that forked.
+/// The process must be a new child, with no other thread.
 pub unsafe extern "C" fn in_child() {
-    // SAFETY: the caller's promise.
-    unsafe { after(true) }
+    after(true);
 }
 
-unsafe fn after(in_child: bool) {
-    // SAFETY: `before` reached every lock.
-    LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
+fn after(in_child: bool) {
+    let Some(rest) = preparations().get().checked_sub(1) else {
+        fatal!("a fork handler was called on a thread that has not called _objc_atfork_prepare");
+    };
+    preparations().set(rest);
+    if rest == 0 {
+        // SAFETY: the count shows that `before` reached every lock on this thread.
+        LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
+    }
 }
 
 /// Registered early, so that the program's own handlers run while the runtime is unlocked.

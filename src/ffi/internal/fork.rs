@@ -8,14 +8,13 @@ pub extern "C" fn _objc_atfork_prepare() {
 
 /// Undoes _objc_atfork_prepare() in the parent.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn _objc_atfork_parent() {
-    // SAFETY: the caller has called `_objc_atfork_prepare`.
-    unsafe { fork::in_parent() }
+pub extern "C" fn _objc_atfork_parent() {
+    fork::in_parent();
 }
 
 /// Undoes _objc_atfork_prepare() in the child.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn _objc_atfork_child() {
-    // SAFETY: the caller has called `_objc_atfork_prepare`.
+    // SAFETY: the caller is the new child.
     unsafe { fork::in_child() }
 }
