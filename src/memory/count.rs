@@ -4,6 +4,8 @@ use super::{death, root};
 use crate::class::selectors::known;
 use crate::dispatch::{initialize, send::send};
 use crate::object::{ClassFlags, Id, Object};
+use crate::sys::sanitizer;
+use std::sync::atomic::{Ordering::Acquire, fence};
 
 /// Whether `object`'s class does its own counting, as far as is known now.
 #[inline(always)]
@@ -102,6 +104,10 @@ pub fn is_uniquely_referenced(object: Object) -> bool {
         // SAFETY: `-retainCount` takes nothing and returns an unsigned long.
         unsafe { send::<usize>(object.id(), known::RETAIN_COUNT) == 1 }
     } else {
-        root::retain_count(object) == 1
+        let is_unique = root::retain_count(object) == 1;
+        // Acquire: pairs with the former owners' releases, since the caller may now write in place.
+        fence(Acquire);
+        sanitizer::acquire(object.address());
+        is_unique
     }
 }
