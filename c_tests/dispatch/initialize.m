@@ -1,6 +1,6 @@
 // +initialize: its order, other threads, and fork.
 // with: ../support/tracked.m
-// variant: clang-19 abi-2.2
+// variant: clang-19 abi-2.2 -DDIRECT_METHODS
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
@@ -107,7 +107,7 @@ static void across_fork(void) {
 
 CLASS(Quitter, Tracked, +(void)initialize { pthread_exit(NULL); })
 
-#if __clang_major__ >= 19
+#ifdef DIRECT_METHODS
 CLASS(Direct, A, +(bool)isReady __attribute__((objc_direct)) { return strstr(order, "Direct"); })
 #endif
 
@@ -120,7 +120,7 @@ int main(void) {
     across_fork();
     pthread_join(use_on_thread(use, "Quitter"), NULL);
     CHECK(use("Quitter"));
-#if __clang_major__ >= 19
+#ifdef DIRECT_METHODS
     CHECK([Direct isReady]);
 #endif
 }
