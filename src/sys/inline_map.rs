@@ -88,8 +88,8 @@ impl<V, const N: usize> InlineMap<V, N> {
         for (key, value) in self.inline.into_iter().flatten() {
             take(key, value);
         }
-        if let Some(rest) = self.rest {
-            consume_all(rest, &mut take);
+        if let Some(mut rest) = self.rest {
+            consume_all(&mut rest, &mut take);
         }
     }
 }
@@ -117,7 +117,7 @@ fn remove_from<V>(rest: &mut Option<Box<Rest<V>>>, key: Key) -> Option<V> {
 }
 
 #[inline(never)]
-fn consume_all<V>(mut rest: Box<Rest<V>>, take: &mut dyn FnMut(Key, V)) {
+fn consume_all<V>(rest: &mut Rest<V>, take: &mut dyn FnMut(Key, V)) {
     rest.drain().for_each(|(key, value)| take(key, value));
 }
 
