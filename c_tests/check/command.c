@@ -46,6 +46,7 @@ static void gathers_every_process(void) {
     CHECK_EQ(occurrences(graph, "subgraph"), 1);
     CHECK_CONTAINS(graph, "Odd \\\"name\\\" \\\\N &amp;lt;", "n0_0 -> n0_0 [label=\"association\"]");
 
+    CHECK_IN_ORDER(output_of("\"$CHECKER\" --json - echo ran"), "ran\n{", "\"findings\": []");
     CHECK_KILLED(shell("exec \"$CHECKER\" --json crash.json \"$FAULTY\" zombie crash"), SIGABRT);
     CHECK_CONTAINS(output_of("cat crash.json"), "\"signal\": 6", "\"kind\": \"retain\"");
     CHECK_CONTAINS(output_of("\"$CHECKER\" --json none.json \"$FAULTY\" fine && cat none.json"), "\"findings\": []");
@@ -78,6 +79,10 @@ static void names_each_mistake(void) {
     refuses("\"$CHECKER\" --quarantine lots echo ran", 2, "is not a size");
     refuses("echo Ledger > bad; \"$CHECKER\" --suppressions bad echo ran", 2, "line 1");
     refuses("\"$CHECKER\" --json no/such.json echo ran", 125, "cannot write no/such.json");
+    refuses("cp \"$FAULTY\" mine; \"$CHECKER\" --json ./mine echo ran", 125, "./mine: it is a program");
+    refuses("\"$CHECKER\" --json out --graph ./out echo ran", 125, "the same file");
+    refuses("echo 'all:x' > known; \"$CHECKER\" --json known --suppressions known echo ran", 125, "the same file");
+    CHECK_STR_EQ(output_of("cmp mine \"$FAULTY\" && cat known"), "all:x\n");
     refuses("\"$CHECKER\" ./bad", 126, "cannot run ./bad");
     refuses("\"$CHECKER\" no-such-program", 127, "cannot run no-such-program");
 }

@@ -12,7 +12,7 @@ pub struct Arguments {
     census: bool,
     halt: bool,
     quarantine: Option<usize>,
-    suppressions: Option<PathBuf>,
+    pub suppressions: Option<PathBuf>,
     pub json: Option<PathBuf>,
     pub graph: Option<PathBuf>,
     pub exit_code: u8,

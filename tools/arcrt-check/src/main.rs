@@ -19,10 +19,13 @@ mod syntax;
 use arguments::Arguments;
 use results::Results;
 use std::ffi::c_int;
-use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::fmt::Display;
+use std::fs::{File, Metadata};
+use std::io::{ErrorKind, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 /// The statuses that `env` and `timeout` use for the same failures.
@@ -66,8 +69,12 @@ fn check(arguments: &Arguments) -> Result<ExitStatus, Failure> {
     // Each process keeps its own status, so that scripts run as they would without the checks.
     command.env("ARCRT_CHECK_LOG", &log).env("ARCRT_CHECK_EXIT_CODE", "0");
     // Made first, so that a bad path does not cost a whole run.
-    let json = arguments.json.as_deref().map(Output::create).transpose()?;
-    let graph = arguments.graph.as_deref().map(Output::create).transpose()?;
+    let suppressions = &arguments.suppressions;
+    let json =
+        arguments.json.as_deref().map(|path| Output::create(path, &[suppressions])).transpose()?;
+    let graph = arguments.graph.as_deref();
+    let graph =
+        graph.map(|path| Output::create(path, &[suppressions, &arguments.json])).transpose()?;
 
     let status = child::run(command).map_err(|error| Failure {
         status: if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN },
@@ -93,7 +100,28 @@ struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    fn create(path: &'a Path) -> Result<Self, String> {
+    /// Spares a program, which is what `--json ./program argument` names, and the files that
+    /// `others` name.
+    fn create(path: &'a Path, others: &[&Option<PathBuf>]) -> Result<Self, String> {
+        if path == "-" {
+            let stdout = std::io::stdout().as_fd().try_clone_to_owned();
+            return Ok(Self {
+                path,
+                file: stdout.map_err(|error| cannot_write(path, error))?.into(),
+            });
+        }
+        if let Some(old) = path.metadata().ok().filter(Metadata::is_file) {
+            let mut others = others.iter().filter_map(|other| other.as_ref()?.metadata().ok());
+            if others.any(|other| (other.dev(), other.ino()) == (old.dev(), old.ino())) {
+                return Err(cannot_write(path, "another option names the same file"));
+            }
+            if is_program(path) {
+                return Err(cannot_write(
+                    path,
+                    "it is a program; the option's FILE may be missing",
+                ));
+            }
+        }
         File::create(path)
             .map(|file| Self { path, file })
             .map_err(|error| cannot_write(path, error))
@@ -104,6 +132,12 @@ impl<'a> Output<'a> {
     }
 }
 
-fn cannot_write(path: &Path, error: std::io::Error) -> String {
+fn is_program(path: &Path) -> bool {
+    let mut start = [0; 4];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && matches!(&start, b"\x7fELF" | [b'#', b'!', ..])
+}
+
+fn cannot_write(path: &Path, error: impl Display) -> String {
     format!("cannot write {}: {error}", path.display())
 }
