@@ -2,6 +2,7 @@
 
 use super::findings::{self, log};
 use super::introspect::{self, KnownClasses};
+use super::stack::with_room;
 use super::{records, settings, symbols};
 use crate::object::Class;
 use serde_json::{Value, json};
@@ -40,11 +41,13 @@ pub fn take() -> Option<Vec<Group>> {
         }
     });
     let mut by_site = HashMap::<_, (usize, usize)>::new();
-    for ((class, stack), (count, bytes)) in by_stack {
-        let site = symbols::site(stack).map_or("the runtime".into(), |site| site.to_string());
-        let total = by_site.entry((class, site)).or_default();
-        *total = (total.0 + count, total.1 + bytes);
-    }
+    with_room(|| {
+        for ((class, stack), (count, bytes)) in by_stack {
+            let site = symbols::site(stack).map_or("the runtime".into(), |site| site.to_string());
+            let total = by_site.entry((class, site)).or_default();
+            *total = (total.0 + count, total.1 + bytes);
+        }
+    });
     let group = |((class, site), (count, bytes))| Group { class, site, count, bytes };
     let mut groups: Vec<_> = by_site.into_iter().map(group).collect();
     groups.sort_by_cached_key(|group| {

@@ -26,6 +26,7 @@ use crate::dispatch::lookup;
 use crate::memory::observer;
 use crate::object::ClassFlags;
 use crate::sys::fork::ForkLock;
+use crate::sys::image;
 use crate::sys::options::Variable;
 use settings::Check;
 use std::ffi::{c_int, c_void};
@@ -45,6 +46,21 @@ pub fn prepare() {
     }
 }
 
+/// Whether the checks are asked for in a program that may make blocks before it has a class or a
+/// selector, or may never have one. The runtime must then start without waiting for those.
+pub fn must_start_at_once() -> bool {
+    let mut may_copy_blocks = false;
+    if Variable::Check.text().is_some() {
+        image::for_each(|image| {
+            may_copy_blocks |= match image.contains((&raw const LOCKS).addr()) {
+                true => image.path.is_empty(),
+                false => image.mentions("_Block_copy"),
+            };
+        });
+    }
+    may_copy_blocks
+}
+
 /// Must run before the first object is made.
 pub fn start() {
     let Some(settings) = settings::load() else { return };
@@ -61,7 +77,7 @@ extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
         census::report();
     }
     if settings.checks.has(Check::Leaks) {
-        leaks::report();
+        stack::with_room(leaks::report);
     }
     let exit_code = match settings.exit_code {
         // Whoever was to learn of the findings from the log will not.

@@ -7,6 +7,8 @@ use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
+const LARGEST_STACK: usize = 1 << 30;
+
 pub struct Thread {
     stack_bottom: Cell<usize>,
     stack_top: Cell<usize>,
@@ -48,7 +50,8 @@ impl Thread {
         // Relaxed: the numbers only label reports, so they may also wrap around.
         self.number.set(ENROLLED.fetch_add(1, Relaxed).wrapping_add(1).max(1));
         let bounds = stack_bounds().unwrap_or_default();
-        self.stack_bottom.set(bounds.start);
+        // Under `ulimit -s unlimited` the main thread's bounds take in the heap's room to grow.
+        self.stack_bottom.set(bounds.start.max(bounds.end.saturating_sub(LARGEST_STACK)));
         self.stack_top.set(bounds.end);
     }
 }

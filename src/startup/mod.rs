@@ -32,9 +32,16 @@ impl Stage {
 // The priority puts it before the program's own constructors when linked statically.
 #[used]
 #[unsafe(link_section = ".init_array.00099")]
-static CONSTRUCTOR: extern "C" fn() = prepare;
+static CONSTRUCTOR: extern "C" fn() = construct;
 
-extern "C" fn prepare() {
+extern "C" fn construct() {
+    prepare();
+    if check::must_start_at_once() {
+        start();
+    }
+}
+
+fn prepare() {
     extern "C" fn body() {
         if !cfg!(test) {
             report::stop_on_panic();

@@ -107,6 +107,11 @@ impl<'a> Image<'a> {
         self.dynamic_entries(abi::DT_NEEDED).any(|at| names.get(at).is_ok_and(|it| it == soname))
     }
 
+    /// Whether it imports or exports the symbol.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.symbol_index(name).is_some()
+    }
+
     /// The address of a symbol that the image itself defines and exports.
     pub fn definition(&self, name: &str) -> Option<usize> {
         self.defined_symbol(name).map(|(_, symbol)| self.bias.wrapping_add(symbol.st_value as _))

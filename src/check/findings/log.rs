@@ -2,6 +2,7 @@
 //! for appending, so records stay whole when several processes share it, and survive a crash.
 
 use crate::check::settings;
+use crate::check::symbols::images;
 use crate::sys::report::report;
 use serde_json::Value;
 use std::fs::File;
@@ -19,8 +20,7 @@ pub fn append(record: &str, fields: impl FnOnce() -> Value) {
     fields["version"] = FORMAT_VERSION.into();
     fields["record"] = record.into();
     fields["pid"] = std::process::id().into();
-    fields["program"] =
-        std::env::current_exe().ok().as_deref().map(|path| path.to_string_lossy()).into();
+    fields["program"] = images::program().as_deref().map(|path| path.to_string_lossy()).into();
     // Opened each time, since the program may close descriptors that it does not know.
     let file = File::options().append(true).create(true).open(path);
     if let Err(error) = file.and_then(|mut file| file.write_all(format!("{fields}\n").as_bytes()))

@@ -7,7 +7,7 @@ pub mod log;
 pub use finding::{Cycle, Finding, Link, Trace};
 
 use super::settings::{self, Check};
-use super::stack::Stack;
+use super::stack::{Stack, with_room};
 use super::thread::Undisturbed;
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
@@ -61,7 +61,7 @@ pub fn note(occurrence: Occurrence, describe: impl FnOnce() -> Finding) {
         Some(Some(index)) => repeat(index, 1),
         Some(None) => {}
         None => {
-            let index = add(&describe(), 1);
+            let index = with_room(|| add(&describe(), 1));
             FINDINGS.lock().by_occurrence.insert(occurrence, index);
         }
     }

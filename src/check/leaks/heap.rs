@@ -164,8 +164,10 @@ impl Survey {
         let via = Via::Capture { code: block.layout().invoke.addr() };
         let owned =
             records::with(block.object(), |record| record.owned_captures).unwrap_or_default();
-        // SAFETY: the block is that large.
-        let captures = unsafe { words(block.object(), size_of::<BlockLayout>()..block.size()) };
+        // Its own word for its size is in the image that made it, which may have been closed.
+        let size = self.holders[node].size;
+        // SAFETY: that is the size that was allocated.
+        let captures = unsafe { words(block.object(), size_of::<BlockLayout>()..size) };
         for ((_, value), index) in captures.zip(0..) {
             if owned.unbounded_shr(index) & 1 != 0 {
                 self.link(node, value, via);

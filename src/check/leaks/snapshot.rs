@@ -25,7 +25,8 @@ pub fn collect<T: Copy>(search: impl FnOnce() -> Vec<T>) -> Option<Vec<T>> {
     let (access, kind) =
         (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
     // SAFETY: the mapping is new, zeroed and large enough. The copy fills it in before it ends, and
-    // we read it only afterwards. An id from `fork` is our own child's.
+    // we read it only afterwards. An id from `fork` is our own child's, and zero is a valid
+    // signal action.
     unsafe {
         let memory = libc::mmap(null_mut(), size_of::<Answer<T>>(), access, kind, -1, 0);
         let answer = NonNull::new(memory)
@@ -33,6 +34,11 @@ pub fn collect<T: Copy>(search: impl FnOnce() -> Vec<T>) -> Option<Vec<T>> {
             .cast::<Answer<T>>()
             .as_ptr();
         let items = (&raw mut (*answer).items).cast::<T>();
+        // While the signal is ignored, neither the program's handler nor its `wait` learns of the
+        // copy, and our own `waitpid` fails once that has ended.
+        let (mut ignore, mut on_child): (libc::sigaction, _) = std::mem::zeroed();
+        ignore.sa_sigaction = libc::SIG_IGN;
+        libc::sigaction(libc::SIGCHLD, &ignore, &mut on_child);
         let copy = libc::fork();
         if copy == 0 {
             prepare_copy();
@@ -47,6 +53,7 @@ pub fn collect<T: Copy>(search: impl FnOnce() -> Vec<T>) -> Option<Vec<T>> {
             && libc::waitpid(copy, null_mut(), 0) < 0
             && *libc::__errno_location() == libc::EINTR
         {}
+        libc::sigaction(libc::SIGCHLD, &on_child, null_mut());
         let length = (&raw const (*answer).end).read_volatile().checked_sub(1)?;
         Some(std::slice::from_raw_parts(items, length).to_vec())
     }

@@ -2,10 +2,12 @@
 //! then a 32-bit number.
 
 mod registers;
+mod room;
 mod rules;
 mod walk;
 mod word_table;
 
+pub use room::with_room;
 pub use rules::{RULES, function_start};
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

@@ -5,8 +5,8 @@ use super::registers::{FRAME_POINTER, STACK_POINTER, VENDOR};
 use super::word_table::WordTable;
 use crate::check::symbols::images;
 use addr2line::gimli::{
-    BaseAddresses, CfaRule, EhFrame, EhFrameOffset, NativeEndian, RegisterRule, UnwindContext,
-    UnwindSection,
+    BaseAddresses, CfaRule, EhFrame, EhFrameOffset, NativeEndian, Register, RegisterRule,
+    UnwindContext, UnwindContextStorage, UnwindSection, UnwindTableRow,
 };
 
 pub static RULES: WordTable<()> = WordTable::new(());
@@ -81,6 +81,15 @@ unsafe extern "C" {
     safe fn _Unwind_Find_FDE(address: usize, bases: &mut Bases) -> *const u8;
 }
 
+/// Room for every register that a function saves. The usual rows take 4 KiB each, which is too
+/// much for the program's stack. A function that needs more is left to the full unwinder.
+struct SmallRows;
+
+impl UnwindContextStorage<usize> for SmallRows {
+    type Rules = [(Register, RegisterRule<usize>); 24];
+    type Stack = Box<[UnwindTableRow<usize, Self>; 4]>;
+}
+
 /// A function's entry in `.eh_frame`.
 struct Description {
     /// From the common entry that it refers to, to its own end.
@@ -110,7 +119,7 @@ impl Description {
         let bases = BaseAddresses::default().set_eh_frame(self.bytes.as_ptr().addr() as u64);
         let offset = EhFrameOffset(self.offset);
         let entry = section.fde_from_offset(&bases, offset, EhFrame::cie_from_offset).ok()?;
-        let mut context = UnwindContext::new();
+        let mut context = UnwindContext::<_, SmallRows>::new_in();
         let row =
             entry.unwind_info_for_address(&section, &bases, &mut context, address as u64).ok()?;
 

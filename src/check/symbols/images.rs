@@ -4,7 +4,7 @@ use once_cell::race::OnceBox;
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub struct Image {
     /// Absent for the program itself.
@@ -13,6 +13,42 @@ pub struct Image {
     pub bias: usize,
     /// The segment that holds the address asked about.
     segment: Range<usize>,
+}
+
+impl Image {
+    /// Where to read it now. The loader's name for a library may be relative to a directory that
+    /// the program has since left.
+    pub fn file(&self) -> Option<PathBuf> {
+        match &self.library {
+            None => Some(link_to_program().into()),
+            Some(path) if path.is_absolute() => Some(path.clone()),
+            Some(_) => file_mapped_at(self.segment.start),
+        }
+    }
+}
+
+/// `self` is the main thread, whose entries go blank if it ends first. It is preferred because
+/// valgrind and qemu imitate only that one.
+fn link_to_program() -> &'static Path {
+    let usual = Path::new("/proc/self/exe");
+    if usual.read_link().is_ok() { usual } else { Path::new("/proc/thread-self/exe") }
+}
+
+pub fn program() -> Option<PathBuf> {
+    link_to_program().read_link().ok()
+}
+
+fn file_mapped_at(address: usize) -> Option<PathBuf> {
+    let maps = std::fs::read("/proc/thread-self/maps").ok()?;
+    maps.split(|&byte| byte == b'\n').find_map(|line| {
+        let (fields, path) = line.split_at(line.iter().position(|&byte| byte == b'/')?);
+        let mut bounds = str::from_utf8(fields)
+            .ok()?
+            .split(['-', ' '])
+            .map(|hex| usize::from_str_radix(hex, 16));
+        let range = bounds.next()?.ok()?..bounds.next()?.ok()?;
+        range.contains(&address).then(|| OsStr::from_bytes(path).into())
+    })
 }
 
 /// Unlike `dladdr`, this does not wait for a `dlopen` that is running constructors.

@@ -13,7 +13,7 @@ use crate::sys::lock::Lock;
 use addr2line::Loader;
 use images::Image;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The files read so far, under their library's path. An unreadable one is tried only once.
 pub struct Files(BTreeMap<Option<PathBuf>, Option<Loader>>);
@@ -49,7 +49,7 @@ pub fn describe(address: usize) -> Vec<Frame> {
     let Some(image) = images::containing(address) else {
         return vec![Frame { offset: address, ..Frame::default() }];
     };
-    let path = image.library.clone().or_else(|| std::env::current_exe().ok());
+    let path = image.library.clone().or_else(images::program);
     let module = path.map(|path| path.to_string_lossy().into_owned());
     let bare = Frame { module, offset: address.wrapping_sub(image.bias), ..Frame::default() };
     let mut frames = read(&image, |file| Some(look_up(file, &bare))).unwrap_or(vec![bare]);
@@ -75,9 +75,9 @@ pub fn variable(address: usize) -> Option<String> {
 }
 
 fn read<T>(image: &Image, query: impl FnOnce(&Loader) -> Option<T>) -> Option<T> {
-    let path = image.library.as_deref().unwrap_or(Path::new("/proc/self/exe"));
+    let load = || Loader::new(image.file()?).ok();
     let mut files = FILES.lock();
-    query(files.0.entry(image.library.clone()).or_insert_with(|| Loader::new(path).ok()).as_ref()?)
+    query(files.0.entry(image.library.clone()).or_insert_with(load).as_ref()?)
 }
 
 fn look_up(file: &Loader, bare: &Frame) -> Vec<Frame> {
