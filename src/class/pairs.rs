@@ -106,6 +106,11 @@ pub fn is_allocated(class: Class) -> bool {
     CLASSES.lock().state(class).origin != Origin::Static
 }
 
+/// Whether the class came from [`allocate`], and has not been through [`register`].
+pub fn is_under_construction(class: Class) -> bool {
+    CLASSES.lock().state(class).origin == Origin::UnderConstruction
+}
+
 /// Whether [`dispose`] would free the class. If not, it reports why.
 pub fn may_dispose(class: Class) -> bool {
     CLASSES.lock().may_dispose(class)

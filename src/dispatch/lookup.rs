@@ -5,7 +5,7 @@ use super::{arch, forwarding, hooks, initialize, tracing, wrappers};
 use crate::class::lookup::{find, find_for_send};
 use crate::class::method_list::Method;
 use crate::class::table::send_cache;
-use crate::class::{hierarchy, selectors};
+use crate::class::{hierarchy, pairs, selectors};
 use crate::object::{Class, ClassFlags, Id, Imp, Sel};
 use crate::sys::report::fatal;
 use crate::sys::sanitizer;
@@ -213,7 +213,14 @@ pub(super) unsafe extern "C-unwind" fn route_super(message: &mut Message) -> Imp
 /// The method of `class`, perhaps after its resolver has added it.
 #[inline(always)]
 pub fn method(class: Class, selector: Sel) -> Option<Method> {
-    find(class, selector).or_else(|| resolve(class, selector))
+    #[inline(never)]
+    fn resolve_if_finished(class: Class, selector: Sel) -> Option<Method> {
+        // A message would initialise the class before it has all its methods.
+        let is_unfinished = !class.has(ClassFlags::INITIALIZED)
+            && hierarchy::instance_class(class).is_some_and(pairs::is_under_construction);
+        if is_unfinished { None } else { resolve(class, selector) }
+    }
+    find(class, selector).or_else(|| resolve_if_finished(class, selector))
 }
 
 /// The code that an instance of `class` would run. Absent only if a forwarding hook says so.
