@@ -1,21 +1,24 @@
-# What the targets need beyond cargo, cc and make.
+# What the targets need beyond cargo, cc and make. `make setup` alone installs what `test` needs,
+# and with other targets, as in `make setup demo`, only what those need.
 
-PACKAGES := clang lld g++ pkg-config libglib2.0-dev libuv1-dev libblocksruntime0
+GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),test)
 
-# Tests build variants with these where the distribution has them.
-OPTIONAL_PACKAGES := clang-19
+SUITE_PACKAGES := lld g++ pkg-config libglib2.0-dev libuv1-dev libblocksruntime0 valgrind
+CLANG_19 := clang-19 libclang-rt-19-dev
 
-# `make setup test-aarch64` and the like also install what that target needs.
 PACKAGES_test-aarch64 := g++-aarch64-linux-gnu qemu-user
-PACKAGES_test-asan := clang-19 libclang-rt-19-dev
-PACKAGES_test-tsan := $(PACKAGES_test-asan)
-PACKAGES_test-valgrind := valgrind
+PACKAGES_test-asan := $(CLANG_19) llvm-19
+PACKAGES_test-tsan := $(CLANG_19) llvm-19
 PACKAGES_test-install := cmake git
-PACKAGES += $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal)))
+
+RUNS_TESTS := $(filter quick test test-%,$(GOALS))
+PACKAGES := clang $(if $(RUNS_TESTS),$(SUITE_PACKAGES)) $(foreach goal,$(GOALS),$(PACKAGES_$(goal)))
+# Tests build variants with these where the distribution has them.
+OPTIONAL_PACKAGES := $(if $(RUNS_TESTS),$(filter-out $(PACKAGES),$(CLANG_19)))
 
 # An order-only prerequisite of whatever needs a package, so that `make -j setup test` works.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
 .PHONY: setup
 setup: ## Install the missing Debian packages
-	@make/install-packages "$(PACKAGES)" "$(OPTIONAL_PACKAGES)"
+	@make/install-packages "$(strip $(PACKAGES))" "$(OPTIONAL_PACKAGES)"
