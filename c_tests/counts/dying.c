@@ -6,7 +6,9 @@ static id old_weak, bystander;
 
 static void try_to_count(id self) {
     CHECK(_objc_rootIsDeallocating(self));
+    long before = count_of(self);
     CHECK(!_objc_rootTryRetain(self));
+    CHECK_EQ(count_of(self), before);
     CHECK_EQ(object_getRetainCount_np(self), 0);
     for (int i = 0; i < 300; i++) CHECK_PTR_EQ(objc_retain(self), self);
     CHECK(_objc_rootIsDeallocating(self));

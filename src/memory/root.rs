@@ -77,13 +77,18 @@ pub fn retain(object: Object) -> Id {
 
 #[inline(never)]
 pub(super) extern "C-unwind" fn retain_slowly(object: Object) -> Id {
-    try_retain(object);
+    increment(object, retain_in_table);
     std::hint::black_box(object.id())
 }
 
 /// Retains the object unless it is deallocating.
 #[inline]
 pub fn try_retain(object: Object) -> bool {
+    increment(object, try_retain_in_table)
+}
+
+#[inline(always)]
+fn increment(object: Object, in_table: fn(Object) -> bool) -> bool {
     if !observer::permits(Use::Retain, object) {
         return false;
     }
@@ -97,13 +102,18 @@ pub fn try_retain(object: Object) -> bool {
                 }
             }
             Home::Inline(isa) if isa.is_deallocating() => return false,
-            Home::Inline(_) | Home::SideTable => return try_retain_in_table(object),
+            Home::Inline(_) | Home::SideTable => return in_table(object),
         }
     }
 }
 
 #[inline(never)]
 fn try_retain_in_table(object: Object) -> bool {
+    side_table::lock(object).try_retain(object)
+}
+
+#[inline(never)]
+fn retain_in_table(object: Object) -> bool {
     let mut table = side_table::lock(object);
     let is_living = table.try_retain(object);
     if !is_living && matches!(Home::of(object), Home::SideTable) {
