@@ -101,6 +101,10 @@ impl<'a> Image<'a> {
         self.segment_at(address).is_some()
     }
 
+    pub fn segments(&self) -> impl Iterator<Item = Range<usize>> {
+        self.ranges(abi::PT_LOAD).map(|(_, range)| range)
+    }
+
     /// Whether it was linked against the library with this soname.
     pub fn needs(&self, soname: &str) -> bool {
         let Some(names) = self.table(abi::DT_STRTAB).map(StringTable::new) else { return false };

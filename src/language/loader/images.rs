@@ -1,25 +1,37 @@
 //! The images that have been loaded, and the classes that each defines.
+//!
+//! Each one's file is noted as it loads. Asking the dynamic linker later would take its lock, which
+//! stays taken in the child of a `fork` if another thread had it.
 
 use super::files;
 use super::sections::Image;
 use crate::object::{Class, Sel};
-use once_cell::race::OnceBox;
+use crate::sys::image;
 use std::ffi::{CStr, CString};
+use std::ops::Range;
 
 static LOADED: boxcar::Vec<Loaded> = boxcar::Vec::new();
 
 pub struct Loaded {
     image: &'static Image,
-    path: OnceBox<CString>,
+    path: CString,
+    segments: Vec<Range<usize>>,
 }
 
-// SAFETY: nothing writes to an image's list of sections, and the path is set atomically.
+// SAFETY: nothing writes to an image's list of sections.
 unsafe impl Send for Loaded {}
 // SAFETY: as above.
 unsafe impl Sync for Loaded {}
 
 pub(super) fn record(image: &'static Image) {
-    LOADED.push(Loaded { image, path: OnceBox::new() });
+    let address = std::ptr::from_ref(image).addr();
+    let mut segments = Vec::new();
+    image::for_each(|file| {
+        if file.contains(address) {
+            segments.extend(file.segments());
+        }
+    });
+    LOADED.push(Loaded { image, path: files::path_of_file_at(address), segments });
 }
 
 /// In the order of their loading.
@@ -29,24 +41,12 @@ pub fn all() -> impl Iterator<Item = &'static Loaded> {
 
 /// The image in the file that is mapped at `address`.
 pub fn containing(address: usize) -> Option<&'static Loaded> {
-    let found = std::cell::Cell::new(None);
-    files::find(|file| {
-        let is_it = file.contains(address);
-        if is_it {
-            found.set(all().find(|loaded| file.contains(loaded.address())));
-        }
-        is_it
-    });
-    found.get()
+    all().find(|loaded| loaded.segments.iter().any(|segment| segment.contains(&address)))
 }
 
 impl Loaded {
-    fn address(&self) -> usize {
-        std::ptr::from_ref(self.image).addr()
-    }
-
     pub fn path(&self) -> &CStr {
-        self.path.get_or_init(|| Box::new(files::path_of_file_at(self.address())))
+        &self.path
     }
 
     /// Whether it is one of the image's own entries. It is not read.
