@@ -46,6 +46,12 @@ static Ledger *global;
 
 static void block(void) { [[Ledger new] watchItself]; }
 
+static void large_block(void) {
+    Ledger *ledger = [Ledger new];
+    struct { long double values[100]; } table = {{getpid()}};
+    ledger.onChange = ^{ printf("%Lg %lu", table.values[0], [ledger hash]); };
+}
+
 static void block_variable(void) {
     __block Ledger *ledger = [Ledger new];
     ledger.onChange = ^{ [ledger hash]; };
@@ -142,6 +148,7 @@ static void no_leak(void) {
 int main(int argc, char **argv) {
     @autoreleasepool {
         PLAY_IF_NAMED(block);
+        PLAY_IF_NAMED(large_block);
         PLAY_IF_NAMED(block_variable);
         PLAY_IF_NAMED(recursive_block);
         PLAY_IF_NAMED(nested_blocks);
@@ -155,6 +162,7 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(no_leak);
     }
     CHECK_FINDS(block, ": Ledger._onChange -> block -> Ledger\n", "block in -[Ledger watchItself] cycles.arc.m:");
+    CHECK_FINDS(large_block, ": Ledger._onChange -> block -> Ledger\n");
     CHECK_FINDS(block_variable, ": Ledger._onChange -> block -> __block variable -> Ledger\n");
     CHECK_FINDS(recursive_block, ": block -> __block variable -> block\n");
     CHECK_FINDS(nested_blocks, ": Ledger._onChange -> block -> block -> Ledger\n");

@@ -1,6 +1,7 @@
 //! What is known of each object that the runtime allocated, from birth until it is freed.
 
 use super::introspect::KnownClasses;
+use super::leaks::captures::Owned;
 use super::record_table::RecordTable;
 use super::stack::Depth;
 use super::thread::Moment;
@@ -52,8 +53,8 @@ pub struct Record {
     pub object: Object,
     /// The variables outside any stack that strong stores most recently put it in.
     pub stored_in: [usize; 2],
-    /// For a block, a bit for each of its first captured words, set if it owns that.
-    pub owned_captures: u64,
+    /// For a block.
+    pub owned_captures: Owned,
     /// The class may since have been disposed of; see [`KnownClasses`].
     pub class: Class,
     pub size: usize,
@@ -75,7 +76,7 @@ impl Record {
         Self {
             object,
             stored_in: [0; 2],
-            owned_captures: 0,
+            owned_captures: Owned::default(),
             class,
             size,
             serial,

@@ -6,6 +6,28 @@ use crate::check::{records, thread};
 use crate::object::Object;
 use crate::object::block::{Block, BlockLayout};
 
+/// Which of its captured words a block owns. clang lays the objects out together, but after any
+/// value that is more strictly aligned, however large.
+#[derive(Clone, Copy, Default)]
+#[repr(Rust, packed(4))]
+pub struct Owned {
+    first: u32,
+    /// A bit for each word from `first` on.
+    bits: u64,
+}
+
+impl Owned {
+    /// Takes the indexes in rising order.
+    fn with(self, index: u32) -> Self {
+        let first = if self.bits == 0 { index } else { self.first };
+        Self { first, bits: self.bits | 1u64.unbounded_shl(index - first) }
+    }
+
+    pub fn contains(self, index: u32) -> bool {
+        self.bits.unbounded_shr(index.wrapping_sub(self.first)) & 1 != 0
+    }
+}
+
 /// Called for each new reference.
 #[inline(always)]
 pub fn note_owned(object: Object) {
@@ -51,7 +73,7 @@ pub fn watch(block: Block, helper: &dyn Fn()) {
     // SAFETY: the block is that large.
     let captures = unsafe { words(block.object(), size_of::<BlockLayout>()..block.size()) };
     // Each retain accounts for one capture: the same object may be captured weakly too.
-    let claimed = captures.zip(0..u64::BITS).filter(|&((_, value), _)| take(&mut owned, value));
-    let bits = claimed.fold(0, |bits, (_, index)| bits | 1 << index);
-    records::with(block.object(), |record| record.owned_captures = bits);
+    let claimed = captures.zip(0..).filter(|&((_, value), _)| take(&mut owned, value));
+    let claimed = claimed.fold(Owned::default(), |claimed, (_, index)| claimed.with(index));
+    records::with(block.object(), |record| record.owned_captures = claimed);
 }

@@ -169,7 +169,7 @@ impl Survey {
         // SAFETY: that is the size that was allocated.
         let captures = unsafe { words(block.object(), size_of::<BlockLayout>()..size) };
         for ((_, value), index) in captures.zip(0..) {
-            if owned.unbounded_shr(index) & 1 != 0 {
+            if owned.contains(index) {
                 self.link(node, value, via);
             } else if let Some(to) = self.variable_at(value, node) {
                 self.edges.push(Edge { from: node, to, label: (self.holders[node].class, via) });

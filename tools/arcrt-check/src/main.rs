@@ -10,7 +10,7 @@ mod child;
 mod graph;
 mod library;
 mod results;
-#[expect(dead_code, reason = "only the runtime applies the rules")]
+#[allow(dead_code, reason = "only the runtime applies the rules")]
 #[path = "../../../src/check/settings/suppressions.rs"]
 mod suppressions;
 #[path = "../../../src/check/settings/syntax.rs"]
