@@ -49,16 +49,21 @@ pub fn prepare() {
 /// Whether the checks are asked for in a program that may make blocks before it has a class or a
 /// selector, or may never have one. The runtime must then start without waiting for those.
 pub fn must_start_at_once() -> bool {
-    let mut may_copy_blocks = false;
+    const COPY: &str = "_Block_copy";
+    let (mut may_copy_blocks, mut has_own_runtime) = (false, false);
     if Variable::Check.text().is_some() {
         image::for_each(|image| {
-            may_copy_blocks |= match image.contains((&raw const LOCKS).addr()) {
-                true => image.path.is_empty(),
-                false => image.mentions("_Block_copy"),
-            };
+            let is_program = image.path.is_empty();
+            if image.contains((&raw const LOCKS).addr()) {
+                may_copy_blocks |= is_program;
+            } else {
+                may_copy_blocks |= image.mentions(COPY);
+                // A copy that is preloaded into a statically linked program must stay idle.
+                has_own_runtime |= is_program && image.definition(COPY).is_some();
+            }
         });
     }
-    may_copy_blocks
+    may_copy_blocks && !has_own_runtime
 }
 
 /// Must run before the first object is made.
