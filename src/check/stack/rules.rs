@@ -57,6 +57,8 @@ impl Rule {
         let call = return_address - 1;
         let step = match Description::of(call) {
             Some(description) => description.step_at(call).unwrap_or(Self::UNUSUAL),
+            // There the unwinder knows the way out of a signal handler by its instructions.
+            None if cfg!(target_arch = "aarch64") => Self::UNUSUAL,
             None => Self::OUTERMOST,
         };
         let place = if images::is_in_runtime_library(call) { Self::IN_RUNTIME } else { 0 };
