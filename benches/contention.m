@@ -13,7 +13,7 @@ static void load_weak_shared(long count) { load_weak_to_object(shared, count); }
 static void synchronize_shared(long count) { synchronize_on_object(shared, count); }
 
 static void contend(const char *operation, const char *objects, Work *work) {
-    Throughput result = run_together(work, BATCH, THREADS, 0.3);
+    Throughput result = run_together(work, BATCH, THREADS, 0.5);
     char name[100];
     snprintf(name, sizeof name, "16 threads, %s: %s", objects, operation);
     print_cost(name, "ns", result.per_operation, 0);
