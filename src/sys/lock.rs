@@ -125,27 +125,25 @@ impl<T> Drop for Guard<'_, T> {
     }
 }
 
-/// Waits for another thread: spins, then yields, then sleeps, so that a holder that lost its CPU
-/// gets one back.
+/// Waits for another thread: spins for a moment, then sleeps so that a holder that lost its CPU
+/// gets one back, and so on. It never yields: that costs a whole turn of every other runnable
+/// thread, and so starves the waiter.
 #[derive(Default)]
 pub struct Backoff {
-    rounds: u32,
+    spins: u32,
 }
 
 impl Backoff {
-    const SPINS: u32 = 20;
-    const YIELDS: u32 = 10;
+    const SPINS: u32 = 40;
     const SLEEP: Duration = Duration::from_micros(50);
 
     pub fn pause(&mut self) {
-        if self.rounds < Self::SPINS {
-            std::hint::spin_loop();
-        } else if self.rounds < Self::SPINS + Self::YIELDS {
-            std::thread::yield_now();
-        } else {
-            return kernel::sleep(Self::SLEEP);
+        self.spins += 1;
+        if self.spins <= Self::SPINS {
+            return std::hint::spin_loop();
         }
-        self.rounds += 1;
+        self.spins = 0;
+        kernel::sleep(Self::SLEEP);
     }
 }
 
