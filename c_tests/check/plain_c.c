@@ -166,7 +166,9 @@ int main(int argc, char **argv) {
 
     CHECK_FINDS(over_release, "release of an object of class Link", "This use, on thread 1:\n    over_release",
                 "Allocated, on thread 1:\n    make_link", "main plain_c.c:");
-    CHECK_FINDS(in_a_signal_handler, "This use", "over_release_on_signal", "in_a_signal_handler", "Last released");
+    // The checks allocate, which ThreadSanitizer forbids in a handler.
+    if (!test_mode_is("tsan"))
+        CHECK_FINDS(in_a_signal_handler, "This use", "over_release_on_signal", "in_a_signal_handler", "Last released");
     if (!test_mode_is("asan") && !test_mode_is("tsan")) CHECK_FINDS(in_a_coroutine, "This use", "over_release");
     CHECK_FINDS(after_its_class_is_gone, "retain of an object that is already dead");
     CHECK_FINDS(cycle, ": Link.fields -> Link\n");
