@@ -5,18 +5,22 @@ use crate::object::{Id, Imp, Sel};
 use std::mem::transmute;
 
 #[inline(always)]
+fn cached(receiver: Id, selector: Sel) -> Option<Imp> {
+    lookup::cached(receiver.object()?.class(), selector)
+}
+
+#[cold]
+#[inline(never)]
+fn route_uncached(receiver: Id, selector: Sel) -> (Id, Imp) {
+    let mut message = Message { receiver, selector };
+    let imp = lookup::route(&mut message);
+    (message.receiver, imp)
+}
+
+#[inline(always)]
 fn route(receiver: Id, selector: Sel) -> (Id, Imp) {
-    #[cold]
-    #[inline(never)]
-    fn route_uncached(receiver: Id, selector: Sel) -> (Id, Imp) {
-        let mut message = Message { receiver, selector };
-        let imp = lookup::route(&mut message);
-        (message.receiver, imp)
-    }
-    match receiver.object().and_then(|object| lookup::cached(object.class(), selector)) {
-        Some(imp) => (receiver, imp),
-        None => route_uncached(receiver, selector),
-    }
+    cached(receiver, selector)
+        .map_or_else(|| route_uncached(receiver, selector), |imp| (receiver, imp))
 }
 
 /// The code that a message would run, and in `receiver` the object to run it on.
@@ -33,9 +37,22 @@ pub fn route_in_place(receiver: &mut Id, selector: Sel) -> Imp {
 /// The method must return an `R`, in registers.
 #[inline(always)]
 pub unsafe fn send<R>(receiver: Id, selector: Sel) -> R {
-    let (receiver, imp) = route(receiver, selector);
+    type Method<R> = unsafe extern "C-unwind" fn(Id, Sel) -> R;
+    /// Apart, so that both ways are tail calls and `objc_release` needs no stack frame.
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C-unwind" fn uncached<R>(receiver: Id, selector: Sel) -> R {
+        let (receiver, imp) = route_uncached(receiver, selector);
+        // SAFETY: `send`'s contract.
+        unsafe { transmute::<Imp, Method<R>>(imp)(receiver, selector) }
+    }
     // SAFETY: the caller vouches for the signature.
-    unsafe { transmute::<Imp, unsafe extern "C-unwind" fn(Id, Sel) -> R>(imp)(receiver, selector) }
+    unsafe {
+        match cached(receiver, selector) {
+            Some(imp) => transmute::<Imp, Method<R>>(imp)(receiver, selector),
+            None => uncached(receiver, selector),
+        }
+    }
 }
 
 /// Sends a message with one argument. To nil it gives zero.

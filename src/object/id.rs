@@ -56,12 +56,10 @@ impl Id {
     /// The object, unless this is nil or tagged.
     #[inline(always)]
     pub fn object(self) -> Option<Object> {
-        if self.is_tagged() {
-            // Makes this two fused tests and branches, instead of flags gathered in registers.
-            std::hint::cold_path();
-            return None;
-        }
-        NonNull::new(self.0.cast()).map(Object)
+        // The lowest bit that is set, so that one comparison rules out both.
+        let is_object = (self.bits() & self.bits().wrapping_neg()) > tagged::MARKER_MASK;
+        // SAFETY: a pointer with a bit set is not null.
+        is_object.then(|| Object(unsafe { NonNull::new_unchecked(self.0.cast()) }))
     }
 
     /// The class that messages go to. Absent for nil and for a tag that has no class.

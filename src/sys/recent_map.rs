@@ -33,11 +33,12 @@ impl<K: Copy + Eq + Hash, V> RecentMap<K, V> {
 
     /// Adds a key that is not in the map.
     #[inline(always)]
-    pub fn add(&mut self, key: K, value: V) -> &mut V {
+    pub fn add(&mut self, key: K, value: V) {
         if self.newest.is_some() {
             self.age();
         }
-        &mut self.newest.insert((key, value)).1
+        // The old value is `None`. Code to drop it would keep the new one from being built in place.
+        std::mem::forget(self.newest.replace((key, value)));
     }
 
     #[inline(never)]

@@ -9,7 +9,6 @@ use crate::sys::recent_map::RecentMap;
 use crate::sys::stripes::Stripe;
 use crate::sys::table::{Map, new_map, shrink_if_sparse};
 
-#[derive(Default)]
 struct Referrers {
     variables: InlineMap<(), 4>,
     /// Once made, it lasts until the object dies.
@@ -52,16 +51,21 @@ impl WeakTable {
     }
 
     pub(super) fn handle_for(&mut self, object: Object) -> Handle {
-        let referrers = match self.referrers.get_mut(object) {
-            Some(referrers) => referrers,
-            None => self.referrers.add(object, Referrers::default()),
-        };
-        *referrers.handle.get_or_insert_with(|| {
-            self.handles_made += 1;
-            let handle = Handle::new(Stripe::of(object.address()), self.handles_made);
-            self.handles.insert(handle, object);
-            handle
-        })
+        let referrers = self.referrers.get_mut(object);
+        if let Some(handle) = referrers.as_ref().and_then(|referrers| referrers.handle) {
+            return handle;
+        }
+        self.handles_made += 1;
+        let handle = Handle::new(Stripe::of(object.address()), self.handles_made);
+        self.handles.insert(handle, object);
+        match referrers {
+            Some(referrers) => referrers.handle = Some(handle),
+            None => {
+                let variables = InlineMap::new();
+                self.referrers.add(object, Referrers { variables, handle: Some(handle) });
+            }
+        }
+        handle
     }
 
     pub(super) fn resolve(&self, handle: Handle) -> Option<Object> {
