@@ -13,10 +13,10 @@ void *malloc(size_t size) { return calls++, __libc_malloc(size); }
 void *calloc(size_t count, size_t size) { return calls++, __libc_calloc(count, size); }
 void *realloc(void *memory, size_t size) { return calls++, __libc_realloc(memory, size); }
 
-// The first time through also fills the method caches.
+// The early passes also fill the method caches, which can take more than one.
 static long calls_in(void (^body)(void)) {
     long before = 0;
-    for (int pass = 0; pass < 2; pass++) {
+    for (int pass = 0; pass < 8; pass++) {
         @autoreleasepool {
             before = calls;
             body();
