@@ -17,10 +17,18 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const LOSSES_BEFORE_HANDOVER: u32 = 3;
 
+#[derive(PartialEq)]
 struct Hold {
     owner: ThreadId,
     /// 0 between a handover and its new owner's waking.
     depth: usize,
+}
+
+impl Hold {
+    #[inline(always)]
+    fn once_by_this_thread() -> Self {
+        Self { owner: ThreadId::current(), depth: 1 }
+    }
 }
 
 struct Waiter {
@@ -56,7 +64,7 @@ impl Table {
         match self.holds.get_mut(key) {
             Some(hold) if hold.owner == ThreadId::current() => hold.depth += 1,
             Some(_) => return false,
-            None => drop(self.holds.add(key, Hold { owner: ThreadId::current(), depth: 1 })),
+            None => drop(self.holds.add(key, Hold::once_by_this_thread())),
         }
         true
     }
@@ -68,14 +76,14 @@ pub fn try_enter(key: Key) -> bool {
 
 #[inline(always)]
 pub fn enter(key: Key) {
-    if TABLES.get(Stripe::of(key.get())).if_free(|table| table.try_enter(key)) != Some(true) {
-        wait_to_enter(key);
+    let take = |table: &mut Table| table.holds.add_if_empty(key, Hold::once_by_this_thread());
+    if TABLES.get(Stripe::of(key.get())).if_free(take) != Some(true) {
+        enter_slowly(key);
     }
 }
 
-#[cold]
 #[inline(never)]
-fn wait_to_enter(key: Key) {
+extern "C" fn enter_slowly(key: Key) {
     for losses in 0.. {
         let mut table = TABLES.lock(key.get());
         if table.try_enter(key) {
@@ -99,6 +107,14 @@ fn wait_to_enter(key: Key) {
 /// False if this thread does not hold the lock.
 #[inline(always)]
 pub fn exit(key: Key) -> bool {
+    let give_up = |table: &mut Table| {
+        table.waiters.is_empty() && table.holds.remove_if_first(key, Hold::once_by_this_thread())
+    };
+    TABLES.get(Stripe::of(key.get())).if_free(give_up) == Some(true) || exit_slowly(key)
+}
+
+#[inline(never)]
+extern "C" fn exit_slowly(key: Key) -> bool {
     let mut table = TABLES.lock(key.get());
     match table.holds.get_mut(key) {
         Some(hold) if hold.owner == ThreadId::current() && hold.depth > 1 => hold.depth -= 1,

@@ -36,6 +36,25 @@ impl<V, const N: usize> InlineMap<V, N> {
         self.rest.is_none() && self.inline.iter().all(Option::is_none)
     }
 
+    /// Adds the entry if the map is empty, with no search and no call.
+    #[inline(always)]
+    pub fn add_if_empty(&mut self, key: Key, value: V) -> bool {
+        let is_empty = self.is_empty();
+        if is_empty {
+            self.inline[0] = Some((key, value));
+        }
+        is_empty
+    }
+
+    /// Undoes `add_if_empty`, if that entry is still there as it was.
+    #[inline(always)]
+    pub fn remove_if_first(&mut self, key: Key, value: V) -> bool
+    where
+        V: PartialEq,
+    {
+        self.inline[0].take_if(|first| *first == (key, value)).is_some()
+    }
+
     #[inline(always)]
     fn inline_index(&self, key: Key) -> Option<usize> {
         self.inline.iter().position(|entry| matches!(entry, Some((held, _)) if *held == key))
