@@ -36,12 +36,18 @@ pub struct Cache<'a> {
 }
 
 impl Cache<'_> {
+    /// A mask, and a table that it fits.
     #[inline(always)]
-    pub fn get(self, key: usize) -> Option<usize> {
+    pub fn mask_and_table(self) -> (usize, *const Bucket) {
         // Acquire: pairs with `Writer::grow`, so the table is at least as new as the mask.
         let mask = self.mask.load(Acquire);
         // Acquire: pairs with `Writer::grow`, and publishes the buckets.
-        let table = self.table.load(Acquire).cast::<Bucket>();
+        (mask, self.table.load(Acquire).cast())
+    }
+
+    #[inline(always)]
+    pub fn get(self, key: usize) -> Option<usize> {
+        let (mask, table) = self.mask_and_table();
         if table.is_null() {
             return None;
         }
@@ -110,6 +116,11 @@ fn is_taken(bucket: &&Bucket) -> bool {
 impl Writer {
     fn current(&self) -> &[Bucket] {
         self.tables.last().map_or(&[], |table| table)
+    }
+
+    #[cfg(test)]
+    pub fn table_count(&self) -> usize {
+        self.tables.len()
     }
 
     pub fn fill(&mut self, cache: Cache, key: SelectorKey, value: usize) {
@@ -206,6 +217,6 @@ mod tests {
             writer.fill(Cache { table: &table, mask: &mask }, SelectorKey::new(7), round);
             writer.flush_all();
         }
-        assert_eq!(writer.tables.len(), 1);
+        assert_eq!(writer.table_count(), 1);
     }
 }

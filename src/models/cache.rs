@@ -32,6 +32,15 @@ fn fill(writer: &mut Writer, cache: Cache, index: u32) {
     writer.fill(cache, key(index), index as usize + 100);
 }
 
+/// Keys that leave the first table with no room for another.
+const FULL: &[u32] = &[1, 10, 11, 12];
+
+fn grow(writer: &mut Writer, cache: Cache) {
+    let tables = writer.table_count();
+    fill(writer, cache, 5);
+    assert_eq!(writer.table_count(), tables + 1, "choose keys that make the cache grow");
+}
+
 #[test]
 fn a_read_against_a_fill() {
     read_during(&[], 1, |writer, cache| fill(writer, cache, 1), &[None, Some(101)]);
@@ -40,13 +49,27 @@ fn a_read_against_a_fill() {
 
 #[test]
 fn a_read_against_growth() {
-    let grow = |writer: &mut Writer, cache: Cache| fill(writer, cache, 5);
-    const FILLED: &[u32] = &[1, 2, 9, 10];
     // A key can be missed only if its home bucket moves, here from one of 8 to one of 16.
     let moves = |index: u32| key(index).bits() & (8 * size_of::<Bucket>()) != 0;
-    assert!(moves(1) && !moves(9), "choose one key of each kind");
-    read_during(FILLED, 1, grow, &[None, Some(101)]);
-    read_during(FILLED, 9, grow, &[Some(109)]);
+    assert!(moves(1) && !moves(10), "choose one key of each kind");
+    read_during(FULL, 1, grow, &[None, Some(101)]);
+    read_during(FULL, 10, grow, &[Some(110)]);
+}
+
+/// A probe with such a pair would leave the table, which `read_during` could take for a miss.
+#[test]
+fn a_reader_never_pairs_a_new_mask_with_an_old_table() {
+    explore(|| {
+        let words = Arc::new((Default::default(), Default::default()));
+        let cache = Cache { table: &words.0, mask: &words.1 };
+        let mut writer = Writer::default();
+        FULL.iter().for_each(|&index| fill(&mut writer, cache, index));
+        let (old_mask, old_table) = cache.mask_and_table();
+        let shared = words.clone();
+        let read = move || Cache { table: &shared.0, mask: &shared.1 }.mask_and_table();
+        let ((mask, table), ()) = race(read, || grow(&mut writer, cache));
+        assert!(mask == old_mask || table != old_table, "the mask is too wide for the table");
+    });
 }
 
 #[test]
