@@ -167,4 +167,20 @@ mod tests {
             prop_assert!(model.is_empty());
         }
     }
+
+    #[test]
+    fn the_shortcuts_refuse_what_would_need_a_search() {
+        let [first, second] = [1, 2].map(|key| Key::new(key).unwrap());
+        let mut map = InlineMap::<char, 1>::new();
+        assert!(map.add_if_empty(first, 'a'));
+        assert!(!map.add_if_empty(second, 'b'));
+        map.add(second, 'b');
+
+        assert!(!map.remove_if_first(second, 'a'), "another key");
+        assert!(!map.remove_if_first(first, 'b'), "another value");
+        assert!(map.remove_if_first(first, 'a'));
+
+        assert!(!map.add_if_empty(second, 'c'), "the key is in the hash table");
+        assert_eq!(map.iter().collect::<Vec<_>>(), [(second, &'b')]);
+    }
 }
