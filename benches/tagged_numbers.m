@@ -47,16 +47,13 @@ static double time_with(Work *work, long first_value) {
     }
 }
 
-#define COMPARE(name, work)                                                              \
-    do {                                                                                 \
-        double tagged = time_with(work, TAGGED_BASE), heap = time_with(work, HEAP_BASE); \
-        print_fact(name "_tagged", "ns", tagged);                                        \
-        print_fact(name "_heap", "ns", heap);                                            \
-        print_fact(name "_heap_to_tagged", "times", heap / tagged);                      \
-    } while (0)
+static void compare(const char *operation, Work *work) {
+    print_fact(operation, "ns, tagged", time_with(work, TAGGED_BASE));
+    print_fact(operation, "ns, on the heap", time_with(work, HEAP_BASE));
+}
 
 int main(void) {
-    COMPARE("create", create);
-    COMPARE("read", read_values);
-    COMPARE("hold_and_read", hold_and_read);
+    compare("create, and free with the pool", create);
+    compare("read", read_values);
+    compare("retain, read and release", hold_and_read);
 }
