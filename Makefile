@@ -12,7 +12,7 @@ OBJC = $(CLANG)
 all: runtime base checker ## Build everything under build/
 
 include make/setup.mk make/runtime.mk make/base.mk make/headers.mk make/test.mk make/checkers.mk make/soak.mk make/fuzz.mk make/install.mk
-include $(wildcard examples/*.mk benches/*.mk)
+include examples/examples.mk benches/bench.mk
 
 clean: ## Remove build/
 	rm -rf $(BUILD)

@@ -7,7 +7,7 @@ RUNS ?= 5
 BENCH := $(BUILD)/bench
 SUITES ?= paths sends arc_workload contention $(if $(GNUSTEP),foundation startup) $(UNCOMPARED_SUITES)
 # These use libarcrt-base, or would take libobjc2 many minutes.
-UNCOMPARED_SUITES := scaling $(basename $(notdir $(wildcard benches/tagged_numbers.m)))
+UNCOMPARED_SUITES := scaling tagged_numbers
 
 BENCH_FLAGS := -O2 -gdwarf-4 -Wall -Wextra -Werror -pthread
 BENCH_OBJC_FLAGS = $(BENCH_FLAGS) -fobjc-runtime=gnustep-2.0 -fblocks $(if $(filter %.arc.m,$<),-fobjc-arc)

@@ -11,8 +11,7 @@ CARGO_DIR := $(CARGO_TARGET_DIR)
 
 SONAME := libobjc.so.4.6
 RUNTIME := $(addprefix $(BUILD)/lib/,$(SONAME) libobjc.so libobjc.a)
-CHECKER_MANIFEST := $(wildcard tools/arcrt-check/Cargo.toml)
-CHECKER := $(if $(CHECKER_MANIFEST),$(BUILD)/bin/arcrt-check)
+CHECKER := $(BUILD)/bin/arcrt-check
 
 CARGO_BUILD := $(strip $(CARGO_ENV) $(CARGO) build --release --target-dir $(CARGO_DIR) \
 	$(RUST_TARGET:%=--target %))
@@ -55,6 +54,6 @@ $(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME) make/runtime.mk
 		--weaken-symbol=objc_enumerationMutation --weaken-symbol=NSCopyObject $(BUILD)/obj/arcrt.o
 	$(AR) rcs $@ $(BUILD)/obj/arcrt.o
 
-$(CHECKER): $(CARGO_INPUTS) $(if $(CHECKER),$(shell find $(dir $(CHECKER_MANIFEST)) -type f))
+$(CHECKER): $(CARGO_INPUTS) $(shell find tools/arcrt-check -type f)
 	$(CARGO_BUILD) --package arcrt-check
 	install -D $(CARGO_OUT)/arcrt-check $@
