@@ -5,7 +5,7 @@ use elf::dynamic::DynamicTable;
 use elf::endian::NativeEndian;
 use elf::file::Class::ELF64;
 use elf::hash::{GnuHashTable, SysVHashTable};
-use elf::relocation::RelaIterator;
+use elf::relocation::{Rela, RelaIterator};
 use elf::string_table::StringTable;
 use elf::symbol::{Symbol, SymbolTable};
 use libc::{Elf64_Phdr, Elf64_Rela, Elf64_Sym, dl_phdr_info};
@@ -148,7 +148,12 @@ impl<'a> Image<'a> {
             let hash =
                 GnuHashTable::new(NativeEndian, ELF64, self.table(abi::DT_GNU_HASH)?).ok()?;
             let (symbols, names) = self.symbols()?;
-            symbols.iter().take(hash.hdr.table_start_idx as usize).position(|symbol| {
+            let unhashed = match hash.hdr.table_start_idx {
+                // GNU ld says 1 if nothing is exported, however many imports there are.
+                1 => self.relocations().map(|it| it.r_sym).max()? + 1,
+                count => count,
+            };
+            symbols.iter().take(unhashed as usize).position(|symbol| {
                 names.get_raw(symbol.st_name as _).is_ok_and(|found| found == name.as_bytes())
             })
         })
@@ -173,18 +178,11 @@ impl<'a> Image<'a> {
     /// `replacement` must be code with the signature and the contract of that function.
     pub unsafe fn rebind(&self, name: &str, replacement: *const ()) -> Rebinding {
         let Some(index) = self.symbol_index(name) else { return Rebinding::NoSlot };
-        // Most relocations name no symbol, and the linker puts those first.
-        let relative = self.dynamic_entry(abi::DT_RELACOUNT).unwrap_or(0) * size_of::<Elf64_Rela>();
         let mut outcome = Rebinding::NoSlot;
-        let relocations =
-            [(abi::DT_RELA, relative, abi::DT_RELASZ), (abi::DT_JMPREL, 0, abi::DT_PLTRELSZ)]
-                .into_iter()
-                .filter_map(|(table, start, size)| {
-                    self.table(table)?.get(start..self.dynamic_entry(size)?)
-                })
-                .flat_map(|table| RelaIterator::new(NativeEndian, ELF64, table))
-                .filter(|it| ADDRESS_RELOCATIONS.contains(&it.r_type) && it.r_addend == 0)
-                .filter(|it| it.r_sym as usize == index);
+        let relocations = self
+            .relocations()
+            .filter(|it| ADDRESS_RELOCATIONS.contains(&it.r_type) && it.r_addend == 0)
+            .filter(|it| it.r_sym as usize == index);
         for relocation in relocations {
             let slot = self.bias.wrapping_add(relocation.r_offset as usize);
             // SAFETY: the slot holds that function, which the caller's can stand in for.
@@ -194,6 +192,18 @@ impl<'a> Image<'a> {
             outcome = Rebinding::Done;
         }
         outcome
+    }
+
+    /// At least those that name a symbol.
+    fn relocations(&self) -> impl Iterator<Item = Rela> {
+        // Most name none, and the linker puts those first.
+        let relative = self.dynamic_entry(abi::DT_RELACOUNT).unwrap_or(0) * size_of::<Elf64_Rela>();
+        [(abi::DT_RELA, relative, abi::DT_RELASZ), (abi::DT_JMPREL, 0, abi::DT_PLTRELSZ)]
+            .into_iter()
+            .filter_map(|(table, start, size)| {
+                self.table(table)?.get(start..self.dynamic_entry(size)?)
+            })
+            .flat_map(|table| RelaIterator::new(NativeEndian, ELF64, table))
     }
 
     /// # Safety
