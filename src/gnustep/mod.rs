@@ -38,7 +38,7 @@ pub fn image_loaded(address: usize) {
             adapt_to(image);
         }
     });
-    // Relaxed: the dynamic linker runs one image's constructors after another's.
+    // Relaxed: the dynamic linker's lock, which `for_each` takes, orders it after `adapt_to`.
     if BASE_IS_LOADED.load(Relaxed) {
         copy::rebind_new_callers();
     }

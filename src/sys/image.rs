@@ -10,7 +10,7 @@ use elf::string_table::StringTable;
 use elf::symbol::{Symbol, SymbolTable};
 use libc::{Elf64_Phdr, Elf64_Rela, Elf64_Sym, dl_phdr_info};
 use std::ffi::{CStr, c_int, c_void};
-use std::mem::offset_of;
+use std::mem::{MaybeUninit, offset_of};
 use std::ops::Range;
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -78,9 +78,10 @@ impl Newcomers {
     }
 
     /// Visits every image loaded since the last call, and after a `dlclose` perhaps a few more.
+    /// It may wait for another thread's `dlopen`, so it must not be called from a visitor.
     pub fn for_each(&self, mut visit: impl FnMut(&Image)) {
         let mut known = None;
-        for_each(|image| {
+        for_each_relocated(|image| {
             let known = known.get_or_insert_with(|| {
                 // Relaxed: the dynamic linker's lock, which is recursive, orders the callers.
                 let added = image.process_loads - self.0.swap(image.process_loads, Relaxed);
@@ -91,6 +92,25 @@ impl Newcomers {
             match known.checked_sub(1) {
                 Some(rest) => *known = rest,
                 None => visit(image),
+            }
+        });
+    }
+}
+
+/// [`for_each`] at a moment when every image may be rebound. `dlopen` lists an image before it
+/// relocates it, and nothing keeps it out while the constructors of a starting program run.
+fn for_each_relocated(mut visit: impl FnMut(&Image)) {
+    let mut is_done = false;
+    while !is_done {
+        let mut loads = 0;
+        for_each(|image| loads = image.process_loads);
+        // It takes the lock that `dlopen` holds throughout, so those loads are then complete.
+        // SAFETY: any address may be asked about, and the result is writable.
+        unsafe { libc::dladdr(std::ptr::null(), MaybeUninit::uninit().as_mut_ptr()) };
+        for_each(|image| {
+            is_done = image.process_loads == loads;
+            if is_done {
+                visit(image);
             }
         });
     }
