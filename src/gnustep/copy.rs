@@ -13,14 +13,18 @@ use crate::object::{Class, ClassFlags, Id, Object};
 use crate::sys::image::{Image, Newcomers, Rebinding};
 use std::ffi::c_void;
 use std::ptr::{null_mut, with_exposed_provenance_mut};
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
 
 pub(super) const NAME: &str = "NSCopyObject";
 
 /// Base's `GSDebugAllocationAdd`, which keeps its statistics. Accessed relaxed: it points to code.
 static RECORD_ALLOCATION: AtomicPtr<c_void> = AtomicPtr::new(null_mut());
 
+/// Base's own `NSCopyObject`, or zero. Accessed relaxed, under the dynamic linker's lock.
+static ORIGINAL: AtomicUsize = AtomicUsize::new(0);
+
 pub(super) fn adapt_to(base: &Image) {
+    ORIGINAL.store(base.definition(NAME).unwrap_or(0), Relaxed);
     if let Some(record) = base.definition("GSDebugAllocationAdd") {
         RECORD_ALLOCATION.store(with_exposed_provenance_mut(record), Relaxed);
     }
@@ -42,8 +46,9 @@ pub(super) fn rebind_new_callers() {
 }
 
 fn rebind(caller: &Image) -> Rebinding {
+    let original = Some(ORIGINAL.load(Relaxed)).filter(|&address| address != 0);
     // SAFETY: it has that function's signature and contract.
-    unsafe { caller.rebind(NAME, copy_object as *const ()) }
+    unsafe { caller.rebind(NAME, original, copy_object as *const ()) }
 }
 
 /// A bitwise copy with a count of 1. As with Base's, it does not retain what its ivars refer to.

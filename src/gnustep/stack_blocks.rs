@@ -9,7 +9,7 @@ use crate::sys::image::Image;
 
 pub(super) fn adapt_to(base: &Image) {
     // SAFETY: it differs only in what it returns for a stack block, which is what Base expects.
-    unsafe { base.rebind("objc_retain", retain_or_copy as *const ()) };
+    unsafe { base.rebind("objc_retain", None, retain_or_copy as *const ()) };
 }
 
 extern "C-unwind" fn retain_or_copy(value: Id) -> Id {

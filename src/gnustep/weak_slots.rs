@@ -12,8 +12,8 @@ pub(super) fn adapt_to(base: &Image) {
     // SAFETY: each replacement has the signature and the contract of the function named.
     let outcomes = unsafe {
         [
-            base.rebind("objc_storeWeak", store as *const ()),
-            base.rebind("objc_initWeak", init as *const ()),
+            base.rebind("objc_storeWeak", None, store as *const ()),
+            base.rebind("objc_initWeak", None, init as *const ()),
         ]
     };
     if outcomes.contains(&Rebinding::Refused) || super::holds_the_runtime(base) {

@@ -15,16 +15,17 @@ use std::ops::Range;
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// The relocations that leave a function's address in a word. The two CPUs' numbers do not overlap
-/// among the relocations that a dynamic linker accepts.
-const ADDRESS_RELOCATIONS: [u32; 6] = [
+/// The relocations that leave a function's address in the global offset table. The two CPUs'
+/// numbers do not overlap among the relocations that a dynamic linker accepts.
+const TABLE_RELOCATIONS: [u32; 4] = [
     abi::R_X86_64_JUMP_SLOT,
     abi::R_X86_64_GLOB_DAT,
-    abi::R_X86_64_64,
     abi::R_AARCH64_JUMP_SLOT,
     abi::R_AARCH64_GLOB_DAT,
-    abi::R_AARCH64_ABS64,
 ];
+
+/// Those that leave it in the image's own data.
+const DATA_RELOCATIONS: [u32; 2] = [abi::R_X86_64_64, abi::R_AARCH64_ABS64];
 
 /// An image that the dynamic linker keeps mapped for `'a`.
 pub struct Image<'a> {
@@ -152,8 +153,10 @@ impl<'a> Image<'a> {
         {
             let value = index * size_of::<Elf64_Sym>() + offset_of!(Elf64_Sym, st_value);
             let unbiased = replacement.expose_provenance().wrapping_sub(self.bias);
+            // Relaxed: a look-up needs nothing but the address.
+            let change = |word: &AtomicUsize| word.store(unbiased, Relaxed);
             // SAFETY: the dynamic linker adds the bias back, and so arrives at the replacement.
-            unsafe { self.write(table.expose_provenance() + value, unbiased) };
+            unsafe { self.write(table.expose_provenance() + value, change) };
         }
     }
 
@@ -192,21 +195,39 @@ impl<'a> Image<'a> {
         found.ok()?
     }
 
-    /// Sends the image's calls of the function `name` to `replacement`.
+    /// Sends the image's calls of the function `name` to `replacement`. A variable that began as
+    /// that function follows only if it holds `original`, since the program may have changed it.
     ///
     /// # Safety
     /// `replacement` must be code with the signature and the contract of that function.
-    pub unsafe fn rebind(&self, name: &str, replacement: *const ()) -> Rebinding {
+    pub unsafe fn rebind(
+        &self,
+        name: &str,
+        original: Option<usize>,
+        replacement: *const (),
+    ) -> Rebinding {
         let Some(index) = self.symbol_index(name) else { return Rebinding::NoSlot };
+        let replacement = replacement.expose_provenance();
         let mut outcome = Rebinding::NoSlot;
-        let relocations = self
-            .relocations()
-            .filter(|it| ADDRESS_RELOCATIONS.contains(&it.r_type) && it.r_addend == 0)
-            .filter(|it| it.r_sym as usize == index);
-        for relocation in relocations {
+        for relocation in
+            self.relocations().filter(|it| it.r_sym as usize == index && it.r_addend == 0)
+        {
+            let is_data = DATA_RELOCATIONS.contains(&relocation.r_type);
+            if !is_data && !TABLE_RELOCATIONS.contains(&relocation.r_type) {
+                continue;
+            }
             let slot = self.bias.wrapping_add(relocation.r_offset as usize);
+            let is_variable = is_data && !self.is_read_only(slot);
+            // Relaxed: a thread that calls through the slot needs nothing but the address.
+            let change = |word: &AtomicUsize| match original {
+                _ if !is_variable => word.store(replacement, Relaxed),
+                Some(original) => {
+                    _ = word.compare_exchange(original, replacement, Relaxed, Relaxed)
+                }
+                None => {}
+            };
             // SAFETY: the slot holds that function, which the caller's can stand in for.
-            if !unsafe { self.write(slot, replacement.expose_provenance()) } {
+            if !unsafe { self.write(slot, change) } {
                 return Rebinding::Refused;
             }
             outcome = Rebinding::Done;
@@ -227,33 +248,33 @@ impl<'a> Image<'a> {
     }
 
     /// # Safety
-    /// Whoever reads the word at `slot` must be able to use `value`.
-    unsafe fn write(&self, slot: usize, value: usize) -> bool {
+    /// Whoever reads the word at `slot` must be able to use what `change` leaves there.
+    unsafe fn write(&self, slot: usize, change: impl FnOnce(&AtomicUsize)) -> bool {
         let Some(segment) = self.segment_at(slot) else { return false };
         if segment.p_flags & abi::PF_X != 0 || !slot.is_multiple_of(align_of::<usize>()) {
             return false;
         }
-        // SAFETY: `sysconf` has no preconditions.
-        let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-        let page_of = |address: usize| address & !(page_size - 1);
-        // glibc rounds both ends of the range down, and leaves the rest writable.
-        let is_read_only = segment.p_flags & abi::PF_W == 0
-            || self
-                .ranges(abi::PT_GNU_RELRO)
-                .any(|(_, range)| (page_of(range.start)..page_of(range.end)).contains(&slot));
+        let is_read_only = self.is_read_only(slot);
         let protect = |protection| {
             let page = with_exposed_provenance_mut(page_of(slot));
             // SAFETY: the page holds only data, and stays readable.
-            !is_read_only || unsafe { libc::mprotect(page, page_size, protection) } == 0
+            !is_read_only || unsafe { libc::mprotect(page, page_size(), protection) } == 0
         };
         if !protect(libc::PROT_READ | libc::PROT_WRITE) {
             return false;
         }
-        // Relaxed: a thread that calls through the slot needs nothing but the address.
         // SAFETY: the word is aligned and now writable.
-        unsafe { AtomicUsize::from_ptr(with_exposed_provenance_mut(slot)) }.store(value, Relaxed);
+        change(unsafe { AtomicUsize::from_ptr(with_exposed_provenance_mut(slot)) });
         protect(libc::PROT_READ);
         true
+    }
+
+    fn is_read_only(&self, address: usize) -> bool {
+        // glibc rounds both ends of the range down, and leaves the rest writable.
+        self.segment_at(address).is_some_and(|segment| segment.p_flags & abi::PF_W == 0)
+            || self
+                .ranges(abi::PT_GNU_RELRO)
+                .any(|(_, range)| (page_of(range.start)..page_of(range.end)).contains(&address))
     }
 
     fn ranges(&self, kind: u32) -> impl Iterator<Item = (&'a Elf64_Phdr, Range<usize>)> {
@@ -300,6 +321,15 @@ impl<'a> Image<'a> {
     }
 }
 
+fn page_size() -> usize {
+    // SAFETY: `sysconf` has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+fn page_of(address: usize) -> usize {
+    address & !(page_size() - 1)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -331,7 +361,7 @@ mod tests {
             if image.contains((stand_in as *const ()).addr()) {
                 for name in ["gethostid", "no_such_symbol"] {
                     // SAFETY: the signatures agree, and nothing else here asks for the host's id.
-                    outcomes.push(unsafe { image.rebind(name, stand_in as *const ()) });
+                    outcomes.push(unsafe { image.rebind(name, None, stand_in as *const ()) });
                 }
             }
         });

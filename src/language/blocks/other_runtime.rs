@@ -67,10 +67,12 @@ pub fn detect() {
 pub fn redirect_new_images() {
     static IMAGES: Newcomers = Newcomers::new();
     let Some(takeover) = TAKEOVER.get() else { return };
+    let Calls { copy, release, assign, dispose } = takeover.theirs;
+    let theirs = [copy as usize, release as usize, assign as usize, dispose as usize];
     IMAGES.for_each(|image| {
-        for (name, address) in NAMES.into_iter().zip(takeover.ours) {
+        for ((name, theirs), ours) in NAMES.into_iter().zip(theirs).zip(takeover.ours) {
             // SAFETY: it is our function of the same name.
-            unsafe { image.rebind(name, std::ptr::with_exposed_provenance(address)) };
+            unsafe { image.rebind(name, Some(theirs), std::ptr::with_exposed_provenance(ours)) };
         }
     });
 }
