@@ -4,9 +4,12 @@
 // skip: aarch64 static (it needs the host's library, and the shared runtime)
 #include "parts/copying.h"
 
+static __typeof__(_Block_copy) *volatile in_variable = _Block_copy;
+
 int main(int argc, char **argv) {
     (void)argv;
     check_copying();
+    CHECK(in_variable == _Block_copy);
     if (argc > 1) return 0;
     const char *orders[] = {"LD_PRELOAD=libBlocksRuntime.so.0",
                             "LD_PRELOAD=libobjc.so.4.6 libBlocksRuntime.so.0"};

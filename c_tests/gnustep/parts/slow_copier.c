@@ -6,7 +6,7 @@ void *NSCopyObject(void *object, size_t extra_bytes, void *zone);
 
 static void *copy(void *object) { return NSCopyObject(object, 0, NULL); }
 
-static void *(*choose_slowly(void))(void *) {
+__attribute__((used)) static void *(*choose_slowly(void))(void *) {
     usleep(300 * 1000);
     return copy;
 }
