@@ -102,9 +102,11 @@ pub unsafe fn copy_struct(
     let Ok(size) = usize::try_from(size) else {
         fatal!("cannot copy a struct property of {size} bytes: the size is negative or overflowed");
     };
-    let _locks = guarded.map(|[a, b]| STRUCT_LOCKS.lock_pair(Stripe::of(a), Stripe::of(b)));
     // SAFETY: the caller's promise.
-    unsafe { std::ptr::copy(from.cast::<u8>(), to.cast(), size) }
+    let copy = || unsafe { std::ptr::copy(from.cast::<u8>(), to.cast(), size) };
+    let Some([a, b]) = guarded else { return copy() };
+    let _locks = STRUCT_LOCKS.lock_pair(Stripe::of(a), Stripe::of(b));
+    copy();
 }
 
 /// Runs a C++ copy while holding the `guarded` addresses. That is user code, so the locks are

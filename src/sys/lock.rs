@@ -23,6 +23,15 @@ pub struct Guard<'a, T> {
     held: Option<SpinMutexGuard<'a, ()>>,
 }
 
+/// Two locks, which may be the same one.
+///
+/// The second guard is not an `Option`: the optimiser may test the fields of an absent one before
+/// its tag, and valgrind reports that in the user's program.
+pub struct PairGuard<'a, T> {
+    first: Guard<'a, T>,
+    second: Guard<'a, T>,
+}
+
 impl<T> Lock<T> {
     pub const fn new(data: T) -> Self {
         Self { raw: SpinMutex::new(()), data: UnsafeCell::new(data) }
@@ -32,6 +41,21 @@ impl<T> Lock<T> {
     pub fn lock(&self) -> Guard<'_, T> {
         let held = (!thread::is_only_thread()).then(|| self.acquire());
         Guard { lock: self, held }
+    }
+
+    /// Takes this lock and `second`, the one at the lower address first.
+    #[inline(always)]
+    pub fn lock_with<'a>(&'a self, second: &'a Self) -> PairGuard<'a, T> {
+        if second.address() < self.address() {
+            let second = second.lock();
+            return PairGuard { first: self.lock(), second };
+        }
+        let first = self.lock();
+        let is_same = std::ptr::eq(self, second);
+        PairGuard {
+            first,
+            second: if is_same { Guard { lock: self, held: None } } else { second.lock() },
+        }
     }
 
     /// Runs `body` under the lock if that takes neither a wait nor a call, so that a fast path
@@ -95,6 +119,19 @@ impl<'a, T> Guard<'a, T> {
     /// Gives up the lock, and returns it for later.
     pub fn unlock(self) -> &'a Lock<T> {
         self.lock
+    }
+}
+
+// Each borrows the whole pair, since both guards may lead to the same data.
+impl<T> PairGuard<'_, T> {
+    #[inline(always)]
+    pub fn first(&mut self) -> &mut T {
+        &mut self.first
+    }
+
+    #[inline(always)]
+    pub fn second(&mut self) -> &mut T {
+        &mut self.second
     }
 }
 
@@ -169,5 +206,21 @@ mod tests {
             }
         });
         assert_eq!(*counter.lock(), 8_000);
+    }
+
+    #[test]
+    fn a_pair_is_held_in_either_order_and_may_be_one_lock() {
+        let locks = [Lock::new(0), Lock::new(1)];
+        let check_pairs = || {
+            for (a, b) in [(0, 1), (1, 0), (1, 1)] {
+                let mut pair = locks[a].lock_with(&locks[b]);
+                assert_eq!((*pair.first(), *pair.second()), (a, b));
+                assert!(locks[a].raw.is_locked() && locks[b].raw.is_locked());
+                drop(pair);
+                assert!(!locks.iter().any(|lock| lock.raw.is_locked()));
+            }
+        };
+        // With one thread, locks are not taken.
+        std::thread::scope(|scope| _ = scope.spawn(check_pairs));
     }
 }

@@ -1,13 +1,13 @@
 //! One lock for each group of addresses, so that unrelated objects rarely wait for each other.
 
 use super::fork::{ForkLock, Forkable};
-use super::lock::{Guard, Lock};
+use super::lock::{Guard, Lock, PairGuard};
 
 pub const STRIPE_BITS: u32 = 6;
 pub const STRIPE_COUNT: usize = 1 << STRIPE_BITS;
 
 /// Which stripe an address belongs to.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Stripe(usize);
 
 impl Stripe {
@@ -61,16 +61,9 @@ impl<T> Striped<T> {
         self.get(Stripe::of(address)).lock()
     }
 
-    /// Locks both stripes, the lower one first. The second guard is absent if they are the same.
     #[inline(always)]
-    pub fn lock_pair(&self, a: Stripe, b: Stripe) -> (Guard<'_, T>, Option<Guard<'_, T>>) {
-        if b < a {
-            let second = self.get(b).lock();
-            (self.get(a).lock(), Some(second))
-        } else {
-            let first = self.get(a).lock();
-            (first, (a != b).then(|| self.get(b).lock()))
-        }
+    pub fn lock_pair(&self, first: Stripe, second: Stripe) -> PairGuard<'_, T> {
+        self.get(first).lock_with(self.get(second))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Lock<T>> {

@@ -90,18 +90,18 @@ fn overwrite(variable: Variable, value: Id, form: Form) -> Id {
         let old = Content::from_bits(bits);
         let old_stripe = old.stripe(variable);
         let new_stripe = value.object().map_or(old_stripe, |new| Stripe::of(new.address()));
-        let (mut old_table, mut new_table) = SIDE_TABLES.lock_pair(old_stripe, new_stripe);
+        let mut tables = SIDE_TABLES.lock_pair(old_stripe, new_stripe);
         if variable.bits() != bits {
             continue;
         }
         if let Content::Address(old) = old {
-            old_table.weak.unregister(old, variable);
+            tables.first().weak.unregister(old, variable);
         }
         let Some(object) = value.object() else {
             variable.set(value);
             return value;
         };
-        return new_table.as_mut().unwrap_or(&mut old_table).point(variable, object, form);
+        return tables.second().point(variable, object, form);
     }
 }
 
