@@ -71,6 +71,35 @@ static void add_under_nested_locks(int index) {
     }
 }
 
+// More locks than stripes, so that some lines of waiters are mixed.
+enum { LINES = 66, LINE_LENGTH = 2 };
+static _Atomic int arrivals;
+static long served[LINES];
+
+static void *wait_in_line(void *count) {
+    arrivals++;
+    objc_sync_enter(count);
+    ++*(long *)count;
+    CHECK_EQ(objc_sync_exit(count), 0);
+    return NULL;
+}
+
+static void each_lock_serves_its_own_line(void) {
+    pthread_t threads[LINES][LINE_LENGTH];
+    for (int line = 0; line < LINES; line++) {
+        objc_sync_enter((id)&served[line]);
+        for (int i = 0; i < LINE_LENGTH; i++)
+            CHECK_EQ(pthread_create(&threads[line][i], NULL, wait_in_line, &served[line]), 0);
+        while (arrivals < (line + 1) * LINE_LENGTH) sched_yield();
+    }
+    for (int line = LINES - 1; line >= 0; line--) {
+        CHECK_EQ(served[line], 0);
+        CHECK_EQ(objc_sync_exit((id)&served[line]), 0);
+        for (int i = 0; i < LINE_LENGTH; i++) pthread_join(threads[line][i], NULL);
+        CHECK_EQ(served[line], LINE_LENGTH);
+    }
+}
+
 int main(void) {
     id marking = new_instance(marking_class());
     is_recursive(marking);
@@ -85,6 +114,7 @@ int main(void) {
 
     many_at_once_in_any_order();
     unused_locks_take_no_memory();
+    each_lock_serves_its_own_line();
     race(6, add_under_nested_locks);
     CHECK_EQ(totals[0], 3 * scaled(20000));
     CHECK_EQ(totals[1], 3 * scaled(20000));

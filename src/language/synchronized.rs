@@ -1,7 +1,8 @@
 //! `@synchronized`: a recursive lock for any address, which exists only while it is held.
 //!
-//! Waiters sleep in order of arrival. One that is woken competes with newcomers, which keeps a
-//! busy lock moving; once it has lost a few times, the lock is handed to it instead.
+//! Waiters sleep in order of arrival, and only a lock's first is ever awake. It competes with
+//! newcomers, which keeps a busy lock moving; once it has lost a few times, the lock is handed to
+//! it instead.
 
 use crate::sys::fork::Forkable;
 use crate::sys::inline_map::{InlineMap, Key};
@@ -35,7 +36,7 @@ struct Waiter {
     key: Key,
     thread: ThreadId,
     losses: u32,
-    /// Relaxed: it only ends a sleep, after which the waiter takes the table's lock.
+    /// Relaxed: it is written under the table's lock, which the waiter takes when its sleep ends.
     is_woken: Arc<AtomicU32>,
 }
 
@@ -68,6 +69,10 @@ impl Table {
         }
         true
     }
+
+    fn first_waiter(&self, key: Key) -> Option<usize> {
+        self.waiters.iter().position(|waiter| waiter.key == key)
+    }
 }
 
 pub fn try_enter(key: Key) -> bool {
@@ -84,23 +89,31 @@ pub fn enter(key: Key) {
 
 #[inline(never)]
 extern "C" fn enter_slowly(key: Key) {
-    for losses in 0.. {
-        let mut table = TABLES.lock(key.get());
-        if table.try_enter(key) {
-            return;
-        }
-        let is_woken = Arc::new(AtomicU32::new(0));
-        let waiter =
-            Waiter { key, thread: ThreadId::current(), losses, is_woken: is_woken.clone() };
-        if losses == 0 {
-            table.waiters.push_back(waiter)
-        } else {
-            table.waiters.push_front(waiter)
-        }
-        drop(table);
+    let mut table = TABLES.lock(key.get());
+    if !table.try_enter(key) {
+        wait_in_line(table, key);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn wait_in_line(mut table: Guard<'_, Table>, key: Key) {
+    let is_woken = Arc::new(AtomicU32::new(0));
+    let thread = ThreadId::current();
+    table.waiters.push_back(Waiter { key, thread, losses: 0, is_woken: is_woken.clone() });
+    loop {
+        let lock = table.unlock();
         while is_woken.load(Relaxed) == 0 {
             kernel::wait(&is_woken, 0);
         }
+        table = lock.lock();
+        let place = table.first_waiter(key).expect("a woken waiter stays first in line");
+        if table.try_enter(key) {
+            table.waiters.remove(place);
+            return;
+        }
+        table.waiters[place].losses += 1;
+        is_woken.store(0, Relaxed);
     }
 }
 
@@ -132,14 +145,19 @@ extern "C" fn exit_slowly(key: Key) -> bool {
 #[cold]
 #[inline(never)]
 fn wake_next(mut table: Guard<'_, Table>, key: Key) {
-    let first = table.waiters.iter().position(|waiter| waiter.key == key);
-    let Some(waiter) = first.and_then(|index| table.waiters.remove(index)) else { return };
-    if waiter.losses >= LOSSES_BEFORE_HANDOVER {
-        table.holds.add(key, Hold { owner: waiter.thread, depth: 0 });
+    let Some(place) = table.first_waiter(key) else { return };
+    let Table { holds, waiters } = &mut *table;
+    let waiter = &waiters[place];
+    if waiter.is_woken.load(Relaxed) != 0 {
+        return;
     }
+    if waiter.losses >= LOSSES_BEFORE_HANDOVER {
+        holds.add(key, Hold { owner: waiter.thread, depth: 0 });
+    }
+    let is_woken = waiter.is_woken.clone();
+    is_woken.store(1, Relaxed);
     drop(table);
-    waiter.is_woken.store(1, Relaxed);
-    kernel::wake_all(&waiter.is_woken);
+    kernel::wake_all(&is_woken);
 }
 
 /// Holds a lock until it is dropped, by an exception too.
