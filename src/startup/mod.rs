@@ -13,6 +13,9 @@ use crate::object::{ClassFlags, tagged};
 use crate::sys::{options, report, sanitizer};
 
 /// A stage that runs once. `pthread_once` is used because it recovers from a fork in mid-run.
+///
+/// A thread in `dlopen` may be waiting for the stage, so its body must not call what waits for a
+/// `dlopen`, such as `dlsym` or `dladdr`.
 struct Stage(std::cell::UnsafeCell<libc::pthread_once_t>);
 
 // SAFETY: only `pthread_once` touches the cell.
@@ -36,6 +39,7 @@ static CONSTRUCTOR: extern "C" fn() = construct;
 
 extern "C" fn construct() {
     prepare();
+    blocks::other_runtime::redirect_new_images();
     if check::must_start_at_once() {
         start();
     }

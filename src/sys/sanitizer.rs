@@ -1,7 +1,8 @@
 //! Tells checking tools what they cannot see for themselves: above all ThreadSanitizer, when the
 //! program was built with it, about the orderings inside this library, which is not instrumented.
 
-use std::ffi::{CStr, c_void};
+use super::image;
+use std::ffi::c_void;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 // Relaxed throughout: these are set once at start-up, and point at code that is already mapped.
@@ -9,15 +10,15 @@ static ACQUIRE: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 static RELEASE: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
 pub fn detect() {
-    // SAFETY: `dlsym` takes any terminated name; `dlerror` drops the message of a miss, which
-    // the program would otherwise take for its own.
-    let find = |name: &CStr| unsafe {
-        let function = libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
-        libc::dlerror();
-        function
-    };
-    ACQUIRE.store(find(c"__tsan_acquire"), Relaxed);
-    RELEASE.store(find(c"__tsan_release"), Relaxed);
+    image::for_each(|image| {
+        if !is_present()
+            && let Some(acquire) = image.definition("__tsan_acquire")
+            && let Some(release) = image.definition("__tsan_release")
+        {
+            ACQUIRE.store(std::ptr::with_exposed_provenance_mut(acquire), Relaxed);
+            RELEASE.store(std::ptr::with_exposed_provenance_mut(release), Relaxed);
+        }
+    });
 }
 
 #[inline(always)]

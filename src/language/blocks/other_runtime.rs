@@ -61,9 +61,9 @@ pub fn detect() {
         }
         Some(_) => {}
     });
-    redirect_new_images();
 }
 
+/// It may wait for another thread's `dlopen`.
 pub fn redirect_new_images() {
     static IMAGES: Newcomers = Newcomers::new();
     let Some(takeover) = TAKEOVER.get() else { return };
