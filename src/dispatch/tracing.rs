@@ -3,11 +3,12 @@
 
 use super::arch;
 use super::lookup::{self, Message};
-use crate::class::encoding::{Signature, Type};
+use crate::class::encoding::{Signature, Type, frame_size};
 use crate::class::lookup::{find, flush_caches};
 use crate::class::selectors;
 use crate::object::{Id, Imp, Sel, SelectorKey};
 use crate::sys::fork::Forkable;
+use crate::sys::kernel;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
 use crate::sys::tls::thread_state;
@@ -19,8 +20,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// To regain control after a method, the runtime calls it on a copy of this much of the stack.
 pub(super) const STACK_BYTES_PASSED_ON: usize = 256;
 
-/// Taken for an argument whose encoding gives no size, as a vector's does not.
-const UNKNOWN_SIZE: usize = 64;
+/// From where either CPU's `call_router` saves the message to the caller's stack arguments.
+const MOST_BYTES_BELOW_ARGUMENTS: usize = 208;
+
+const SMALLEST_PAGE: usize = 4096;
 
 /// What a hook answers, in place of an implementation, to be called again on the way back.
 const CALL_AGAIN: usize = 1;
@@ -64,7 +67,8 @@ pub(super) extern "C-unwind" fn route(message: &mut Message, returns_structure: 
     // SAFETY: the hook has this signature.
     match unsafe { hook(message.receiver, message.selector, Some(imp), 0, 0) } {
         0 => imp,
-        CALL_AGAIN if has_large_arguments(*message) => imp,
+        CALL_AGAIN if most_stack_bytes(*message).is_none_or(|it| it > STACK_BYTES_PASSED_ON) => imp,
+        CALL_AGAIN if !can_copy_stack(message) => imp,
         CALL_AGAIN => {
             pending().set(imp as usize);
             arch::traced_call(returns_structure)
@@ -74,14 +78,28 @@ pub(super) extern "C-unwind" fn route(message: &mut Message, returns_structure: 
     }
 }
 
-fn has_large_arguments(message: Message) -> bool {
+/// No less than the method's arguments take on the stack, if their sizes are known.
+fn most_stack_bytes(message: Message) -> Option<usize> {
     let method = message.receiver.class().and_then(|class| find(class, message.selector));
     let types = message.selector.types().or(method.map(|method| method.types()));
-    let arguments = Signature::new(types.unwrap_or(c"").into()).skip(3);
-    let sizes = arguments.map(|parsed| parsed.and_then(Type::size).unwrap_or(UNKNOWN_SIZE));
-    // Each is taken to go on the stack, with the most padding that a scalar can have.
-    let bytes = sizes.fold(0usize, |sum, size| sum.saturating_add(size.next_multiple_of(16)));
-    bytes > STACK_BYTES_PASSED_ON
+    let types = types.unwrap_or(c"").into();
+    let mut unexplained = frame_size(types).unwrap_or(0).saturating_sub(size_of::<Message>());
+    let mut bytes = 0usize;
+    for argument in Signature::new(types).skip(3) {
+        let size = argument.and_then(Type::size).ok()?;
+        unexplained = unexplained.saturating_sub(size);
+        // Each is taken to go on the stack, with the most padding that a scalar can have.
+        bytes = bytes.checked_add(size.checked_next_multiple_of(16)?)?;
+    }
+    // clang counts vectors only in the frame's size. One may need as much padding again.
+    bytes.checked_add(unexplained.checked_mul(2)?)
+}
+
+/// Whether the copy would stay within the stack. A coroutine's may end just above the caller.
+fn can_copy_stack(saved: &Message) -> bool {
+    let here = std::ptr::from_ref(saved).addr();
+    let end = here + MOST_BYTES_BELOW_ARGUMENTS + STACK_BYTES_PASSED_ON;
+    end / SMALLEST_PAGE == here / SMALLEST_PAGE || kernel::can_read(end)
 }
 
 pub(super) extern "C" fn take_pending() -> Imp {

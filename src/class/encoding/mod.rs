@@ -16,4 +16,4 @@ pub use cursor::Cursor;
 pub use error::Malformed;
 pub use parser::{Member, Members, Type};
 pub use qualifiers::Qualifiers;
-pub use signature::{Signature, skip_offset};
+pub use signature::{Signature, frame_size, skip_offset};

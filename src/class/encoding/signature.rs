@@ -10,6 +10,12 @@ pub fn skip_offset(mut text: Cursor) -> Cursor {
     text
 }
 
+/// The bytes that the arguments take in all, if the signature says, as a compiler's does.
+pub fn frame_size(signature: Cursor) -> Option<usize> {
+    let start = Type::parse_in_signature(signature).ok()?.end;
+    str::from_utf8(start.until(skip_offset(start))).ok()?.parse().ok()
+}
+
 /// Yields the types in order, and ends after the first that is malformed.
 pub struct Signature<'a> {
     rest: Option<Cursor<'a>>,
