@@ -14,14 +14,16 @@
 @end
 @implementation Gauge
 - (long)value { return 2; }
+- (long)countByEnumeratingWithState:(void *)state objects:(id *)objects count:(long)count {
+    return (void)state, (void)objects, count;
+}
 @end
 
 static int mismatches;
 static long substitute(void) { return 99; }
 
 static IMP on_mismatch(Class cls, SEL selector, struct objc_slot2 *found) {
-    CHECK(found->method == class_getMethodImplementation(cls, @selector(value)));
-    CHECK_STR_EQ(sel_getName(selector), "value");
+    CHECK(found->method == class_getMethodImplementation(cls, sel_getUid(sel_getName(selector))));
     mismatches++;
     return (IMP)(void *)substitute;
 }
@@ -67,6 +69,10 @@ int main(void) {
         CHECK([(Gauge *)counter value] == 99 && [(Counter *)gauge value] == 99);
         CHECK_EQ(mismatches, 2 * round);
     }
+    // The runtime has code of its own around this method, which must give way too.
+    SEL enumerate = sel_registerTypedName_np("countByEnumeratingWithState:objects:count:", "i@:^v^@i");
+    long (*send)(id, SEL, void *, id *, long) = (void *)objc_msgSend;
+    for (int round = 0; round < 2; round++) CHECK_EQ(send(gauge, enumerate, NULL, NULL, 5), 99);
     objc_release(counter);
     objc_release(gauge);
 }

@@ -82,17 +82,23 @@ fn find_and_cache(class: Class, selector: Sel) -> Option<Method> {
     })
 }
 
-/// The code that `class` has for the selector, perhaps after its resolver has added some.
-fn implementation(class: Class, selector: Sel) -> Option<Imp> {
+/// The code that `class` has for the selector, perhaps after its resolver has added some. The
+/// wrapper, if any, stands in for the method but not for what a mismatch hook chose in its place.
+fn choose(class: Class, selector: Sel, wrapper: fn(Class, Sel) -> Option<Imp>) -> Option<Imp> {
     let method = find_and_cache(class, selector).or_else(|| resolve(class, selector))?;
     let is_mismatch = !selectors::are_equal(selector, method.selector());
-    let substitute = is_mismatch.then(|| hooks::on_mismatch(class, selector, method)).flatten();
-    Some(substitute.unwrap_or(method.imp()))
+    let answer = is_mismatch.then(|| hooks::on_mismatch(class, selector, method)).flatten();
+    let imp = method.imp();
+    let substitute = answer.filter(|&answer| answer as usize != imp as usize);
+    Some(substitute.or_else(|| wrapper(class, selector)).unwrap_or(imp))
+}
+
+fn implementation(class: Class, selector: Sel) -> Option<Imp> {
+    choose(class, selector, |_, _| None)
 }
 
 fn implementation_for_send(class: Class, selector: Sel) -> Option<Imp> {
-    let imp = implementation(class, selector)?;
-    Some(wrappers::for_send(class, selector).unwrap_or(imp))
+    choose(class, selector, wrappers::for_send)
 }
 
 /// The code to run for a message, whose receiver it may change.
