@@ -65,8 +65,8 @@ macro_rules! send {
             keep_probing!(),
             "jmp [r11 + 8]",
             "7: jmp {nil}@PLT",
-            // A tagged pointer. It has its own probe, to save it a jump.
-            ".p2align 4",
+            // A tagged pointer. It has its own probe, to save it a jump, all in one cache line.
+            ".p2align 6",
             concat!("4: mov r11, ", $receiver),
             "and r11d, {slot_mask}",
             "mov r10, [rip + {classes}@GOTPCREL]",
