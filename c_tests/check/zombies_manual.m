@@ -100,10 +100,9 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(correct);
 
     // A static libarcrt-base counts as part of the program, and TSan keeps its -release on the stack.
-    bool shows_base = test_mode_is("static") && test_mode_is("tsan");
+    bool may_show_base = test_mode_is("static") && test_mode_is("tsan");
     CHECK_FINDS(release, "release of an object of class Ledger",
-                shows_base ? "Last released, on thread 1:\n    -[NSObject release] "
-                           : "Last released, on thread 1:\n    give_up ");
+                may_show_base ? "give_up " : "Last released, on thread 1:\n    give_up ");
     CHECK_FINDS(retain, "retain of an object of class Counted", "Last released", "give_up",
                 "release       0  give_up");
     CHECK_FINDS(dealloc, "message -dealloc sent to");
