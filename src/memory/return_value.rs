@@ -8,6 +8,7 @@ use super::observer::{self, Use};
 use super::pool::stack::stack;
 use super::{autorelease, count};
 use crate::object::{Id, Object};
+use std::hint::cold_path;
 
 const GAP: usize = 8;
 
@@ -44,12 +45,14 @@ extern "C-unwind" fn offer_slowly(object: Object, return_address: usize) -> Id {
 fn take(object: Object, return_address: usize) -> bool {
     let stack = stack();
     if stack.return_address.replace(0).wrapping_add(GAP) != return_address {
+        cold_path();
         return false;
     }
     if stack.parked.get() == Some(object) {
         stack.parked.set(None);
         return true;
     }
+    cold_path();
     // That call ended in a plain autorelease, as code without ARC does.
     let page = stack
         .ready_page()
@@ -57,7 +60,8 @@ fn take(object: Object, return_address: usize) -> bool {
     page.and_then(|page| page.take()).is_some()
 }
 
-/// The caller's half: returns `value` with a reference for the caller.
+/// The caller's half: returns `value` with a reference for the caller. The hints keep a
+/// successful handshake free of taken jumps.
 #[inline(always)]
 pub fn claim(value: Id, return_address: usize) -> Id {
     #[inline(never)]
@@ -70,7 +74,10 @@ pub fn claim(value: Id, return_address: usize) -> Id {
         Some(object) if take(object, return_address) => value,
         Some(_) if stack().parked.get().is_some() => after_pooling(value),
         Some(_) => count::retain(value),
-        None => value,
+        None => {
+            cold_path();
+            value
+        }
     }
 }
 
