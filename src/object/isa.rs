@@ -39,6 +39,9 @@ pub const MAX_INLINE_COUNT: usize = 255;
 /// How much of the count moves to or from the side table at a time.
 pub const HALF: usize = 128;
 
+/// About as long as a cache line takes to go to another core and back.
+const PAUSES_AFTER_LOST_RACE: usize = 8;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[repr(transparent)]
 pub struct Isa(usize);
@@ -292,7 +295,12 @@ impl IsaCell {
             self.store(new);
             return Ok(());
         }
-        self.0.compare_exchange(old.0, new.0, success, Relaxed).map(drop).map_err(Isa)
+        self.0.compare_exchange(old.0, new.0, success, Relaxed).map(drop).map_err(|_| {
+            // An instant retry would pull the cache line back before the winner had made use of it.
+            std::hint::cold_path();
+            (0..PAUSES_AFTER_LOST_RACE).for_each(|_| std::hint::spin_loop());
+            self.load()
+        })
     }
 }
 
