@@ -1,21 +1,22 @@
 //! System calls, made directly: glibc's wrappers are cancellation points and set `errno`, and a
 //! retain or a message send must be neither.
 
+use super::sanitizer;
 use std::ffi::c_long;
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
-/// Returns the call's result, or the error number.
+/// Returns the call's result, or the error number. Arguments that are left out are zero.
 ///
 /// # Safety
 /// The arguments must be valid for the system call.
-unsafe fn call(number: c_long, arguments: [usize; 4]) -> Result<usize, i32> {
-    let [a, b, c, d] = arguments;
+unsafe fn call(number: c_long, arguments: &[usize]) -> Result<usize, i32> {
+    let [a, b, c, d, e, f] = std::array::from_fn(|i| arguments.get(i).copied().unwrap_or(0));
     // SAFETY: `errno` is this thread's own, and the caller vouches for the arguments.
     unsafe {
         let errno = libc::__errno_location();
         let saved = *errno;
-        let result = libc::syscall(number, a, b, c, d);
+        let result = libc::syscall(number, a, b, c, d, e, f);
         let error = errno.replace(saved);
         usize::try_from(result).map_err(|_| error)
     }
@@ -26,15 +27,15 @@ pub fn sleep(duration: Duration) {
     let time =
         libc::timespec { tv_sec: duration.as_secs() as _, tv_nsec: duration.subsec_nanos().into() };
     // SAFETY: `time` outlives the call, and the remainder pointer may be null.
-    let _ = unsafe { call(libc::SYS_nanosleep, [(&raw const time).expose_provenance(), 0, 0, 0]) };
+    let _ = unsafe { call(libc::SYS_nanosleep, &[(&raw const time).expose_provenance()]) };
 }
 
 /// Writes as much of `bytes` as standard error will take.
 pub fn write_to_stderr(mut bytes: &[u8]) {
     while !bytes.is_empty() {
-        let arguments = [2, bytes.as_ptr().expose_provenance(), bytes.len(), 0];
+        let arguments = [2, bytes.as_ptr().expose_provenance(), bytes.len()];
         // SAFETY: the buffer is readable for its length.
-        match unsafe { call(libc::SYS_write, arguments) } {
+        match unsafe { call(libc::SYS_write, &arguments) } {
             Ok(written) => bytes = &bytes[written..],
             Err(libc::EINTR) => {}
             Err(_) => return,
@@ -44,9 +45,11 @@ pub fn write_to_stderr(mut bytes: &[u8]) {
 
 /// Has the kernel read the word at `address`, which fails where a load would crash.
 pub fn can_read(address: usize) -> bool {
-    const NO_SUCH_OPERATION: usize = usize::MAX;
-    // SAFETY: the call fetches its signal set, and then rejects the operation.
-    let result = unsafe { call(libc::SYS_rt_sigprocmask, [NO_SUCH_OPERATION, address, 0, 8]) };
+    let word = address & !3;
+    let compare = (libc::FUTEX_CMP_REQUEUE | libc::FUTEX_PRIVATE_FLAG) as usize;
+    // SAFETY: the call compares the word with zero, and then wakes and moves none of its waiters.
+    let probe = || unsafe { call(libc::SYS_futex, &[word, compare, 0, 0, word]) };
+    let result = sanitizer::hidden_from_valgrind(probe);
     result != Err(libc::EFAULT)
 }
 
@@ -62,7 +65,7 @@ pub fn wake_all(word: &AtomicU32) {
 
 fn futex(word: &AtomicU32, operation: i32, value: u32) {
     let operation = (operation | libc::FUTEX_PRIVATE_FLAG) as usize;
-    let arguments = [word.as_ptr().expose_provenance(), operation, value as usize, 0];
+    let arguments = [word.as_ptr().expose_provenance(), operation, value as usize];
     // SAFETY: the word is live and aligned, and a null timeout means none.
-    let _ = unsafe { call(libc::SYS_futex, arguments) };
+    let _ = unsafe { call(libc::SYS_futex, &arguments) };
 }

@@ -58,3 +58,15 @@ pub fn allow_uninitialised_word(address: usize) {
     const MAKE_MEM_DEFINED_IF_ADDRESSABLE: usize = 0x4d43_000b;
     super::arch::ask_valgrind(&[MAKE_MEM_DEFINED_IF_ADDRESSABLE, address, 8, 0, 0, 0]);
 }
+
+/// Runs `probe`, which may touch any address on purpose, with valgrind's reports off on this thread.
+pub fn hidden_from_valgrind<T>(probe: impl FnOnce() -> T) -> T {
+    const CHANGE_ERR_DISABLEMENT: usize = 0x1801;
+    let change = |by: isize| {
+        super::arch::ask_valgrind(&[CHANGE_ERR_DISABLEMENT, by.cast_unsigned(), 0, 0, 0, 0]);
+    };
+    change(1);
+    let result = probe();
+    change(-1);
+    result
+}
