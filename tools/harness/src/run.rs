@@ -50,6 +50,10 @@ fn obstacle(config: &Config, test: &Source, mode: &Mode) -> Option<String> {
     if config.emulator.is_some() && !test.directives.packages.is_empty() {
         return Some("pkg-config packages are not cross-built".into());
     }
+    let is_dwarf_5 = mode.variant.flags.iter().any(|flag| flag == "-gdwarf-5");
+    if is_dwarf_5 && mode.labels(config).contains(&"valgrind") {
+        return Some("valgrind 3.19 cannot read clang's DWARF 5".into());
+    }
     let linker = mode.variant.linker.as_ref().map(|linker| format!("ld.{linker}"));
     let missing = mode.variant.clang.iter().chain(&linker).find(|tool| !is_installed(tool))?;
     Some(format!("{missing} is not installed"))
