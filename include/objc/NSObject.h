@@ -2,13 +2,7 @@
 #ifndef ARCRT_OBJC_NSOBJECT_H
 #define ARCRT_OBJC_NSOBJECT_H
 
-#include "objc.h"
-
-typedef long NSInteger;
-typedef unsigned long NSUInteger;
-#define NSIntegerMax LONG_MAX
-#define NSIntegerMin LONG_MIN
-#define NSUIntegerMax ULONG_MAX
+#include "NSObjCRuntime.h"
 
 /// Zones are ignored.
 typedef struct _NSZone NSZone;

@@ -105,6 +105,11 @@ void objc_getCppObjectAtomic(void *to, const void *from, objc_copy_helper helper
 void objc_setCppObjectAtomic(void *to, const void *from, objc_copy_helper helper);
 
 /**
+ * For a Foundation: ends the process with `message`, as a fatal report of the runtime's own does.
+ */
+void arcrt_fatal(const char *message) __attribute__((noreturn));
+
+/**
  * Lists this thread's pool pages, boundaries and objects on standard error.
  */
 void _objc_autoreleasePoolPrint(void);

@@ -13,7 +13,7 @@
 /// Gives a tag to a class. False if tagging is off or the program uses that tag itself.
 bool base_claim_tag(uint16_t tag, Class aClass);
 
-/// Prints an `objc[pid]:` report and aborts.
+/// Prints an `objc[pid]:` report and ends the process.
 __attribute__((noreturn, cold, format(printf, 1, 2))) void base_fail(const char *format, ...);
 
 /// The same, naming the method that was misused.

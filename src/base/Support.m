@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { REPORT_SIZE = 1024 };
 
@@ -18,8 +17,7 @@ void base_fail(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    dprintf(STDERR_FILENO, "objc[%d]: %s\n", getpid(), message);
-    abort();
+    arcrt_fatal(message);
 }
 
 void base_fail_in_method(id self, SEL selector, const char *format, ...) {

@@ -1,6 +1,16 @@
+use crate::ffi::text;
 use crate::memory::pool::{self, Token};
 use crate::object::isa;
-use std::ffi::c_void;
+use crate::sys::report::fatal;
+use std::ffi::{c_char, c_void};
+
+/// For a Foundation: ends the process with `message`, as a fatal report of the runtime's own does.
+/// cbindgen:postfix=__attribute__((noreturn))
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arcrt_fatal(message: *const c_char) {
+    // SAFETY: the program passes null or a string.
+    fatal!("{}", unsafe { text(message) }.unwrap_or_default().to_string_lossy())
+}
 
 /// Lists this thread's pool pages, boundaries and objects on standard error.
 #[unsafe(no_mangle)]
