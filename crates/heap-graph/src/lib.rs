@@ -1,0 +1,18 @@
+//! A program's heap as plain data: objects, the pointers between them, and the roots that hold them.
+//!
+//! The runtime fills a [`Builder`]. Everything else here only reads the [`Graph`] that it makes.
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod graph;
+mod grouped;
+mod model;
+mod names;
+mod stacks;
+
+pub use builder::Builder;
+pub use graph::Graph;
+pub use model::{Edge, EdgeName, LedgerLine, Node, NodeId, NodeKind, Ownership, RootKind, Tally};
+pub use names::{Name, Names};
+pub use stacks::{Frame, StackId, Stacks};

@@ -1,0 +1,135 @@
+//! What a graph is made of.
+
+use crate::names::Name;
+use crate::stacks::StackId;
+
+/// A node's place in its graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub u32);
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum RootKind {
+    /// A global or static variable, named by its symbol.
+    Global,
+    ThreadLocal,
+    /// A thread's stack and registers.
+    Stack,
+    /// A thread's autorelease pools.
+    Pool,
+    /// A class, which holds its associated objects.
+    Class,
+    /// Something that keeps what is registered with it, such as a dispatch source.
+    Registry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum NodeKind {
+    Object,
+    Block,
+    /// The heap copy of a `__block` variable.
+    Cell,
+    /// Memory from `malloc` or `mmap`, such as an array's buffer.
+    Memory,
+    Root(RootKind),
+}
+
+impl NodeKind {
+    /// Whether such a node has a retain count and a lasting identity.
+    pub fn is_counted(self) -> bool {
+        matches!(self, NodeKind::Object | NodeKind::Block | NodeKind::Cell)
+    }
+
+    pub fn is_root(self) -> bool {
+        matches!(self, NodeKind::Root(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Node {
+    pub kind: NodeKind,
+    /// An object's class, a block's function or a root's name.
+    pub name: Name,
+    /// Tells a counted node from every other that its process ever made. Later ones have larger
+    /// serials. 0 for the other kinds.
+    pub serial: u64,
+    pub address: u64,
+    /// In bytes.
+    pub size: u64,
+    pub retain_count: u32,
+    /// Where it was allocated.
+    pub stack: StackId,
+}
+
+impl Node {
+    /// A node with every number 0.
+    pub fn new(kind: NodeKind, name: Name) -> Node {
+        Node { kind, name, serial: 0, address: 0, size: 0, retain_count: 0, stack: StackId::EMPTY }
+    }
+}
+
+/// Where in its holder a pointer lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum EdgeName {
+    Ivar(Name),
+    /// A variable that a block has captured.
+    Capture(Name),
+    /// An associated object, named by its key.
+    Association(Name),
+    /// A place in a sequence, such as a pool.
+    Index(u32),
+    /// Bytes from the start of plain memory or of a root.
+    Offset(u32),
+}
+
+/// The evidence that a pointer keeps its target alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ownership {
+    /// It is declared strong.
+    Declared,
+    /// The outstanding retain that was made at this stack accounts for it.
+    Retained(StackId),
+    /// Nothing proves it, but the target's count leaves room for it, or the target has no count.
+    Likely,
+    /// Nothing accounts for it.
+    Unknown,
+    /// It is declared `weak`, `assign` or `__unsafe_unretained`.
+    Never,
+}
+
+impl Ownership {
+    pub fn owns(self) -> bool {
+        !matches!(self, Ownership::Unknown | Ownership::Never)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub to: NodeId,
+    pub name: EdgeName,
+    pub ownership: Ownership,
+}
+
+/// Retains of an object, made at one site, that no release has cancelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LedgerLine {
+    pub stack: StackId,
+    /// Negative for releases that cancelled no retain.
+    pub count: i32,
+}
+
+/// How many instances of a class the process has made and freed so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tally {
+    pub class: Name,
+    pub made: u64,
+    pub freed: u64,
+}
+
+// Ten million nodes with two edges each must fit in a gigabyte.
+const _: () = assert!(size_of::<Node>() == 40 && size_of::<Edge>() == 20);
