@@ -7,12 +7,6 @@ pub mod class {
     pub mod encoding;
 }
 
-#[path = "../src/check/settings"]
-pub mod settings {
-    pub mod suppressions;
-    pub mod syntax;
-}
-
 #[path = "../src/sys/options/switch.rs"]
 pub mod switch;
 

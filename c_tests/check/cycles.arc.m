@@ -161,16 +161,16 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(inherited_by_a_child);
         PLAY_IF_NAMED(no_leak);
     }
-    CHECK_FINDS(block, ": Ledger._onChange -> block -> Ledger\n", "block in -[Ledger watchItself] cycles.arc.m:");
-    CHECK_FINDS(large_block, ": Ledger._onChange -> block -> Ledger\n");
-    CHECK_FINDS(block_variable, ": Ledger._onChange -> block -> __block variable -> Ledger\n");
-    CHECK_FINDS(recursive_block, ": block -> __block variable -> block\n");
-    CHECK_FINDS(nested_blocks, ": Ledger._onChange -> block -> block -> Ledger\n");
-    CHECK_FINDS(association, ": Ledger._next -> NSObject (association) -> Ledger\n");
-    CHECK_FINDS(array, ": Ledger._next -> NSMutableArray -> Ledger\n");
-    CHECK_FINDS(ring, ": Ledger._next (x20000) -> Ledger\n");
+    CHECK_FINDS(block, ": Ledger._onChange -> block -> Ledger, at ", "block in -[Ledger watchItself] cycles.arc.m:");
+    CHECK_FINDS(large_block, ": Ledger._onChange -> block -> Ledger, at ");
+    CHECK_FINDS(block_variable, ": Ledger._onChange -> block -> __block variable -> Ledger, at ");
+    CHECK_FINDS(recursive_block, ": block -> __block variable -> block, at ");
+    CHECK_FINDS(nested_blocks, ": Ledger._onChange -> block -> block -> Ledger, at ");
+    CHECK_FINDS(association, ": Ledger._next -> NSObject (association) -> Ledger, at ");
+    CHECK_FINDS(array, ": Ledger._next -> NSMutableArray -> Ledger, at ");
+    CHECK_FINDS(ring, ": Ledger._next (x20000) -> Ledger, at ");
     CHECK_FINDS(many, "happened 50 times");
-    CHECK_CONTAINS(reports_of("two_ways", 2), ": Ledger._next -> Ledger\n", ": Ledger._onChange -> block");
+    CHECK_CONTAINS(reports_of("two_ways", 2), ": Ledger._next -> Ledger, at ", ": Ledger._onChange -> block");
     CHECK_FINDS(inherited_by_a_child, "Ledger._onChange");
     CHECK_SILENT(no_leak);
 

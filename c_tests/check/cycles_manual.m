@@ -98,9 +98,9 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(block);
         PLAY_IF_NAMED(no_leak);
     }
-    CHECK_FINDS(properties, ": Node._child -> Node._child -> Node\n");
-    CHECK_FINDS(setter, ": Node._kept -> Node\n");
-    CHECK_FINDS(initialiser, ": Owner._part -> Node._child -> Owner\n");
-    CHECK_FINDS(block, ": Node._action -> block -> Node\n");
+    CHECK_FINDS(properties, ": Node._child -> Node._child -> Node, at ");
+    CHECK_FINDS(setter, ": Node._kept -> Node, at ");
+    CHECK_FINDS(initialiser, ": Owner._part -> Node._child -> Owner, at ");
+    CHECK_FINDS(block, ": Node._action -> block -> Node, at ");
     CHECK_SILENT(no_leak);
 }

@@ -171,7 +171,7 @@ int main(int argc, char **argv) {
         CHECK_FINDS(in_a_signal_handler, "This use", "over_release_on_signal", "in_a_signal_handler", "Last released");
     if (!test_mode_is("asan") && !test_mode_is("tsan")) CHECK_FINDS(in_a_coroutine, "This use", "over_release");
     CHECK_FINDS(after_its_class_is_gone, "retain of an object that is already dead");
-    CHECK_FINDS(cycle, ": Link.fields -> Link\n");
+    CHECK_FINDS(cycle, ": Link.fields -> Link, at ");
     CHECK_FINDS(no_pool, "Link was autoreleased with no pool");
     CHECK_SILENT(pools_before_any_class);
     CHECK_FINDS(race, "two threads stored to contested", "store_often", "store_often");

@@ -1,6 +1,6 @@
 #![no_main]
 
-use arcrt_fuzz::settings::syntax::{Selection, parse_size};
+use arcrt_findings::{Selection, parse_size};
 use arcrt_fuzz::switch::Switch;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

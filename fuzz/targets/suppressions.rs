@@ -1,7 +1,6 @@
 #![no_main]
 
-use arcrt_fuzz::settings::suppressions::Suppressions;
-use arcrt_fuzz::settings::syntax::Check;
+use arcrt_findings::{Check, Suppressions};
 
 // The input is a file, then a zero, then the name in a finding.
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

@@ -84,16 +84,7 @@ extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
     if settings.checks.has(Check::Leaks) {
         stack::with_room(leaks::report);
     }
-    let exit_code = match settings.exit_code {
-        // Whoever was to learn of the findings from the log will not.
-        0 if findings::log::has_failed() => settings::DEFAULT_EXIT_CODE,
-        chosen => chosen,
-    };
-    if findings::summarise() && status as u8 == 0 && exit_code != 0 {
-        // SAFETY: glibc lets a handler call `exit`: it runs the handlers that are left, flushes the
-        // streams and ends with the later status.
-        unsafe { libc::exit(exit_code.into()) }
-    }
+    findings::conclude(status);
 }
 
 /// The checks' locks as one, so that a `fork` passes over them while the checks are off.

@@ -1,9 +1,8 @@
 //! An autorelease with no pool.
 
-use super::findings::{self, Finding, Occurrence, Trace};
+use super::findings::{self, Finding, Kind, Occurrence};
 use super::introspect;
 use super::records::{self, Action};
-use super::settings::Check;
 use super::stack::Stack;
 use super::thread::{self, Moment};
 use crate::class::{registry, selectors};
@@ -48,12 +47,12 @@ pub fn report_missing(object: Object) {
     }
     let (now, class) = (Moment::now_in_full(), object.class().visible());
     let stacks = [now.stack, Stack::default(), Stack::default()];
-    findings::note(Occurrence { kind: "no_pool", stacks, detail: class.address() }, || {
-        let mut traces = vec![Trace::new("autorelease", "Autoreleased", now)];
+    findings::note(Occurrence { kind: Kind::NoPool, stacks, detail: class.address() }, || {
+        let mut traces = vec![findings::trace("autorelease", "Autoreleased", now)];
         // A return value that no one claims is autoreleased only by the next thing that the thread does.
         let unclaimed = records::with(object, |record| record.history().nth_back(1)).flatten();
         if let Some(event) = unclaimed.filter(|event| event.action == Action::Return) {
-            traces.push(Trace::new("return", "Last returned", event.moment));
+            traces.push(findings::trace("return", "Last returned", event.moment));
         }
         let noun = introspect::noun(Some(class));
         let summary = format!("{noun} was autoreleased with no pool in place");
@@ -61,7 +60,7 @@ pub fn report_missing(object: Object) {
             class: Some(introspect::class_name(class)),
             address: Some(object.address()),
             traces,
-            ..Finding::new(Check::Pools, "no_pool", summary, ADVICE)
+            ..Finding::new(Kind::NoPool, summary, ADVICE)
         }
     });
 }

@@ -3,9 +3,8 @@
 //! The window runs from the read of the old value to the write of the new. No user code runs in it,
 //! so nothing but a missing lock lets two windows overlap.
 
-use super::findings::{self, Finding, Occurrence, Trace};
+use super::findings::{self, Finding, Kind, Occurrence};
 use super::pauses::Traffic;
-use super::settings::Check;
 use super::stack::Stack;
 use super::thread::{self, Moment};
 use super::{introspect, records, symbols};
@@ -75,7 +74,7 @@ pub fn watch(variable: Variable, new: Id) -> Id {
 #[cold]
 fn report(slot: usize, first: Moment, second: Moment) {
     let stacks = [first.stack, second.stack, Stack::default()];
-    findings::note(Occurrence { kind: "overlap", stacks, detail: slot }, || {
+    findings::note(Occurrence { kind: Kind::Overlap, stacks, detail: slot }, || {
         let holder = records::holder_of(slot);
         let class = holder.map(|(class, _)| class.to_string());
         let variable = match holder {
@@ -87,15 +86,15 @@ fn report(slot: usize, first: Moment, second: Moment) {
         let name = variable.as_deref().unwrap_or("one variable");
         let summary = format!("two threads stored to {name} at the same time");
         let traces = vec![
-            Trace::new("first_store", "One store", first),
-            Trace::new("second_store", "The other", second),
+            findings::trace("first_store", "One store", first),
+            findings::trace("second_store", "The other", second),
         ];
         Finding {
             class,
             variable,
             address: Some(slot),
             traces,
-            ..Finding::new(Check::Races, "overlap", summary, ADVICE)
+            ..Finding::new(Kind::Overlap, summary, ADVICE)
         }
     });
 }

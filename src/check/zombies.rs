@@ -1,11 +1,10 @@
 //! Uses of dead objects. A dead object keeps its memory for a while, with the isa of a class that
 //! has no methods, so whatever reaches it comes here.
 
-use super::findings::{self, Finding, Occurrence, Trace};
+use super::findings::{self, Finding, Kind, Occurrence};
 use super::introspect::{self, KnownClasses};
 use super::quarantine::QUARANTINE;
 use super::records::{Action, Event, Record};
-use super::settings::Check;
 use super::stack::Stack;
 use super::symbols;
 use super::thread::Moment;
@@ -96,16 +95,16 @@ pub enum Misuse {
 }
 
 impl Misuse {
-    /// Its name in JSON, and its words in a sentence.
-    fn names(self) -> (&'static str, &'static str) {
+    /// Its kind, and its words in a sentence.
+    fn names(self) -> (Kind, &'static str) {
         match self {
-            Self::Retain => ("retain", "retain of"),
-            Self::Release => ("release", "release of"),
-            Self::Autorelease => ("autorelease", "autorelease of"),
-            Self::WeakStore => ("weak_store", "weak store of"),
-            Self::Dispose => ("dispose", "disposal of"),
-            Self::Call => ("call", "call of"),
-            Self::Message(_) => ("message", "sent to"),
+            Self::Retain => (Kind::Retain, "retain of"),
+            Self::Release => (Kind::Release, "release of"),
+            Self::Autorelease => (Kind::Autorelease, "autorelease of"),
+            Self::WeakStore => (Kind::WeakStore, "weak store of"),
+            Self::Dispose => (Kind::Dispose, "disposal of"),
+            Self::Call => (Kind::Call, "call of"),
+            Self::Message(_) => (Kind::Message, "sent to"),
         }
     }
 }
@@ -157,7 +156,7 @@ pub fn report_use(object: Object, misuse: Misuse) {
         let message = selector.as_ref().map(|name| format!("message -{name} ")).unwrap_or_default();
         let summary = |noun| format!("{message}{verb} {noun} that is already dead");
         let mut finding = describe(record.as_ref(), kind, summary, USE_ADVICE);
-        finding.traces.insert(0, Trace::new("use", "This use", now));
+        finding.traces.insert(0, findings::trace("use", "This use", now));
         Finding { selector, address: Some(object.address()), ..finding }
     });
 }
@@ -165,7 +164,7 @@ pub fn report_use(object: Object, misuse: Misuse) {
 #[cold]
 #[inline(never)]
 fn report_death_in_pool(record: &Record) {
-    const KIND: &str = "died_in_pool";
+    const KIND: Kind = Kind::DiedInPool;
     let death = record.history().next_back().map_or(Stack::default(), |event| event.moment.stack);
     let stacks = [death, record.allocation.stack, Stack::default()];
     findings::note(Occurrence { kind: KIND, stacks, detail: record.class.address() }, || {
@@ -173,7 +172,7 @@ fn report_death_in_pool(record: &Record) {
         let mut finding = describe(Some(record), KIND, summary, POOL_ADVICE);
         let autorelease = record.history().rfind(|event| event.action == Action::Autorelease);
         if let Some(event) = autorelease {
-            finding.traces.insert(1, Trace::new("autorelease", "Autoreleased", event.moment));
+            finding.traces.insert(1, findings::trace("autorelease", "Autoreleased", event.moment));
         }
         finding
     });
@@ -182,12 +181,12 @@ fn report_death_in_pool(record: &Record) {
 /// The record is absent if the object has just left the quarantine.
 fn describe(
     record: Option<&Record>,
-    kind: &'static str,
+    kind: Kind,
     summary: impl FnOnce(String) -> String,
     advice: &'static str,
 ) -> Finding {
     let class = record.and_then(|record| KnownClasses::now().vouch_for(record.class));
-    let mut finding = Finding::new(Check::Zombies, kind, summary(introspect::noun(class)), advice);
+    let mut finding = Finding::new(kind, summary(introspect::noun(class)), advice);
     finding.class = class.map(introspect::class_name);
     let Some(record) = record else { return finding };
     finding.address = Some(record.object.address());
@@ -197,10 +196,15 @@ fn describe(
             Action::Dispose => "Freed",
             _ => "Last released",
         };
-        Trace::new("last_release", title, death.moment)
+        findings::trace("last_release", title, death.moment)
     }));
-    finding.traces.push(Trace::new("allocation", "Allocated", record.allocation));
-    finding.history =
-        record.history().map(|event| (event, symbols::frames(event.moment.stack))).collect();
+    finding.traces.push(findings::trace("allocation", "Allocated", record.allocation));
+    let entry = |event: Event| findings::Event {
+        action: event.action.name().into(),
+        thread: event.moment.thread.into(),
+        count: event.count,
+        frames: symbols::frames(event.moment.stack),
+    };
+    finding.history = record.history().map(entry).collect();
     finding
 }

@@ -10,11 +10,9 @@ mod heap;
 mod ownership;
 mod snapshot;
 
-use super::findings::{self, Cycle, Finding, Link};
-use super::settings::Check;
+use super::findings::{self, Finding, Kind, Link};
 use super::stack::Stack;
 use super::{introspect, records, symbols};
-use crate::sys::report::report;
 use graph::Edge;
 use heap::{Heap, Label, Via};
 use std::collections::HashMap;
@@ -57,13 +55,13 @@ pub fn report() {
         return;
     }
     let Some(pieces) = snapshot::collect(|| search(first_own)) else {
-        return report!(
-            "the search for leaks could not finish, since other threads were still running"
+        return findings::lose(
+            "the search for leaks could not finish, since other threads were still running",
         );
     };
     for pieces in pieces.split_inclusive(|piece| matches!(piece, Piece::End { .. })) {
         if let [steps @ .., Piece::End { omitted, times }] = pieces {
-            findings::add(&describe(steps, *omitted), *times);
+            findings::add(describe(steps, *omitted), *times);
         }
     }
 }
@@ -113,7 +111,7 @@ fn describe(steps: &[Piece], omitted: usize) -> Finding {
             via: String::new(),
             name: more,
             repeats: omitted,
-            site: None,
+            ..Link::default()
         });
     }
     let step = |link: &Link| match link.repeats {
@@ -125,8 +123,9 @@ fn describe(steps: &[Piece], omitted: usize) -> Finding {
     let summary = format!("a retain cycle was never freed: {path}");
     Finding {
         class,
-        cycle: Some(Cycle { path, links }),
-        ..Finding::new(Check::Leaks, "cycle", summary, ADVICE)
+        path: Some(path),
+        cycle: Some(links),
+        ..Finding::new(Kind::Cycle, summary, ADVICE)
     }
 }
 
@@ -150,5 +149,5 @@ fn link(piece: &Piece) -> Option<Link> {
         Via::Variable => None,
         _ => symbols::site(allocation),
     };
-    Some(Link { class, via: via_name, name, repeats, site })
+    Some(Link { class, via: via_name, name, repeats, site, made_at: None })
 }

@@ -1,18 +1,14 @@
 //! What the `ARCRT_CHECK` variables ask for.
 
-mod suppressions;
-mod syntax;
-
-pub use syntax::Check;
+pub use arcrt_findings::Check;
 
 use crate::sys::options::Variable;
 use crate::sys::report::report;
+use arcrt_findings::{Selection, Suppressions, parse_size};
 use once_cell::race::OnceBox;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use suppressions::Suppressions;
-use syntax::Selection;
 
 const DEFAULT_QUARANTINE: usize = 64 << 20;
 pub const DEFAULT_EXIT_CODE: u8 = 23;
@@ -43,8 +39,7 @@ pub fn load() -> Option<&'static Settings> {
     if checks.is_empty() {
         return None;
     }
-    let quarantine =
-        read(Variable::CheckQuarantine, |text| syntax::parse_size(&text.to_string_lossy()));
+    let quarantine = read(Variable::CheckQuarantine, |text| parse_size(&text.to_string_lossy()));
     let exit_code = read(Variable::CheckExitCode, |text| {
         let number = text.to_string_lossy().trim().parse();
         number.map_err(|_| format!("{text:?} is not a number from 0 to 255"))

@@ -1,10 +1,9 @@
 //! From addresses to functions, files and lines.
 
-mod frame;
 pub mod images;
 mod names;
 
-pub use frame::Frame;
+pub use arcrt_findings::Frame;
 
 use super::introspect;
 use super::stack::Stack;

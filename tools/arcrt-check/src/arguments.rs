@@ -1,7 +1,6 @@
 //! The command line, and the variables through which it reaches the runtime.
 
-use crate::suppressions::Suppressions;
-use crate::syntax::{self, Check, Selection};
+use arcrt_findings::{Check, Selection, Suppressions, parse_size};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Command, arg, value_parser};
 use std::ffi::OsString;
@@ -11,6 +10,7 @@ pub struct Arguments {
     checks: Selection,
     census: bool,
     halt: bool,
+    pub strict: bool,
     quarantine: Option<usize>,
     pub suppressions: Option<PathBuf>,
     pub json: Option<PathBuf>,
@@ -32,13 +32,14 @@ fn command() -> Command {
             arg!(--checks <LIST> "Which of zombies, races, leaks and pools to run")
                 .default_value("all")
                 .value_parser(parse_checks),
+            arg!(--strict "Fail on warnings too"),
             arg!(--census "At exit, list the live objects by class and allocation site"),
             arg!(--json <FILE> "Write every process's findings to FILE as JSON").value_parser(path()),
             arg!(--graph <FILE> "Write the retain cycles to FILE for Graphviz").value_parser(path()),
             arg!(--suppressions <FILE> "Ignore the findings that match a check:pattern line of FILE")
                 .value_parser(path().try_map(usable_suppressions)),
             arg!(--quarantine <SIZE> "How much memory dead objects may keep (64M unless set)")
-                .value_parser(syntax::parse_size),
+                .value_parser(parse_size),
             arg!(--halt "Abort a process at its first finding"),
             arg!(--"exit-code" <N> "The status when the program succeeds but something was found")
                 .default_value("23")
@@ -73,6 +74,7 @@ impl Arguments {
         Self {
             checks: matches.remove_one("checks").unwrap_or_default(),
             census: matches.get_flag("census"),
+            strict: matches.get_flag("strict"),
             halt: matches.get_flag("halt"),
             quarantine: matches.remove_one("quarantine"),
             suppressions: matches.remove_one("suppressions"),
@@ -91,6 +93,7 @@ impl Arguments {
         let names: Vec<_> = checks.chain(census).map(Check::name).collect();
         [
             ("ARCRT_CHECK", Some(names.join(",").into())),
+            ("ARCRT_CHECK_STRICT", self.strict.then(|| "YES".into())),
             ("ARCRT_CHECK_HALT", self.halt.then(|| "YES".into())),
             ("ARCRT_CHECK_QUARANTINE", self.quarantine.map(|bytes| bytes.to_string().into())),
             ("ARCRT_CHECK_SUPPRESSIONS", self.suppressions.clone().map(Into::into)),

@@ -10,11 +10,6 @@ mod child;
 mod graph;
 mod library;
 mod results;
-#[allow(dead_code, reason = "only the runtime applies the rules")]
-#[path = "../../../src/check/settings/suppressions.rs"]
-mod suppressions;
-#[path = "../../../src/check/settings/syntax.rs"]
-mod syntax;
 
 use arguments::Arguments;
 use results::Results;
@@ -90,7 +85,7 @@ fn check(arguments: &Arguments) -> Result<ExitStatus, Failure> {
     }
     let (status, summary) = (status?, results.summary());
     summary.as_deref().inspect(|summary| say(summary));
-    let spoiled = status.success() && summary.is_some();
+    let spoiled = status.success() && results.fails(arguments.strict);
     Ok(if spoiled { ExitStatus::from_raw(c_int::from(arguments.exit_code) << 8) } else { status })
 }
 

@@ -58,6 +58,10 @@ impl Results {
         &self.findings
     }
 
+    pub fn fails(&self, strict: bool) -> bool {
+        self.lost > 0 || self.findings.iter().any(|finding| strict || finding["level"] != "warning")
+    }
+
     /// `status` is absent if the program could not be started.
     pub fn to_json(&self, status: Option<&ExitStatus>) -> Value {
         json!({

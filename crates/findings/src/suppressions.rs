@@ -1,7 +1,8 @@
-//! The suppressions file: lines of `check:pattern`. `arcrt-check` and the fuzzers compile this file
-//! too, so it uses nothing but its sibling `syntax`.
+//! The suppressions file: lines of `check:pattern`.
 
-use super::syntax::Check;
+use crate::finding::Finding;
+use crate::frame::Frame;
+use crate::syntax::Check;
 use std::path::Path;
 
 #[derive(Default, Debug)]
@@ -40,6 +41,17 @@ impl Suppressions {
     pub fn cover(&self, check: Check, names: &[&str]) -> bool {
         let mut rules = self.0.iter().filter(|rule| rule.check.is_none_or(|own| own == check));
         rules.any(|rule| names.iter().any(|name| matches(&rule.pattern, name)))
+    }
+}
+
+impl Finding {
+    /// What a suppression may match.
+    pub fn names(&self) -> Vec<&str> {
+        let own = self.class.iter().chain(&self.variable).chain(&self.selector).chain(&self.path);
+        let linked = self.links().flat_map(|link| [&link.class, &link.name]);
+        let frames = self.traces.iter().flat_map(|trace| &trace.frames);
+        let frames = frames.chain(self.links().flat_map(|link| &link.site));
+        own.chain(linked).map(String::as_str).chain(frames.flat_map(Frame::names)).collect()
     }
 }
 

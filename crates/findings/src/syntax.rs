@@ -1,7 +1,9 @@
-//! The values of `ARCRT_CHECK` and `ARCRT_CHECK_QUARANTINE`. `arcrt-check` and the fuzzers compile
-//! this file too, so it uses nothing else in the crate.
+//! The values of `ARCRT_CHECK` and `ARCRT_CHECK_QUARANTINE`.
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Check {
     Zombies,
     Races,

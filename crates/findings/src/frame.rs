@@ -1,12 +1,32 @@
 //! One line of a stack trace.
 
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
-/// Code that a user did not write, and so is not where to look first.
-const SYSTEM_LIBRARIES: [&str; 4] = ["libgnustep-", "libdispatch.so", "libc.so", "ld-linux"];
+/// How the file names begin of the libraries that every program stands on.
+const PLATFORM: [&str; 13] = [
+    "libobjc.so",
+    "libarcrt-",
+    "libgnustep-",
+    "libdispatch.so",
+    "libBlocksRuntime.so",
+    "libffi.so",
+    "libstdc++.so",
+    "libc++",
+    "libgcc_s.so",
+    "libc.so",
+    "libpthread.so",
+    "ld-linux",
+    "linux-vdso",
+];
 
-#[derive(Clone, Default, Debug)]
+/// The one rule for what is "the program's own code": every program or library, given by its path
+/// or its name, but those of the platform. The loader's empty name for the program counts as own.
+pub fn is_own_code(module: &str) -> bool {
+    !PLATFORM.iter().any(|library| last_component(module).starts_with(library))
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Default, Debug, Serialize, Deserialize)]
 pub struct Frame {
     pub function: Option<String>,
     pub file: Option<String>,
@@ -41,9 +61,18 @@ impl Frame {
         ENDINGS.iter().any(|ending| name.ends_with(ending)) || name.contains("[NSAutoreleasePool")
     }
 
-    /// The innermost of `frames` that is the user's own code, or failing that, the most telling.
+    pub fn is_own_code(&self) -> bool {
+        self.module.as_deref().is_none_or(is_own_code)
+    }
+
+    /// Lower for a frame that says more about who asked for something.
+    pub fn rank(&self) -> u8 {
+        2 * u8::from(self.is_plumbing()) + u8::from(!self.is_own_code())
+    }
+
+    /// The innermost of `frames` that is the program's own code, or failing that, the most telling.
     pub fn site(frames: &[Self]) -> Option<&Self> {
-        frames.iter().min_by_key(|frame| (frame.is_plumbing(), frame.is_in(&SYSTEM_LIBRARIES)))
+        frames.iter().min_by_key(|frame| frame.rank())
     }
 
     /// What a suppression may match.
@@ -55,13 +84,21 @@ impl Frame {
             .chain(paths.flat_map(|path| [path, last_component(path)]))
     }
 
-    pub fn to_json(&self) -> Value {
-        json!({
-            "function": self.function,
-            "file": self.file,
-            "line": self.line,
-            "module": self.module,
-            "offset": self.offset,
+    /// Reads back what `Display` wrote, as far as it takes to write the same again.
+    pub(crate) fn from_text(text: &str) -> Self {
+        let (function, place) = text.rsplit_once(' ').map_or((None, text), |(a, b)| (Some(a), b));
+        let frame = Self { function: function.map(Into::into), ..Self::default() };
+        let in_module = || {
+            let inside = place.strip_prefix('(')?.strip_suffix(')')?;
+            let (module, offset) = inside.rsplit_once("0x")?;
+            let module = module.strip_suffix('+').map(Into::into);
+            Some(Self { module, offset: usize::from_str_radix(offset, 16).ok()?, ..frame.clone() })
+        };
+        in_module().unwrap_or_else(|| {
+            let split =
+                place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
+            let (file, line) = split.unzip();
+            Self { file: Some(file.unwrap_or(place).into()), line, ..frame }
         })
     }
 }

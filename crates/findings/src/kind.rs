@@ -1,0 +1,78 @@
+//! The kinds of finding, and how certain each is.
+
+use crate::syntax::Check;
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Debug, Serialize, Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    /// Very likely a bug, but it may be meant. It fails a run only if the run is strict.
+    Warning,
+    /// Certain. The first release had no other level, so its logs do not name one.
+    #[default]
+    Error,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+
+    pub fn fails(self, strict: bool) -> bool {
+        strict || self == Self::Error
+    }
+}
+
+macro_rules! kinds {
+    ($($kind:ident $name:literal $check:ident $level:ident $meaning:literal)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
+        pub enum Kind { $(#[doc = $meaning] #[serde(rename = $name)] $kind),* }
+
+        impl Kind {
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
+
+            /// As in JSON.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$kind => $name),* }
+            }
+
+            pub fn check(self) -> Check {
+                match self { $(Self::$kind => Check::$check),* }
+            }
+
+            /// A finding whose evidence is in doubt may have a lower one.
+            pub fn level(self) -> Level {
+                match self { $(Self::$kind => Level::$level),* }
+            }
+
+            pub fn meaning(self) -> &'static str {
+                match self { $(Self::$kind => $meaning),* }
+            }
+        }
+    };
+}
+
+kinds! {
+    Retain "retain" Zombies Error "A dead object was retained"
+    Release "release" Zombies Error "A dead object was released"
+    Autorelease "autorelease" Zombies Error "A dead object was autoreleased"
+    WeakStore "weak_store" Zombies Error "A dead object was stored in a weak variable"
+    Message "message" Zombies Error "A message was sent to a dead object"
+    Call "call" Zombies Error "A dead block was called"
+    Dispose "dispose" Zombies Error "A dead object was freed again"
+    DiedInPool "died_in_pool" Zombies Error "An object died while a pool still held it"
+    StackBlock "stack_block" Zombies Error "A block on the stack outlived its frame"
+    Overlap "overlap" Races Error "Two threads stored to one strong variable at once"
+    Cycle "cycle" Leaks Error "Objects own each other, and nothing else owns them"
+    Lost "lost" Leaks Warning "Nothing points to an object that was never released"
+    Abandoned "abandoned" Leaks Warning "Only a timer, an observer or the like keeps a cycle alive"
+    HalfDead "half_dead" Leaks Warning "An object's dealloc returned without freeing it"
+    ExpectedDealloc "expected_dealloc" Leaks Error "An object that was expected to die is alive"
+    NoPool "no_pool" Pools Error "An object was autoreleased with no pool in place"
+    PoolGrowth "pool_growth" Pools Warning "An open pool has gathered very many objects"
+}

@@ -1,0 +1,181 @@
+//! A finding as people read it.
+
+use crate::finding::{Finding, LedgerLine, Tally};
+use crate::frame::Frame;
+use crate::kind::Level;
+use crate::link::Link;
+use std::fmt::{self, Display, Formatter};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Style {
+    Plain,
+    Colour,
+}
+
+const BOLD: &str = "1";
+const FAINT: &str = "2";
+const RED: &str = "1;31";
+const YELLOW: &str = "1;33";
+const GREEN: &str = "32";
+const CYAN: &str = "36";
+
+impl Style {
+    /// Colour on a terminal, unless `NO_COLOR` or `TERM` says otherwise.
+    pub fn for_stream(is_terminal: bool) -> Self {
+        let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        if is_terminal && !is_unwanted { Self::Colour } else { Self::Plain }
+    }
+
+    fn paint(self, colour: &str, text: impl Display) -> String {
+        match self {
+            Self::Plain => text.to_string(),
+            Self::Colour => format!("\x1b[{colour}m{text}\x1b[0m"),
+        }
+    }
+}
+
+/// The whole report of a finding, ending with a line break.
+pub struct Text<'a> {
+    finding: &'a Finding,
+    style: Style,
+}
+
+impl Finding {
+    pub fn text(&self, style: Style) -> Text<'_> {
+        Text { finding: self, style }
+    }
+
+    /// What happened, to which class, and where.
+    pub fn headline(&self) -> String {
+        match self.site() {
+            Some(site) => format!("{}, at {site}", self.summary),
+            None => self.summary.clone(),
+        }
+    }
+}
+
+impl Display for Text<'_> {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let finding = self.finding;
+        self.first_line(out)?;
+        finding
+            .notes
+            .iter()
+            .flat_map(|note| note.lines())
+            .try_for_each(|line| write!(out, "\n  {line}"))?;
+        for link in finding.cycle.iter().flatten() {
+            if link.site.is_some() || link.made_at.is_some() {
+                write!(out, "\n  {}", self.link(link))?;
+            }
+        }
+        self.section(out, "Held by", finding.held_by.iter().map(|link| self.link(link)))?;
+        self.stacks(out)?;
+        let ledger = finding.ledger.iter().map(|line| self.ledger_line(line));
+        self.section(out, "Its retains and releases that nothing balances", ledger)?;
+        self.history(out)?;
+        self.section(out, "It holds", finding.holds.iter().map(|tally| self.tally(tally)))?;
+        let advice = finding.advice.lines().map(|line| self.style.paint(GREEN, line));
+        self.section(out, "What to do", advice)?;
+        writeln!(out)
+    }
+}
+
+impl Text<'_> {
+    fn first_line(&self, out: &mut Formatter) -> fmt::Result {
+        let (finding, check) = (self.finding, self.finding.check.name());
+        let label = match finding.level {
+            Level::Error => self.style.paint(RED, format_args!("{check}:")),
+            Level::Warning => self.style.paint(YELLOW, format_args!("{check} (warning):")),
+        };
+        write!(out, "{label} {}", self.style.paint(BOLD, finding.headline()))?;
+        finding.address.iter().try_for_each(|address| write!(out, " ({address:#x})"))
+    }
+
+    /// Nothing if there are no lines.
+    fn section(
+        &self,
+        out: &mut Formatter,
+        title: &str,
+        lines: impl Iterator<Item = String>,
+    ) -> fmt::Result {
+        for (index, line) in lines.enumerate() {
+            if index == 0 {
+                write!(out, "\n  {}", self.style.paint(BOLD, format_args!("{title}:")))?;
+            }
+            write!(out, "\n    {line}")?;
+        }
+        Ok(())
+    }
+
+    fn frame(&self, frame: &Frame) -> String {
+        self.style.paint(if frame.is_own_code() { CYAN } else { FAINT }, frame)
+    }
+
+    fn link(&self, link: &Link) -> String {
+        let show = |frame: &Option<Frame>| frame.as_ref().map(|frame| self.frame(frame));
+        let name = &link.name;
+        match (show(&link.site), show(&link.made_at)) {
+            (Some(site), Some(made)) if site != made => {
+                format!("{name}: from {site}; set at {made}")
+            }
+            (_, Some(made)) => format!("{name}: set at {made}"),
+            (Some(site), None) => format!("{name}: from {site}"),
+            (None, None) => name.clone(),
+        }
+    }
+
+    fn stacks(&self, out: &mut Formatter) -> fmt::Result {
+        for trace in &self.finding.traces {
+            // The first release logged no titles.
+            let title = if trace.title.is_empty() { &trace.role } else { &trace.title };
+            let title = match trace.thread {
+                0 => title.clone(),
+                thread => format!("{title}, on thread {thread}"),
+            };
+            let excuse = "(in the runtime, with no frame of the program on the stack)";
+            let excuse = trace.frames.is_empty().then(|| excuse.into());
+            let frames = trace.frames.iter().map(|frame| self.frame(frame));
+            self.section(out, &title, frames.chain(excuse))?;
+        }
+        Ok(())
+    }
+
+    fn ledger_line(&self, LedgerLine { action, change, frames, note }: &LedgerLine) -> String {
+        let mut line = format!("{change:+3} {action:<11}");
+        if let Some(site) = Frame::site(frames) {
+            line += &format!(" {}", self.frame(site));
+            if *site != frames[0] {
+                line += &format!(", through {}", self.frame(&frames[0]));
+            }
+        }
+        line.extend(note.iter().map(|note| format!(" ({note})")));
+        line
+    }
+
+    fn history(&self, out: &mut Formatter) -> fmt::Result {
+        let history = &self.finding.history;
+        let has_one_thread = history.iter().all(|event| event.thread == history[0].thread);
+        let lines = history.iter().map(|event| {
+            let more = if event.count == u8::MAX { '+' } else { ' ' };
+            let mut line = format!("{:<11} {:>3}{more}", event.action, event.count);
+            if !has_one_thread {
+                line += &format!(" thread {}:", event.thread);
+            }
+            match Frame::site(&event.frames) {
+                Some(site) => line + " " + &self.frame(site),
+                None if event.action == "drain" => line + " the end of the thread",
+                None => line,
+            }
+        });
+        let title = "Its recent retains and releases, oldest first, and the count after each";
+        self.section(out, title, lines)
+    }
+
+    fn tally(&self, Tally { class, count, bytes, site }: &Tally) -> String {
+        let mut line = format!("{count:>7} {class}");
+        line.extend((*bytes > 0).then(|| format!(" ({bytes} bytes)")));
+        line.extend(site.iter().map(|site| format!(", from {}", self.frame(site))));
+        line
+    }
+}
