@@ -3,6 +3,7 @@
 use crate::config::{Config, is_installed};
 use crate::directives::Uses;
 use crate::mode::Mode;
+use crate::peer::Installed;
 use crate::source::Source;
 use crate::step::{self, text};
 use anyhow::Result;
@@ -51,6 +52,15 @@ impl<'a> Builder<'a> {
         self.image(test, Image::Program)
     }
 
+    pub fn peer(&self) -> Option<&'a Installed> {
+        self.config.installed(self.mode.peer?)
+    }
+
+    /// Which of the project's libraries a file gets in this mode.
+    fn uses(&self, source: &Source) -> Uses {
+        if self.mode.variant.on_gnustep { Uses::Runtime } else { source.directives.uses }
+    }
+
     fn compiler(&self, needs_clang: bool) -> Vec<String> {
         let variant = &self.mode.variant;
         let mut command = if needs_clang || variant.clang.is_some() {
@@ -76,6 +86,7 @@ impl<'a> Builder<'a> {
         command.extend(self.mode.variant.flags.iter().cloned());
         command.extend((image == Image::Library).then(|| "-fPIC".into()));
         command.extend(package_flags("--cflags", &source.directives.packages)?);
+        command.extend(self.peer().map(|peer| format!("-isystem{}", text(&peer.include()))));
         command.extend(source.directives.cflags.iter().cloned());
         command.push(text(&source.path));
         let kind = if image == Image::Library { "pic.o" } else { "o" };
@@ -106,7 +117,7 @@ impl<'a> Builder<'a> {
         for library in main.companions(&directives.libraries)? {
             inputs.push(self.image(&library, Image::Library)?);
         }
-        let runtime = self.runtime(directives.uses, image);
+        let runtime = self.runtime(self.uses(main), image);
 
         let mut command = self.compiler(sources.iter().any(|source| source.language.objc));
         // lld is the default only because it is the quickest.
@@ -128,8 +139,13 @@ impl<'a> Builder<'a> {
         command.push(format!("-Wl,-rpath,{}:{}", text(&self.images), text(&self.config.lib())));
         // A companion may be reached only through the runtime, and the runtime only by a plug-in.
         command.extend(strings(["-Wl,--no-as-needed", "-Wl,--whole-archive"]));
-        inputs.extend(runtime);
         command.extend(inputs.iter().map(|input| text(input)));
+        // Before the runtime, as gnustep-make has it. A test that opens its peer does not link it.
+        if let Some(library) = self.peer().map(|peer| text(&peer.library())) {
+            command.extend(strings(["-Wl,--as-needed", &library, "-Wl,--no-as-needed"]));
+        }
+        command.extend(runtime.iter().map(|library| text(library)));
+        inputs.extend(runtime);
         command.extend(strings(["-Wl,--no-whole-archive", "-Wl,--as-needed"]));
         for source in &sources {
             command.extend(package_flags("--libs", &source.directives.packages)?);

@@ -1,5 +1,6 @@
 //! The command line.
 
+use crate::peer::{Installed, Peer};
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
 
@@ -18,6 +19,9 @@ pub struct Config {
     pub labels: Vec<String>,
     /// Runs with any of these labels are not wanted.
     pub without: Vec<String>,
+    /// Runs that do not use this peer are not wanted.
+    pub only_with: Option<Peer>,
+    peers: Vec<Installed>,
     /// Multiplies each timeout.
     pub slowdown: u32,
     /// Run each test in the first mode that it allows.
@@ -50,6 +54,8 @@ impl Config {
             build: std::path::absolute(arguments.value_from_str::<_, PathBuf>("--build")?)?,
             clang: arguments.value_from_str("--clang")?,
             emulator: arguments.opt_value_from_str("--emulator")?,
+            only_with: arguments.opt_value_from_fn("--only-with", Peer::parse)?,
+            peers: peers(&mut arguments)?,
             slowdown: arguments.opt_value_from_str("--slowdown")?.unwrap_or(1),
             quick: arguments.contains("--quick"),
             rust_tests: arguments.contains("--rust-tests"),
@@ -63,9 +69,23 @@ impl Config {
         self.filters.is_empty() || self.filters.iter().any(|filter| path.contains(filter))
     }
 
+    pub fn installed(&self, peer: Peer) -> Option<&Installed> {
+        self.peers.iter().find(|installed| installed.peer == peer)
+    }
+
     pub fn lib(&self) -> PathBuf {
         self.build.join("lib")
     }
+}
+
+fn peers(arguments: &mut pico_args::Arguments) -> Result<Vec<Installed>> {
+    let mut peers = Vec::new();
+    for peer in Peer::ALL {
+        if let Some(prefix) = arguments.opt_value_from_str::<_, PathBuf>(peer.option())? {
+            peers.push(Installed::at(peer, &prefix)?);
+        }
+    }
+    Ok(peers)
 }
 
 fn filters(mut arguments: pico_args::Arguments) -> Result<Vec<String>> {

@@ -2,6 +2,7 @@
 
 use crate::config::split_words;
 use crate::mode::{LABELS, Variant};
+use crate::peer::Peer;
 use anyhow::{Context, Result, bail};
 
 #[derive(Default, Clone, Copy, PartialEq)]
@@ -19,6 +20,7 @@ pub struct Directives {
     pub ldflags: Vec<String>,
     pub packages: Vec<String>,
     pub uses: Uses,
+    pub peer: Option<Peer>,
     pub with: Vec<String>,
     pub libraries: Vec<String>,
     pub plugins: Vec<String>,
@@ -56,6 +58,7 @@ impl Directives {
             "variant" => self.variants.push(Variant::parse(value)?),
             "stdout" => self.stdout.push(value.into()),
             "stderr" => self.stderr.push(value.into()),
+            "peer" => self.peer = Some(Peer::parse(value)?),
             "status" => self.status = value.parse()?,
             "signal" => self.signal = Some(value.parse()?),
             "timeout" => self.timeout = Some(value.parse()?),

@@ -6,6 +6,7 @@ mod config;
 mod directives;
 mod headers;
 mod mode;
+mod peer;
 mod run;
 mod rust_tests;
 mod source;
@@ -26,9 +27,11 @@ fn main() -> Result<ExitCode> {
     if config.rust_tests {
         rust_tests::run(&tally)?;
     }
-    in_parallel(&config, find(&config, &["include/**/*.h"])?, |header| {
-        headers::check(&config, header, &tally)
-    });
+    if config.only_with.is_none() {
+        in_parallel(&config, find(&config, &["include/**/*.h"])?, |header| {
+            headers::check(&config, header, &tally)
+        });
+    }
     let mut programs = find(&config, &["c_tests/*/*", "examples/*"])?;
     programs.retain(|path| !path.starts_with("c_tests/support") && Source::is_one(path));
     in_parallel(&config, programs, |path| run::in_every_mode(&config, path, &tally));

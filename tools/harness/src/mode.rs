@@ -1,6 +1,7 @@
 //! The ways in which one test is built and run.
 
 use crate::config::Config;
+use crate::peer::Peer;
 use crate::source::Source;
 use anyhow::{Result, bail};
 
@@ -20,12 +21,21 @@ pub struct Variant {
     pub abi: String,
     pub linker: Option<String>,
     pub flags: Vec<String>,
+    /// GNUstep Base takes the place of the project's own classes.
+    pub on_gnustep: bool,
 }
 
 impl Variant {
     fn named(name: &str) -> Self {
         let name = name.replace([' ', '/', ','], "_");
-        Self { name, clang: None, abi: DEFAULT_ABI.into(), linker: None, flags: Vec::new() }
+        Self {
+            name,
+            clang: None,
+            abi: DEFAULT_ABI.into(),
+            linker: None,
+            flags: Vec::new(),
+            on_gnustep: false,
+        }
     }
 
     pub fn parse(words: &str) -> Result<Self> {
@@ -35,6 +45,7 @@ impl Variant {
                 Some(("clang", _)) => variant.clang = Some(word.into()),
                 Some(("abi", version)) => variant.abi = version.into(),
                 Some(("", _)) => variant.flags.push(word.into()),
+                None if word == "gnustep" => variant.on_gnustep = true,
                 None if ["bfd", "gold", "lld"].contains(&word) => {
                     variant.linker = Some(word.into())
                 }
@@ -51,6 +62,7 @@ pub struct Mode {
     pub optimisation: &'static str,
     pub is_static: bool,
     pub raw_isa: bool,
+    pub peer: Option<Peer>,
 }
 
 impl Mode {
@@ -59,11 +71,15 @@ impl Mode {
         let optimisations: &[_] = if test.language.objc { &["O2", "O0"] } else { &["O2"] };
         let mut modes = Vec::new();
         for variant in [Variant::named("default")].iter().chain(&test.directives.variants) {
+            let peer = variant.on_gnustep.then_some(Peer::Gnustep).or(test.directives.peer);
+            // Base would load a second, shared runtime.
+            let linkages: &[_] =
+                if peer == Some(Peer::Gnustep) { &[false] } else { &[false, true] };
             for &optimisation in optimisations {
-                for is_static in [false, true] {
+                for &is_static in linkages {
                     for raw_isa in [false, true] {
                         let variant = variant.clone();
-                        modes.push(Self { variant, optimisation, is_static, raw_isa });
+                        modes.push(Self { variant, optimisation, is_static, raw_isa, peer });
                     }
                 }
             }

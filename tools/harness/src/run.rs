@@ -22,8 +22,13 @@ pub fn in_every_mode(config: &Config, path: &Path, tally: &Tally) {
         Ok(test) => test,
         Err(error) => return tally.fail(&text(path), &error),
     };
+    let mut modes = Mode::all(&test);
+    modes.retain(|mode| config.only_with.is_none() || mode.peer == config.only_with);
+    if modes.is_empty() {
+        return;
+    }
     let mut passes = 0;
-    for mode in Mode::all(&test) {
+    for mode in modes {
         let labels = mode.labels(config);
         let has_any = |list: &[String]| list.iter().any(|label| labels.contains(&label.as_str()));
         if has_any(&config.without) || has_any(&test.directives.skip) {
@@ -50,6 +55,16 @@ fn obstacle(config: &Config, test: &Source, mode: &Mode) -> Option<String> {
     if config.emulator.is_some() && !test.directives.packages.is_empty() {
         return Some("pkg-config packages are not cross-built".into());
     }
+    if let Some(peer) = mode.peer {
+        if config.installed(peer).is_none() {
+            return Some(format!(
+                "skipped without {}=, the prefix of that library",
+                peer.variable()
+            ));
+        } else if config.emulator.is_some() {
+            return Some("outside libraries are not cross-built".into());
+        }
+    }
     let is_dwarf_5 = mode.variant.flags.iter().any(|flag| flag == "-gdwarf-5");
     if is_dwarf_5 && mode.labels(config).contains(&"valgrind") {
         return Some("valgrind 3.19 cannot read clang's DWARF 5".into());
@@ -63,6 +78,10 @@ fn build_and_run(config: &Config, test: &Source, mode: &Mode) -> Result<()> {
     let builder = Builder::new(config, mode, test);
     let program = text(&builder.test(test)?);
     let directory = &builder.images;
+    let mut search_path = vec![text(directory)];
+    // A peer's prefix may hold another runtime, so ours comes first.
+    search_path
+        .extend(builder.peer().iter().flat_map(|peer| [text(&config.lib()), text(&peer.lib())]));
 
     let mut command = vec![
         "env".into(),
@@ -71,7 +90,7 @@ fn build_and_run(config: &Config, test: &Source, mode: &Mode) -> Result<()> {
         format!("TEST_DIR={}", text(directory)),
         format!("TEST_PROGRAM={program}"),
         // A sanitizer intercepts dlopen, and so hides the caller's own search path.
-        format!("LD_LIBRARY_PATH={}", text(directory)),
+        format!("LD_LIBRARY_PATH={}", search_path.join(":")),
     ];
     command.extend(config.emulator.iter().map(|emulator| format!("TEST_EMULATOR={emulator}")));
     command.extend(mode.raw_isa.then(|| "OBJC_DISABLE_NONPOINTER_ISA=YES".into()));
