@@ -8,12 +8,18 @@ export PREFIX DESTDIR
 PACKAGING := BUILD=$(BUILD) VERSION=$(VERSION) SONAME=$(SONAME) BASE_SONAME=$(BASE_SONAME) \
 	OBJC_ABI_FLAGS='$(OBJC_ABI_FLAGS)' packaging
 
-.PHONY: install uninstall deb test-install
+.PHONY: install uninstall install-libobjc uninstall-libobjc deb test-install
 install: all ## Install under PREFIX (/usr/local), staged in DESTDIR if that is set
 	@$(PACKAGING)/files install
 
 uninstall: ## Remove what `make install` put there
 	@$(PACKAGING)/files uninstall
+
+install-libobjc: runtime ## Install the runtime under PREFIX in the place of GNUstep's libobjc2
+	@FORCE='$(FORCE)' $(PACKAGING)/libobjc install
+
+uninstall-libobjc: ## Remove that, and put back what FORCE=1 replaced
+	@$(PACKAGING)/libobjc uninstall
 
 deb: all ## Build a Debian package in build/
 	@$(PACKAGING)/deb

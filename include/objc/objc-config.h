@@ -1,0 +1,2 @@
+/* libobjc2 records its build options here. arcrt has none that a program can see. */
+#include "Availability.h"
