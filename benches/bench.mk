@@ -7,7 +7,7 @@ RUNS ?= 5
 BENCH := $(BUILD)/bench
 SUITES ?= paths sends arc_workload contention $(if $(GNUSTEP),foundation startup) $(UNCOMPARED_SUITES)
 # These use libarcrt-base, or would take libobjc2 many minutes.
-UNCOMPARED_SUITES := scaling tagged_numbers
+UNCOMPARED_SUITES := scaling crowds tagged_numbers
 
 BENCH_FLAGS := -O2 -gdwarf-4 -Wall -Wextra -Werror -pthread
 BENCH_OBJC_FLAGS = $(BENCH_FLAGS) -fobjc-runtime=gnustep-2.0 -fblocks $(if $(filter %.arc.m,$<),-fobjc-arc)
@@ -25,7 +25,7 @@ $(BENCH)/%.o: benches/support/%.c $(BENCH_HEADERS) | $(BENCH)
 $(BENCH)/%.o: benches/support/%.m $(BENCH_HEADERS) | $(BENCH)
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude -c $< -o $@
 
-$(addprefix $(BENCH)/,paths sends contention scaling): $(BENCH)/%: benches/%.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)
+$(addprefix $(BENCH)/,paths sends contention scaling crowds): $(BENCH)/%: benches/%.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
 
 $(BENCH)/arc_workload: benches/arc_workload.arc.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)

@@ -51,6 +51,11 @@ test-checked: | $(AFTER_SETUP) ## Run the correct programs under arcrt-check, wh
 	+@$(MAKE) $(SUITE) LABELS='$(HOST) checked' HARNESS_FLAGS='--slowdown 5' \
 		WRAPPER='$(abspath $(BUILD))/bin/arcrt-check --'
 
+.PHONY: test-debug
+test-debug: | $(AFTER_SETUP) ## Run the quick suite on a runtime that asserts its own rules
+	+@$(MAKE) quick BUILD=$(BUILD)/debug CARGO_DIR=$(CARGO_TARGET_DIR)/asserting \
+		CARGO_ENV='$(addprefix CARGO_PROFILE_RELEASE_,DEBUG_ASSERTIONS=true OPT_LEVEL=1 LTO=off CODEGEN_UNITS=16)'
+
 .PHONY: test-loom
 test-loom: ## Check the concurrent protocols in every order, with loom
 	$(CARGO) test --lib --features loom models::

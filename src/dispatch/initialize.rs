@@ -10,6 +10,7 @@ use crate::class::{hierarchy, lookup};
 use crate::object::{Class, ClassFlags, Imp, Sel};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
+use crate::sys::lock_rules::before_user_code;
 use crate::sys::report::{breakpoint_body, halt, report};
 use crate::sys::table::{Map, new_map, shrink_if_sparse};
 use crate::sys::thread::ThreadId;
@@ -50,6 +51,7 @@ impl Forkable for Initializing {
 /// Returns when `class`, or the class of this metaclass, may be sent messages by this thread.
 #[inline(always)]
 pub fn ensure(class: Class) {
+    before_user_code();
     if !class.has(ClassFlags::INITIALIZED) {
         initialize_ancestry(class);
     }

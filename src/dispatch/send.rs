@@ -2,10 +2,12 @@
 
 use super::lookup::{self, Message};
 use crate::object::{Id, Imp, Sel};
+use crate::sys::lock_rules::before_user_code;
 use std::mem::transmute;
 
 #[inline(always)]
 fn cached(receiver: Id, selector: Sel) -> Option<Imp> {
+    before_user_code();
     lookup::cached(receiver.object()?.class(), selector)
 }
 

@@ -11,6 +11,7 @@ use crate::sys::lock::Guard;
 use crate::sys::options::Variable;
 use crate::sys::report::{breakpoint_body, report};
 use crate::sys::stripes::{Stripe, Striped, striped};
+use crate::sys::table::{Map, new_map, shrink_if_sparse};
 use crate::sys::thread::ThreadId;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -33,7 +34,6 @@ impl Hold {
 }
 
 struct Waiter {
-    key: Key,
     thread: ThreadId,
     losses: u32,
     /// Relaxed: it is written under the table's lock, which the waiter takes when its sleep ends.
@@ -42,11 +42,11 @@ struct Waiter {
 
 pub struct Table {
     holds: InlineMap<Hold, 2>,
-    waiters: VecDeque<Waiter>,
+    /// The line for each lock that has one.
+    waiters: Map<Key, VecDeque<Waiter>>,
 }
 
-pub static TABLES: Striped<Table> =
-    striped!(Table { holds: InlineMap::new(), waiters: VecDeque::new() });
+pub static TABLES: Striped<Table> = striped!(Table { holds: InlineMap::new(), waiters: new_map() });
 
 impl Forkable for Table {
     fn forget_other_threads(&mut self) {
@@ -70,8 +70,16 @@ impl Table {
         true
     }
 
-    fn first_waiter(&self, key: Key) -> Option<usize> {
-        self.waiters.iter().position(|waiter| waiter.key == key)
+    fn line(&mut self, key: Key) -> &mut VecDeque<Waiter> {
+        self.waiters.entry(key).or_default()
+    }
+
+    fn leave_line(&mut self, key: Key) {
+        self.line(key).pop_front();
+        if self.line(key).is_empty() {
+            self.waiters.remove(&key);
+            shrink_if_sparse(&mut self.waiters);
+        }
     }
 }
 
@@ -100,19 +108,18 @@ extern "C" fn enter_slowly(key: Key) {
 fn wait_in_line(mut table: Guard<'_, Table>, key: Key) {
     let is_woken = Arc::new(AtomicU32::new(0));
     let thread = ThreadId::current();
-    table.waiters.push_back(Waiter { key, thread, losses: 0, is_woken: is_woken.clone() });
+    table.line(key).push_back(Waiter { thread, losses: 0, is_woken: is_woken.clone() });
     loop {
         let lock = table.unlock();
         while is_woken.load(Relaxed) == 0 {
             kernel::wait(&is_woken, 0);
         }
         table = lock.lock();
-        let place = table.first_waiter(key).expect("a woken waiter stays first in line");
+        // A woken waiter is first in line.
         if table.try_enter(key) {
-            table.waiters.remove(place);
-            return;
+            return table.leave_line(key);
         }
-        table.waiters[place].losses += 1;
+        table.line(key)[0].losses += 1;
         is_woken.store(0, Relaxed);
     }
 }
@@ -145,9 +152,8 @@ extern "C" fn exit_slowly(key: Key) -> bool {
 #[cold]
 #[inline(never)]
 fn wake_next(mut table: Guard<'_, Table>, key: Key) {
-    let Some(place) = table.first_waiter(key) else { return };
     let Table { holds, waiters } = &mut *table;
-    let waiter = &waiters[place];
+    let Some(waiter) = waiters.get(&key).and_then(VecDeque::front) else { return };
     if waiter.is_woken.load(Relaxed) != 0 {
         return;
     }
@@ -187,7 +193,8 @@ pub extern "C" fn objc_sync_nil() {
 pub fn note_nil() {
     if Variable::DebugNilSync.is_on() {
         report!(
-            "NIL SYNC DEBUG: @synchronized(nil) locks nothing. Break on objc_sync_nil to debug"
+            "@synchronized was given nil, so its body runs with nothing locked. A breakpoint on \
+             objc_sync_nil shows where"
         );
     }
     objc_sync_nil();
@@ -197,7 +204,7 @@ pub fn note_nil() {
 #[cold]
 pub fn note_exit_error(key: Key, result: i32) {
     if Variable::DebugSyncErrors.is_on() {
-        report!("objc_sync_exit({key:#x}) returned {result}: this thread does not hold that lock");
+        report!("this thread does not hold the lock of {key:#x}, so objc_sync_exit gives {result}");
         Variable::DebugSyncErrors.halt_if_fatal();
     }
 }

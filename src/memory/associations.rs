@@ -170,7 +170,7 @@ pub fn remove_all(owner: Id) {
     table.owners.remove(owner).unwrap_or_default().consume(|key, association| {
         if association.policy.is_system() {
             kept.add(key, association);
-        } else if association.policy.owns_value() && !table.pins.adopt(association.value, 1) {
+        } else if association.policy.owns_value() && !table.pins.adopt(association.value) {
             to_release.push(association.value);
         }
     });

@@ -4,6 +4,7 @@ use super::observer::{self, Observer};
 use super::{death, root};
 use crate::object::ClassFlags;
 use crate::object::block::Block;
+use crate::sys::lock_rules::before_user_code;
 use crate::sys::thread::is_only_thread;
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed};
 
@@ -24,6 +25,7 @@ pub fn begin(block: Block, copy_captures: impl Fn()) {
     }
     // Relaxed: no other thread can reach the block yet.
     block.layout().count.store(ONE, Relaxed);
+    before_user_code();
     match observer::current() {
         Some(observer) => observed(observer, block, copy_captures),
         None => copy_captures(),

@@ -4,6 +4,7 @@ use super::{death, root};
 use crate::class::selectors::known;
 use crate::dispatch::{initialize, send::send};
 use crate::object::{ClassFlags, Id, Object};
+use crate::sys::lock_rules::before_user_code;
 use crate::sys::sanitizer;
 use std::sync::atomic::{Ordering::Acquire, fence};
 
@@ -39,6 +40,7 @@ pub(super) fn takes_messages(object: Object) -> bool {
 
 #[inline(always)]
 pub fn retain(value: Id) -> Id {
+    before_user_code();
     match value.object() {
         Some(object) if !root::retain_quickly(object, ClassFlags::SLOW_COUNTING) => {
             retain_slowly(object)
@@ -80,6 +82,7 @@ pub(super) fn retain_without_user_code(object: Object) -> bool {
 
 #[inline(always)]
 pub fn release(value: Id) {
+    before_user_code();
     if let Some(object) = value.object() {
         match root::release_quickly(object, ClassFlags::SLOW_COUNTING) {
             root::Quick::Done => {}

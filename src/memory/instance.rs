@@ -4,6 +4,7 @@ use super::{observer, teardown};
 use crate::class::selectors::known;
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, ClassLayout, Id, Imp, Object, Sel};
+use crate::sys::lock_rules::before_user_code;
 use crate::sys::report::report;
 use std::ptr::NonNull;
 
@@ -138,6 +139,7 @@ fn run_constructors(object: Object, class: Class) -> bool {
             self.1.inspect(|&base| unsafe { teardown::run_destructors(self.0, base) });
         }
     }
+    before_user_code();
     if !class.has(ClassFlags::HAS_CXX_CONSTRUCT) {
         return true;
     }

@@ -6,25 +6,36 @@
 use super::count;
 use crate::object::{Id, Object};
 use crate::sys::fork::Forkable;
+use crate::sys::inline_map::{InlineMap, Key};
 use crate::sys::lock::{Guard, Lock};
+use crate::sys::sleepers::Sleepers;
+use crate::sys::stripes::{STRIPE_COUNT, Stripe};
 use crate::sys::thread::ThreadId;
+use smallvec::{SmallVec, smallvec};
 
-struct Pin {
-    object: Object,
-    thread: ThreadId,
-    /// Releases that were left for this pin's thread to make.
+/// The pins on one object.
+struct Pinned {
+    /// One entry for each pin. Never empty.
+    threads: SmallVec<[ThreadId; 2]>,
+    /// Releases that were left for the thread of the last pin to make.
     owed: usize,
+    is_awaited: bool,
 }
 
-pub struct Pins(Vec<Pin>);
+pub struct Pins(InlineMap<Pinned, 1>);
 
 pub trait HasPins {
     fn pins(&mut self) -> &mut Pins;
 }
 
+fn sleepers(object: Object) -> &'static Sleepers {
+    static AWAITING_PINS: [Sleepers; STRIPE_COUNT] = [const { Sleepers::new() }; _];
+    &AWAITING_PINS[Stripe::of(object.address()).index()]
+}
+
 impl Pins {
     pub const fn new() -> Self {
-        Self(Vec::new())
+        Self(InlineMap::new())
     }
 
     #[inline(always)]
@@ -32,22 +43,41 @@ impl Pins {
         self.0.is_empty()
     }
 
-    pub fn is_held_by_another_thread(&self, object: Object) -> bool {
-        self.0.iter().any(|pin| pin.object == object && pin.thread != ThreadId::current())
-    }
-
-    /// Leaves `releases` of `value` to a thread that has it pinned. False if there is none.
+    /// Leaves a release of `value` to the threads that have it pinned. False if there is none.
     #[inline(always)]
-    pub fn adopt(&mut self, value: Id, releases: usize) -> bool {
-        let pin = self.0.iter_mut().find(|pin| pin.object.id() == value);
-        pin.map(|pin| pin.owed += releases).is_some()
+    pub fn adopt(&mut self, value: Id) -> bool {
+        let pinned = Key::new(value.bits()).and_then(|key| self.0.get_mut(key));
+        pinned.map(|pinned| pinned.owed += 1).is_some()
     }
 
-    /// Drops this thread's newest pin, and returns how many releases it must now make.
+    fn pin(&mut self, object: Object) {
+        let thread = ThreadId::current();
+        if let Some(pinned) = self.0.get_mut(object.key()) {
+            return pinned.threads.push(thread);
+        }
+        self.0.add(object.key(), Pinned { threads: smallvec![thread], owed: 0, is_awaited: false });
+    }
+
+    /// Drops a pin of this thread's, and returns how many releases it must now make.
     fn unpin(&mut self, object: Object) -> usize {
-        let newest = self.0.iter().rposition(|pin| pin.thread == ThreadId::current());
-        let owed = newest.map_or(0, |index| self.0.remove(index).owed);
-        if self.adopt(object.id(), owed) { 0 } else { owed }
+        let pinned = self.0.get_mut(object.key()).expect("only its thread drops a pin");
+        let own = pinned.threads.iter().rposition(|&thread| thread == ThreadId::current());
+        pinned.threads.swap_remove(own.expect("only its thread drops a pin"));
+        if pinned.is_awaited {
+            sleepers(object).wake_all();
+        }
+        if !pinned.threads.is_empty() {
+            return 0;
+        }
+        self.0.remove(object.key()).map_or(0, |pinned| pinned.owed)
+    }
+
+    /// Whether another thread has the object pinned. If so, it will wake the object's sleepers.
+    fn must_wait_for(&mut self, object: Object) -> bool {
+        self.0.get_mut(object.key()).is_some_and(|pinned| {
+            pinned.is_awaited = true;
+            pinned.threads.iter().any(|&thread| thread != ThreadId::current())
+        })
     }
 }
 
@@ -59,7 +89,12 @@ impl HasPins for Pins {
 
 impl Forkable for Pins {
     fn forget_other_threads(&mut self) {
-        self.0.retain(|pin| pin.thread == ThreadId::current());
+        std::mem::take(&mut self.0).consume(|key, mut pinned| {
+            pinned.threads.retain(|thread| *thread == ThreadId::current());
+            if !pinned.threads.is_empty() {
+                self.0.add(key, pinned);
+            }
+        });
     }
 }
 
@@ -69,16 +104,28 @@ pub fn while_pinned<T: HasPins, R>(
     object: Object,
     ask: impl FnOnce() -> R,
 ) -> R {
-    struct Pinned<'a, T: HasPins>(&'a Lock<T>, Object);
-    impl<T: HasPins> Drop for Pinned<'_, T> {
+    struct Pin<'a, T: HasPins>(&'a Lock<T>, Object);
+    impl<T: HasPins> Drop for Pin<'_, T> {
         fn drop(&mut self) {
             let owed = self.0.lock().pins().unpin(self.1);
             (0..owed).for_each(|_| count::release(self.1.id()));
         }
     }
-    table.pins().0.push(Pin { object, thread: ThreadId::current(), owed: 0 });
-    let _pinned = Pinned(table.unlock(), object);
+    table.pins().pin(object);
+    let _pin = Pin(table.unlock(), object);
     ask()
+}
+
+/// Unlocks `table` until no other thread has `object` pinned in it.
+pub fn wait_until_unpinned<T: HasPins>(mut table: Guard<'_, T>, object: Object) -> Guard<'_, T> {
+    if !table.pins().must_wait_for(object) {
+        return table;
+    }
+    let lock = table.unlock();
+    sleepers(object).wait_for(|| {
+        let mut table = lock.lock();
+        (!table.pins().must_wait_for(object)).then_some(table)
+    })
 }
 
 /// Retains a value that `table`'s lock keeps alive.
@@ -99,7 +146,7 @@ pub fn retain_and_unlock<T: HasPins>(table: Guard<'_, T>, value: Id) {
 /// Releases a value that was just taken out from under `table`'s lock.
 #[inline(always)]
 pub fn unlock_and_release<T: HasPins>(mut table: Guard<'_, T>, value: Id) {
-    let is_adopted = table.pins().adopt(value, 1);
+    let is_adopted = table.pins().adopt(value);
     drop(table);
     if !is_adopted {
         count::release(value);

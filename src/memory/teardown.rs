@@ -8,6 +8,7 @@ use crate::class::selectors::known;
 use crate::object::block::Block;
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, Id, Imp, Object, Sel};
+use crate::sys::lock_rules::before_user_code;
 
 /// Tears the object down and frees it.
 ///
@@ -51,6 +52,7 @@ pub(super) unsafe fn dispose_destructed(object: Object) {
 /// The block must have had its last release.
 #[inline(never)]
 pub(super) unsafe fn dispose_block(block: Block) {
+    before_user_code();
     // SAFETY: the caller's promise; heap blocks come from `malloc`.
     unsafe {
         block.dispose_of_captures();
@@ -85,6 +87,7 @@ unsafe fn run_own_destructors(object: Object) {
 #[inline(always)]
 pub(super) unsafe fn run_destructors(object: Object, class: Class) {
     type Destructor = unsafe extern "C-unwind" fn(Id, Sel);
+    before_user_code();
     let classes = class.ancestry().take_while(|class| class.has(ClassFlags::HAS_CXX_DESTRUCT));
     for destructor in classes.filter_map(Class::own_cxx_destruct) {
         // SAFETY: that is the signature of `.cxx_destruct`.

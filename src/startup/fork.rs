@@ -9,6 +9,7 @@ use crate::language::{accessors, synchronized};
 use crate::memory::{associations, side_table};
 use crate::object::tagged;
 use crate::sys::fork::ForkLock;
+use crate::sys::lock_rules;
 use crate::sys::report::fatal;
 use crate::sys::tls::thread_state;
 use std::cell::Cell;
@@ -61,6 +62,14 @@ fn after(in_child: bool) {
         // SAFETY: the count shows that `before` reached every lock on this thread.
         LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
     }
+}
+
+/// Shows a debug build the order of the locks, once the checks have added theirs.
+pub(super) fn rehearse() {
+    lock_rules::learn_order(|| {
+        before();
+        in_parent();
+    });
 }
 
 /// Registered early, so that the program's own handlers run while the runtime is unlocked.

@@ -69,6 +69,7 @@ pub fn start() {
         prepare();
         options::announce();
         check::start();
+        fork::rehearse();
         protocol_class::define();
         blocks::classes::register();
     }

@@ -1,7 +1,7 @@
 //! System calls, made directly: glibc's wrappers are cancellation points and set `errno`, and a
 //! retain or a message send must be neither.
 
-use super::sanitizer;
+use super::{arch, sanitizer};
 use std::ffi::c_long;
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
@@ -22,10 +22,13 @@ unsafe fn call(number: c_long, arguments: &[usize]) -> Result<usize, i32> {
     }
 }
 
+fn timespec(duration: Duration) -> libc::timespec {
+    libc::timespec { tv_sec: duration.as_secs() as _, tv_nsec: duration.subsec_nanos().into() }
+}
+
 /// Sleeps for about `duration`, or less if a signal arrives.
 pub fn sleep(duration: Duration) {
-    let time =
-        libc::timespec { tv_sec: duration.as_secs() as _, tv_nsec: duration.subsec_nanos().into() };
+    let time = timespec(duration);
     // SAFETY: `time` outlives the call, and the remainder pointer may be null.
     let _ = unsafe { call(libc::SYS_nanosleep, &[(&raw const time).expose_provenance()]) };
 }
@@ -55,17 +58,34 @@ pub fn can_read(address: usize) -> bool {
 
 /// Sleeps while `word` holds `expected`. It may also return for no reason.
 pub fn wait(word: &AtomicU32, expected: u32) {
-    futex(word, libc::FUTEX_WAIT, expected);
+    wait_at_most(word, expected, None);
+}
+
+/// Like `wait`. False if it ended because `limit` had passed.
+pub fn wait_at_most(word: &AtomicU32, expected: u32, limit: Option<Duration>) -> bool {
+    let limit = limit.map(timespec);
+    let limit = limit.as_ref().map_or(0, |time| std::ptr::from_ref(time).expose_provenance());
+    let operation = (libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG) as usize;
+    let arguments = [word.as_ptr().expose_provenance(), operation, expected as usize, limit];
+    // SAFETY: the word is live and aligned, and the timeout is null or outlives the call.
+    unsafe { call(libc::SYS_futex, &arguments) != Err(libc::ETIMEDOUT) }
 }
 
 /// Wakes every thread that waits on `word`.
+#[inline(always)]
 pub fn wake_all(word: &AtomicU32) {
-    futex(word, libc::FUTEX_WAKE, i32::MAX as u32);
+    wake(word, i32::MAX as usize);
 }
 
-fn futex(word: &AtomicU32, operation: i32, value: u32) {
-    let operation = (operation | libc::FUTEX_PRIVATE_FLAG) as usize;
-    let arguments = [word.as_ptr().expose_provenance(), operation, value as usize];
-    // SAFETY: the word is live and aligned, and a null timeout means none.
-    let _ = unsafe { call(libc::SYS_futex, &arguments) };
+/// Wakes the thread that has waited on `word` for longest.
+#[inline(always)]
+pub fn wake_one(word: &AtomicU32) {
+    wake(word, 1);
+}
+
+#[inline(always)]
+fn wake(word: &AtomicU32, threads: usize) {
+    let operation = (libc::FUTEX_WAKE | libc::FUTEX_PRIVATE_FLAG) as usize;
+    // SAFETY: a wake uses the address only as a key.
+    unsafe { arch::system_call(libc::SYS_futex, [word.as_ptr().addr(), operation, threads]) }
 }

@@ -1,26 +1,70 @@
 //! The runtime's one kind of lock, for short sections that run no user code.
 //!
-//! `startup::fork` lists every lock in the order in which they may nest.
+//! Taking a free lock is one compare-exchange, and giving it up is a plain store. A waiter spins
+//! for a moment and then sleeps. `startup::fork` lists every lock in the order in which they may
+//! nest, and `lock_rules` holds a debug build to that.
 
-use super::atomic::{SpinMutex, SpinMutexGuard};
-use super::{kernel, sanitizer, thread};
+use super::atomic::SpinMutex;
+use super::lock_rules::Rank;
+use super::sleepers::Sleepers;
+use super::{sanitizer, thread};
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
-use std::time::Duration;
 
 /// Not re-entrant. While the process has one thread it is not taken at all: no second thread can
 /// appear under it, because starting one takes user code.
 pub struct Lock<T> {
-    raw: SpinMutex<()>,
+    raw: RawLock,
+    rank: Rank,
     data: UnsafeCell<T>,
 }
 
 // SAFETY: the data is reached only through a guard, which one thread holds at a time.
 unsafe impl<T: Send> Sync for Lock<T> {}
 
+struct RawLock {
+    mutex: SpinMutex<()>,
+    sleepers: Sleepers,
+}
+
+impl RawLock {
+    #[inline(always)]
+    fn try_take(&self) -> Option<()> {
+        self.mutex.try_lock().map(std::mem::forget)
+    }
+
+    #[inline(always)]
+    fn take(&self) {
+        if self.try_take().is_none() {
+            self.wait();
+        }
+        sanitizer::acquire(self.address());
+    }
+
+    #[cold]
+    #[inline(never)]
+    extern "C" fn wait(&self) {
+        self.sleepers.wait_for(|| if self.mutex.is_locked() { None } else { self.try_take() });
+    }
+
+    /// # Safety
+    /// This thread must have taken the lock, and be done with its data.
+    #[inline(always)]
+    unsafe fn give_up(&self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.mutex.force_unlock() };
+        self.sleepers.wake_one();
+    }
+
+    fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+}
+
 pub struct Guard<'a, T> {
     lock: &'a Lock<T>,
-    held: Option<SpinMutexGuard<'a, ()>>,
+    /// False for a lone thread, and for the second of a pair that is one lock.
+    is_taken: bool,
 }
 
 /// Two locks, which may be the same one.
@@ -34,19 +78,26 @@ pub struct PairGuard<'a, T> {
 
 impl<T> Lock<T> {
     pub const fn new(data: T) -> Self {
-        Self { raw: SpinMutex::new(()), data: UnsafeCell::new(data) }
+        let raw = RawLock { mutex: SpinMutex::new(()), sleepers: Sleepers::new() };
+        Self { raw, rank: Rank::new(), data: UnsafeCell::new(data) }
     }
 
     #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn lock(&self) -> Guard<'_, T> {
-        let held = (!thread::is_only_thread()).then(|| self.acquire());
-        Guard { lock: self, held }
+        self.rank.enter();
+        let is_taken = !thread::is_only_thread();
+        if is_taken {
+            self.raw.take();
+        }
+        Guard { lock: self, is_taken }
     }
 
     /// Takes this lock and `second`, the one at the lower address first.
     #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn lock_with<'a>(&'a self, second: &'a Self) -> PairGuard<'a, T> {
-        if second.address() < self.address() {
+        if second.raw.address() < self.raw.address() {
             let second = second.lock();
             return PairGuard { first: self.lock(), second };
         }
@@ -54,37 +105,34 @@ impl<T> Lock<T> {
         let is_same = std::ptr::eq(self, second);
         PairGuard {
             first,
-            second: if is_same { Guard { lock: self, held: None } } else { second.lock() },
+            second: if is_same { Guard { lock: self, is_taken: false } } else { second.lock() },
         }
     }
 
-    /// Runs `body` under the lock if that takes neither a wait nor a call, so that a fast path
-    /// needs no stack frame.
+    /// Runs `body`, which must not unwind, under the lock if that takes neither a wait nor a call,
+    /// so that a fast path needs no stack frame.
     #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn if_free<R>(&self, body: impl FnOnce(&mut T) -> R) -> Option<R> {
-        let _held = match thread::is_only_thread() {
-            true => None,
-            false if sanitizer::is_present() => return None,
-            false => Some(self.raw.try_lock()?),
-        };
+        let is_taken = !thread::is_only_thread();
+        if is_taken {
+            (!sanitizer::is_present()).then(|| self.raw.try_take())??;
+        }
+        self.rank.enter();
         // SAFETY: the lock is held, or this thread is the only one.
-        Some(body(unsafe { &mut *self.data.get() }))
-    }
-
-    #[inline(always)]
-    fn acquire(&self) -> SpinMutexGuard<'_, ()> {
-        let held = self.raw.try_lock().unwrap_or_else(|| wait_for(&self.raw));
-        sanitizer::acquire(self.address());
-        held
-    }
-
-    fn address(&self) -> usize {
-        std::ptr::from_ref(self).addr()
+        let result = body(unsafe { &mut *self.data.get() });
+        self.rank.leave();
+        if is_taken {
+            // SAFETY: it was taken above.
+            unsafe { self.raw.give_up() };
+        }
+        Some(result)
     }
 
     /// Takes the lock and keeps it across a `fork`.
     pub(super) fn hold(&self) {
-        std::mem::forget(self.acquire());
+        self.raw.take();
+        self.rank.hold_for_fork();
     }
 
     /// Takes over the lock from `hold`.
@@ -92,26 +140,8 @@ impl<T> Lock<T> {
     /// # Safety
     /// This thread must have called `hold`, and not this function since.
     pub(super) unsafe fn resume(&self, repair: impl FnOnce(&mut T)) {
-        // SAFETY: this thread holds the lock, and `hold` left no guard behind.
-        unsafe {
-            repair(&mut *self.data.get());
-            sanitizer::release(self.address());
-            self.raw.force_unlock();
-        }
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn wait_for(raw: &SpinMutex<()>) -> SpinMutexGuard<'_, ()> {
-    let mut backoff = Backoff::default();
-    loop {
-        backoff.pause();
-        if !raw.is_locked()
-            && let Some(held) = raw.try_lock()
-        {
-            return held;
-        }
+        self.rank.resume_after_fork();
+        repair(&mut Guard { lock: self, is_taken: true });
     }
 }
 
@@ -156,31 +186,12 @@ impl<T> DerefMut for Guard<'_, T> {
 impl<T> Drop for Guard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.held.is_some() {
-            sanitizer::release(self.lock.address());
+        self.lock.rank.leave();
+        if self.is_taken {
+            sanitizer::release(self.lock.raw.address());
+            // SAFETY: this guard took the lock, and no borrow of the data outlives it.
+            unsafe { self.lock.raw.give_up() };
         }
-    }
-}
-
-/// Waits for another thread: spins for a moment, then sleeps so that a holder that lost its CPU
-/// gets one back, and so on. It never yields: that costs a whole turn of every other runnable
-/// thread, and so starves the waiter.
-#[derive(Default)]
-pub struct Backoff {
-    spins: u32,
-}
-
-impl Backoff {
-    const SPINS: u32 = 40;
-    const SLEEP: Duration = Duration::from_micros(50);
-
-    pub fn pause(&mut self) {
-        self.spins += 1;
-        if self.spins <= Self::SPINS {
-            return std::hint::spin_loop();
-        }
-        self.spins = 0;
-        kernel::sleep(Self::SLEEP);
     }
 }
 
@@ -215,9 +226,9 @@ mod tests {
             for (a, b) in [(0, 1), (1, 0), (1, 1)] {
                 let mut pair = locks[a].lock_with(&locks[b]);
                 assert_eq!((*pair.first(), *pair.second()), (a, b));
-                assert!(locks[a].raw.is_locked() && locks[b].raw.is_locked());
+                assert!(locks[a].raw.mutex.is_locked() && locks[b].raw.mutex.is_locked());
                 drop(pair);
-                assert!(!locks.iter().any(|lock| lock.raw.is_locked()));
+                assert!(!locks.iter().any(|lock| lock.raw.mutex.is_locked()));
             }
         };
         // With one thread, locks are not taken.

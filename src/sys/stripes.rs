@@ -57,11 +57,13 @@ impl<T> Striped<T> {
     }
 
     #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn lock(&self, address: usize) -> Guard<'_, T> {
         self.get(Stripe::of(address)).lock()
     }
 
     #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn lock_pair(&self, first: Stripe, second: Stripe) -> PairGuard<'_, T> {
         self.get(first).lock_with(self.get(second))
     }

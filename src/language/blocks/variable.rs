@@ -5,7 +5,7 @@ use super::captures::VARIABLE;
 use super::other_runtime;
 use super::storage::Storage;
 use crate::object::block::HAS_HELPERS;
-use crate::sys::lock::Backoff;
+use crate::sys::sleepers::Sleepers;
 use crate::sys::{arch, sanitizer, thread};
 use std::ffi::c_void;
 use std::mem::offset_of;
@@ -106,7 +106,6 @@ impl Variable {
     #[inline(always)]
     fn claim_move(self) -> bool {
         let (state, this_thread) = (&self.cell().state, arch::thread_pointer());
-        let mut backoff = Backoff::default();
         loop {
             // Acquire, here and below: pairs with the end of a `Move`.
             match state.load(Acquire) {
@@ -124,7 +123,7 @@ impl Variable {
                     sanitizer::acquire(self.0.addr().get());
                     return false;
                 }
-                _ => backoff.pause(),
+                mover => wait_for_move(state, mover),
             }
         }
     }
@@ -204,6 +203,15 @@ pub fn strong_contents(address: usize, words: ObjectCell) -> Option<(usize, usiz
     (forwarding == address && is_strong && is_one_word).then_some((count, value))
 }
 
+static AWAITING_A_MOVE: Sleepers = Sleepers::new();
+
+#[cold]
+#[inline(never)]
+fn wait_for_move(state: &AtomicUsize, mover: usize) {
+    // Relaxed: the caller reads the word again.
+    AWAITING_A_MOVE.wait_for(|| (state.load(Relaxed) != mover).then_some(()));
+}
+
 /// Ends a claim. If the value's copy constructor throws, the variable stays on the stack.
 struct Move {
     from: Variable,
@@ -221,5 +229,6 @@ impl Drop for Move {
         sanitizer::release(self.from.0.addr().get());
         // Release: pairs with `claim_move`, and publishes the heap cell with its value.
         cell.state.store(if self.is_complete { MOVED } else { ON_STACK }, Release);
+        AWAITING_A_MOVE.wake_all();
     }
 }

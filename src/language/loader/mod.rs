@@ -17,6 +17,7 @@ use crate::memory::pool;
 use crate::object::{Class, ClassFlags, Imp, Sel};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
+use crate::sys::lock_rules::before_user_code;
 use crate::sys::report::report;
 use sections::{Category, Image};
 use std::ffi::{CStr, c_char};
@@ -198,6 +199,7 @@ impl Load {
 /// It is called and not sent, so it does not set off `+initialize`.
 fn call_load(class: Class, imp: Option<Imp>) {
     let Some(imp) = imp else { return };
+    before_user_code();
     // SAFETY: `+load` takes no arguments.
     pool::scoped(|| unsafe { std::mem::transmute::<Imp, LoadMethod>(imp)(class, known::LOAD) });
 }

@@ -14,9 +14,10 @@ pub(super) mod table;
 pub use load::load_retained;
 pub use store::{copy, destroy, init, relocate, store};
 
+use super::pins;
 use super::side_table::{self, SideTable};
 use crate::object::Object;
-use crate::sys::lock::{Backoff, Guard};
+use crate::sys::lock::Guard;
 
 /// Sets every weak variable of `object` to nil, and waits for the loads that are under way.
 #[inline(always)]
@@ -27,13 +28,8 @@ pub(super) fn clear(mut table: Guard<'_, SideTable>, object: Object) -> Guard<'_
 
 #[cold]
 #[inline(never)]
-fn wait_for_loads(mut table: Guard<'_, SideTable>, object: Object) -> Guard<'_, SideTable> {
-    let mut backoff = Backoff::default();
-    while table.pins.is_held_by_another_thread(object) {
-        let lock = table.unlock();
-        backoff.pause();
-        table = lock.lock();
-    }
+fn wait_for_loads(table: Guard<'_, SideTable>, object: Object) -> Guard<'_, SideTable> {
+    let mut table = pins::wait_until_unpinned(table, object);
     // The object's answer to a load may have made a new weak reference.
     table.weak.clear(object);
     table

@@ -67,3 +67,15 @@ pub fn ask_valgrind(request: &[usize; 6]) {
         )
     };
 }
+
+/// Makes a system call in line, and drops its result.
+///
+/// # Safety
+/// The arguments must be valid for the system call.
+#[inline(always)]
+pub unsafe fn system_call(number: i64, [a, b, c]: [usize; 3]) {
+    // SAFETY: the caller's promise; the kernel changes only the registers that are named.
+    unsafe {
+        asm!("svc 0", in("x8") number, inout("x0") a => _, in("x1") b, in("x2") c, options(nostack))
+    };
+}

@@ -70,3 +70,19 @@ pub fn ask_valgrind(request: &[usize; 6]) {
         )
     };
 }
+
+/// Makes a system call in line, and drops its result.
+///
+/// # Safety
+/// The arguments must be valid for the system call.
+#[inline(always)]
+pub unsafe fn system_call(number: i64, [a, b, c]: [usize; 3]) {
+    // SAFETY: the caller's promise; the kernel changes only the registers that are named.
+    unsafe {
+        asm!(
+            "syscall",
+            inout("rax") number => _, in("rdi") a, in("rsi") b, in("rdx") c,
+            out("rcx") _, out("r11") _, options(nostack),
+        )
+    };
+}

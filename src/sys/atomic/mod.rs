@@ -4,9 +4,9 @@
 pub mod modelled;
 
 #[cfg(all(test, feature = "loom"))]
-pub use modelled::{AtomicPtr, AtomicUsize, SpinMutex, SpinMutexGuard};
+pub use modelled::{AtomicPtr, AtomicUsize, SpinMutex};
 #[cfg(not(all(test, feature = "loom")))]
 pub use {
-    spin::mutex::{SpinMutex, SpinMutexGuard},
+    spin::mutex::SpinMutex,
     std::sync::atomic::{AtomicPtr, AtomicUsize},
 };
