@@ -7,6 +7,7 @@ pub mod describe;
 pub mod event_loop;
 pub mod exceptions;
 pub mod ivar_access;
+pub mod libdispatch;
 pub mod loader;
 pub mod protocol_class;
 pub mod prototypes;

@@ -8,7 +8,7 @@ pub mod fork;
 
 use crate::check;
 use crate::class::flags;
-use crate::language::{blocks, protocol_class};
+use crate::language::{blocks, libdispatch, protocol_class};
 use crate::object::{ClassFlags, tagged};
 use crate::sys::{options, report, sanitizer};
 
@@ -40,6 +40,7 @@ static CONSTRUCTOR: extern "C" fn() = construct;
 extern "C" fn construct() {
     prepare();
     blocks::other_runtime::redirect_new_images();
+    libdispatch::hook_new_images();
     if check::must_start_at_once() {
         start();
     }

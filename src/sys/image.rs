@@ -142,6 +142,18 @@ impl<'a> Image<'a> {
         self.defined_symbol(name).map(|(_, symbol)| self.bias.wrapping_add(symbol.st_value as _))
     }
 
+    /// Where a relocated image keeps a variable that it exports. That is in the executable, if the
+    /// linker gave that a copy.
+    pub fn variable(&self, name: &str) -> Option<usize> {
+        let (index, _) = self.defined_symbol(name)?;
+        let is_slot =
+            |it: &Rela| it.r_sym as usize == index && TABLE_RELOCATIONS.contains(&it.r_type);
+        let Some(slot) = self.relocations().find(is_slot) else { return self.definition(name) };
+        let slot = self.bias.wrapping_add(slot.r_offset as usize);
+        // SAFETY: the dynamic linker has left an address in that word of the image.
+        Some(unsafe { *with_exposed_provenance::<usize>(slot) })
+    }
+
     /// Makes later look-ups that find the image's function `name` yield `replacement`. It does
     /// nothing if the symbol table shares a segment with code, which is never made writable.
     ///

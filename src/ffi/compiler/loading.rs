@@ -1,5 +1,6 @@
 //! The calls that an image's constructor makes.
 
+use crate::language::libdispatch;
 use crate::language::loader::{self, sections::Image};
 use crate::{gnustep, startup};
 
@@ -7,6 +8,7 @@ use crate::{gnustep, startup};
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn __objc_load(image: &'static Image) {
     startup::start();
+    libdispatch::hook_new_images();
     loader::load(image, gnustep::image_loaded);
 }
 

@@ -7,6 +7,7 @@ mod page;
 pub mod print;
 mod spare;
 pub(super) mod stack;
+pub mod workers;
 
 use super::{observer, return_value};
 use crate::object::Object;
@@ -70,7 +71,8 @@ extern "C-unwind" fn push_slowly() -> Token {
 pub(super) fn add(object: Object) {
     return_value::pool_unclaimed();
     let stack = stack();
-    if Debugging::current().is_any() && stack.open_pools.get() == 0 {
+    stack.role.settle();
+    if Debugging::current().is_any() && stack.open_pools.get() == 0 && !stack.role.is_worker() {
         observer::tell(|observer| observer.missing_pool(object));
         if debug::leaks_without_pool(object) {
             return;
@@ -113,6 +115,20 @@ extern "C-unwind" fn pop_slowly(token: Token) {
     // A position must keep its page, so that it can be found again.
     if debugging.intersects(Debugging::PAGE_PER_POOL | Debugging::MISSING_POOLS) && !are_positions {
         stack.free_empty_hot_page();
+    }
+}
+
+/// Ends a queue's work that began with no pool. See [`workers`].
+///
+/// Each object on a worker's stack is younger than such work, but its outermost pool may be older.
+pub fn end_work_without_pool() {
+    let stack = stack();
+    let first_page = stack.hot.get().and_then(|hot| hot.with_parents().last());
+    let is_in_pool = stack.has_placeholder.get()
+        || first_page.is_some_and(|page| page.entries().first() == Some(&None));
+    if stack.role.is_worker() && !is_in_pool {
+        stack.has_ever_had_placeholder.set(true);
+        pop(Token::PLACEHOLDER);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::debug::{self, Debugging};
 use super::page::{CAPACITY, Entry, Page};
+use super::workers::Role;
 use crate::memory::{count, observer, return_value};
 use crate::object::Object;
 use crate::sys::thread::ExitHook;
@@ -23,6 +24,7 @@ pub struct Stack {
     /// The outermost pool is open, and has neither page nor boundary yet.
     pub(super) has_placeholder: Cell<bool>,
     pub(super) has_ever_had_placeholder: Cell<bool>,
+    pub(super) role: Role,
     /// The thread's exit will drain the stack, and no observer is watching.
     pub parks_quickly: Cell<bool>,
 }
@@ -59,6 +61,7 @@ impl Stack {
 
     pub fn drain_at_thread_exit(&self) {
         AT_EXIT.arm();
+        self.role.settle();
         self.parks_quickly.set(!Debugging::current().contains(Debugging::OBSERVED));
     }
 
