@@ -16,24 +16,40 @@ BASE := $(if $(BASE_OBJECTS),$(addprefix $(BUILD)/lib/,$(BASE_SONAME) libarcrt-b
 .PHONY: base
 base: $(BASE)
 
-$(BUILD)/obj/base/%.m.o: src/base/%.m make/base.mk | $(AFTER_SETUP)
-	@command -v $(CLANG) >/dev/null || { echo "libarcrt-base needs $(CLANG): run 'make setup'," \
+# These three recipes also serve libarcrt-foundation. The argument is more flags or libraries.
+define compile_library_source
+	@command -v $(CLANG) >/dev/null || { echo "libarcrt-$(notdir $(@D)) needs $(CLANG): run 'make setup'," \
 		"or 'make runtime' for the runtime alone." >&2; exit 1; }
 	@mkdir -p $(@D)
 	$(CLANG) $(CLANG_FLAGS) $(OBJC_ABI_FLAGS) $(if $(filter %.arc.m,$<),-fobjc-arc) $(WARNINGS) \
-		$(OBJCFLAGS) -fPIC -D_GNU_SOURCE= -Iinclude -MMD -MP -c $< -o $@
+		$(OBJCFLAGS) -fPIC -D_GNU_SOURCE= -Iinclude $1 -MMD -MP -c $< -o $@
+endef
+
+define link_library
+	$(CLANG) $(CLANG_FLAGS) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,-z,nodelete $(LDFLAGS) \
+		$^ $1 $(BUILD)/lib/$(SONAME) -Wl,--as-needed -lm -o $@
+endef
+
+# One object, since a linker would drop a member that only adds a category or is found by name.
+# Its helpers, whose names are in lower case, are made local so that they clash with no program's.
+define archive_library
+	@mkdir -p $(@D)
+	@$(LD) --relocatable $^ -o $(BUILD)/obj/$(@F:lib%.a=%.o)
+	@$(OBJCOPY) --wildcard --localize-symbol='!arcrt_*' --localize-symbol='[[:lower:]]*' \
+		$(BUILD)/obj/$(@F:lib%.a=%.o)
+	$(AR) rcs $@ $(BUILD)/obj/$(@F:lib%.a=%.o)
+endef
+
+$(BUILD)/obj/base/%.m.o: src/base/%.m make/base.mk | $(AFTER_SETUP)
+	$(compile_library_source)
 
 $(BUILD)/lib/$(BASE_SONAME): $(BASE_OBJECTS) | $(BUILD)/lib/$(SONAME)
-	$(CLANG) $(CLANG_FLAGS) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,-z,nodelete $(LDFLAGS) \
-		$^ $(BUILD)/lib/$(SONAME) -Wl,--as-needed -lm -o $@
+	$(link_library)
 
 $(BUILD)/lib/libarcrt-base.so: | $(BUILD)/lib/$(BASE_SONAME)
 	ln -sf $(BASE_SONAME) $@
 
-# One object, since a linker would drop a member that only adds a category or is found by name.
 $(BUILD)/lib/libarcrt-base.a: $(BASE_OBJECTS)
-	@mkdir -p $(@D)
-	@$(LD) --relocatable $^ -o $(BUILD)/obj/arcrt-base.o
-	$(AR) rcs $@ $(BUILD)/obj/arcrt-base.o
+	$(archive_library)
 
 -include $(BASE_OBJECTS:.o=.d)

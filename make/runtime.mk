@@ -32,7 +32,7 @@ $(BUILD)/obj/cargo-settings:
 runtime: $(RUNTIME) ## Build the runtime alone, which needs no clang
 checker: $(CHECKER)
 
-$(BUILD)/lib/$(SONAME): $(CARGO_INPUTS) build.rs $(shell find src -type f ! -path 'src/base/*')
+$(BUILD)/lib/$(SONAME): $(CARGO_INPUTS) build.rs $(shell find src -type f ! -path 'src/base/*' ! -path 'src/foundation/*')
 	$(CARGO_BUILD) --package arcrt
 	install -D $(CARGO_OUT)/libobjc.so $@
 

@@ -1,5 +1,6 @@
 // Strings, numbers, dates and logging for programs that have no Foundation. Link with
-// -larcrt-base. Where Foundation would raise an exception, these print a report and abort.
+// -larcrt-base. Where Foundation would raise an exception, these print a report and abort,
+// unless libarcrt-foundation is there to raise it.
 #ifndef ARCRT_BASE_H
 #define ARCRT_BASE_H
 
@@ -13,8 +14,18 @@ typedef double NSTimeInterval;
 /// The seconds from 1970 to the reference date, the start of 2001.
 #define NSTimeIntervalSince1970 978307200.0
 
+// With a named enumeration, clang can infer the type of a block that returns these constants. C++
+// assigns no integer to one, so only programs that ask for Foundation get it.
+#if defined(__OBJC__) && defined(ARCRT_FOUNDATION_NSOBJCRUNTIME_H)
+typedef enum NSComparisonResult : NSInteger {
+    NSOrderedAscending = -1,
+    NSOrderedSame,
+    NSOrderedDescending
+} NSComparisonResult;
+#else
 typedef NSInteger NSComparisonResult;
 enum { NSOrderedAscending = -1, NSOrderedSame = 0, NSOrderedDescending = 1 };
+#endif
 
 typedef struct _NSRange {
     NSUInteger location;

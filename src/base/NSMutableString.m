@@ -52,10 +52,7 @@ static Class mutable_string_class;
         buffer_append(&scratch, text);
         text = buffer_text(&scratch);
     }
-    if (range.location > _contents.length || range.length > _contents.length - range.location) {
-        FAIL("the range {%lu, %lu} is beyond the length %zu", range.location, range.length,
-             _contents.length);
-    }
+    require_range(self, _cmd, range, "length", _contents.length);
     buffer_replace(&_contents, range, text);
 }
 

@@ -161,8 +161,8 @@ __attribute__((noinline)) static Value ask_for_value(NSNumber *number) {
         READ_AS('f', float)
         READ_AS('d', double)
     }
-    base_fail_in_method(number, @selector(objCType), "\"%s\" is not the type of a number",
-                        encoding);
+    base_fail_in_method(MISUSE_ARGUMENT, number, @selector(objCType),
+                        "\"%s\" is not the type of a number", encoding);
 }
 
 static Class number_class;

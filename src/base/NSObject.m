@@ -4,6 +4,7 @@
 #include <objc/message.h>
 
 const char arcrt_base_anchor = 0;
+void (*arcrt_base_misuse_handler)(Misuse misuse, const char *report);
 
 static BOOL inherits_from(Class class, Class ancestor) {
     for (; class != Nil; class = class_getSuperclass(class)) {
@@ -289,7 +290,8 @@ static BOOL adopts(Class class, Protocol *protocol) {
 
 - (void)doesNotRecognizeSelector:(SEL)selector {
     const char *kind = class_isMetaClass(object_getClass(self)) ? "class" : "instance";
-    base_fail_in_method(self, selector, "unrecognized selector sent to %s %p", kind, (void *)self);
+    base_fail_in_method(MISUSE_ARGUMENT, self, selector, "unrecognized selector sent to %s %p",
+                        kind, (void *)self);
 }
 
 @end

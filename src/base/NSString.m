@@ -17,7 +17,7 @@ static struct {
 static const char contents_key;
 
 unichar checked_unit(id self, SEL _cmd, Text text, NSUInteger index) {
-    if (index >= text.length) FAIL("index %lu is beyond the length %zu", index, text.length);
+    if (index >= text.length) FAIL_RANGE("index %lu is beyond the length %zu", index, text.length);
     return text_at(text, index);
 }
 

@@ -8,6 +8,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef enum { MISUSE_ARGUMENT, MISUSE_RANGE } Misuse;
+
+/// Set as libarcrt-foundation loads, to raise an exception in place of the fatal report.
+extern void (*arcrt_base_misuse_handler)(Misuse misuse, const char *report);
+
 #pragma GCC visibility push(hidden)
 
 /// Gives a tag to a class. False if tagging is off or the program uses that tag itself.
@@ -16,10 +21,11 @@ bool base_claim_tag(uint16_t tag, Class aClass);
 /// Prints an `objc[pid]:` report and ends the process.
 __attribute__((noreturn, cold, format(printf, 1, 2))) void base_fail(const char *format, ...);
 
-/// The same, naming the method that was misused.
-__attribute__((noreturn, cold, format(printf, 3, 4))) void
-base_fail_in_method(id self, SEL selector, const char *format, ...);
-#define FAIL(...) base_fail_in_method(self, _cmd, __VA_ARGS__)
+/// The same, naming the method that was misused, unless the misuse handler raises an exception.
+__attribute__((noreturn, cold, format(printf, 4, 5))) void
+base_fail_in_method(Misuse misuse, id self, SEL selector, const char *format, ...);
+#define FAIL(...) base_fail_in_method(MISUSE_ARGUMENT, self, _cmd, __VA_ARGS__)
+#define FAIL_RANGE(...) base_fail_in_method(MISUSE_RANGE, self, _cmd, __VA_ARGS__)
 #define REQUIRE_NONNULL(argument) \
     ((argument) ? (void)0 : FAIL("the argument '" #argument "' is nil"))
 
@@ -30,6 +36,15 @@ void *base_reallocate(void *memory, size_t count, size_t size);
 void register_tiny_strings(void);
 
 #pragma GCC visibility pop
+
+/// `measure` names the limit in the report: "length" or "count".
+static inline void require_range(id self, SEL _cmd, NSRange range, const char *measure,
+                                 NSUInteger limit) {
+    if (range.location > limit || range.length > limit - range.location) {
+        FAIL_RANGE("the range {%lu, %lu} is beyond the %s %lu", range.location, range.length,
+                   measure, limit);
+    }
+}
 
 static inline uint64_t bits_of_double(double value) {
     return (union {

@@ -20,15 +20,18 @@ void base_fail(const char *format, ...) {
     arcrt_fatal(message);
 }
 
-void base_fail_in_method(id self, SEL selector, const char *format, ...) {
+void base_fail_in_method(Misuse misuse, id self, SEL selector, const char *format, ...) {
     char cause[REPORT_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     Class class = object_getClass(self);
-    base_fail("%c[%s %s]: %s", class_isMetaClass(class) ? '+' : '-', class_getName(class),
-              sel_getName(selector), cause);
+    char report[2 * REPORT_SIZE];
+    snprintf(report, sizeof report, "%c[%s %s]: %s", class_isMetaClass(class) ? '+' : '-',
+             class_getName(class), sel_getName(selector), cause);
+    if (arcrt_base_misuse_handler) arcrt_base_misuse_handler(misuse, report);
+    base_fail("%s", report);
 }
 
 void *base_reallocate(void *memory, size_t count, size_t size) {

@@ -78,6 +78,8 @@ impl<'a> Builder<'a> {
         command.extend(source.language.flags(&self.mode.variant.abi));
         // valgrind 3.19 cannot read clang's DWARF 5.
         command.extend(strings(["-gdwarf-4", "-Ic_tests/support"]));
+        let uses_foundation = self.uses(source) == Uses::Foundation;
+        command.extend(uses_foundation.then(|| "-Iinclude/foundation".into()));
         // An IMP has to be cast to its method's type.
         command.push("-Wno-cast-function-type".into());
         // A variant's flags serve for both compiling and linking.
@@ -103,6 +105,7 @@ impl<'a> Builder<'a> {
             Uses::Nothing => &[],
             Uses::Runtime => &["libobjc"],
             Uses::Base => &["libarcrt-base", "libobjc"],
+            Uses::Foundation => &["libarcrt-foundation", "libarcrt-base", "libobjc"],
         };
         let extension = if self.mode.is_static { "a" } else { "so" };
         names.iter().map(|name| self.config.lib().join(name).with_extension(extension)).collect()

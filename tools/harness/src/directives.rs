@@ -11,6 +11,7 @@ pub enum Uses {
     #[default]
     Runtime,
     Base,
+    Foundation,
 }
 
 #[derive(Default)]
@@ -63,8 +64,9 @@ impl Directives {
             "signal" => self.signal = Some(value.parse()?),
             "timeout" => self.timeout = Some(value.parse()?),
             "uses" if value == "base" => self.uses = Uses::Base,
+            "uses" if value == "foundation" => self.uses = Uses::Foundation,
             "uses" if value == "nothing" => self.uses = Uses::Nothing,
-            "uses" => bail!("expected `base` or `nothing`"),
+            "uses" => bail!("expected `base`, `foundation` or `nothing`"),
             "skip" => {
                 for label in value.split_whitespace().take_while(|word| !word.starts_with('(')) {
                     if !LABELS.contains(&label) {

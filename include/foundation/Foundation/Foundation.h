@@ -1,0 +1,26 @@
+// The part of Foundation that the language's syntax needs, and that nearly every file uses. Link
+// with `pkg-config arcrt-foundation`. GNUstep Base has the rest, and takes this library's place.
+#ifndef ARCRT_FOUNDATION_FOUNDATION_H
+#define ARCRT_FOUNDATION_FOUNDATION_H
+
+#include "NSException.h"
+#include "NSObjCRuntime.h"
+#include "NSRange.h"
+
+// Programs expect these to come with Foundation.
+#include "../../Block.h"
+#include <assert.h>
+#include <ctype.h>
+#include <errno.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#if defined(__BLOCKS__) && __has_include(<dispatch/dispatch.h>)
+#include <dispatch/dispatch.h>
+#endif
+
+#endif
