@@ -9,7 +9,7 @@
 
 @implementation Note
 
-// Shallow: the new note shares the text.
+// A shallow copy: the new note shares the text.
 - (id)copyWithZone:(NSZone *)zone {
     Note *copy = [[[self class] allocWithZone:zone] init];
     copy.text = self.text;

@@ -14,3 +14,8 @@ fuzz: $(CARGO_FUZZ) | $(AFTER_SETUP) ## Fuzz each parser for FUZZ_SECONDS (FUZZ_
 		RUSTC_BOOTSTRAP=1 $(CARGO_FUZZ) run $$target -- -dict=fuzz/words.dict -timeout=10 \
 			-max_total_time=$(FUZZ_SECONDS) -verbosity=0 -print_final_stats=1; \
 	done
+
+.PHONY: lint-fuzz
+lint-fuzz: ## Compile and lint the fuzzers, which the workspace leaves out
+	$(CARGO) fmt --manifest-path fuzz/Cargo.toml --check
+	$(CARGO) clippy --manifest-path fuzz/Cargo.toml -- -D warnings

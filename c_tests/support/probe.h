@@ -1,4 +1,4 @@
-// Probe: a root class made at run time, whose instances keep the ledger. For code without ARC.
+// Probe is a root class made at run time, whose instances keep the ledger. For code without ARC.
 #pragma once
 #include "ledger.h"
 #include <objc/message.h>

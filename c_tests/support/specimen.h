@@ -1,4 +1,4 @@
-// Specimen: a compiled class whose instances keep the ledger, with or without ARC. The test needs
+// Specimen is a compiled class whose instances keep the ledger, with or without ARC. The test needs
 // the directive `uses: base`.
 #pragma once
 #include "ledger.h"

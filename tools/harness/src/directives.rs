@@ -39,7 +39,7 @@ impl Directives {
     pub fn parse(text: &str) -> Result<Self> {
         let mut directives = Self::default();
         for line in text.lines() {
-            if let Some((key, value)) = line.strip_prefix("// ").and_then(|l| l.split_once(": ")) {
+            if let Some((key, value)) = key_and_value(line) {
                 directives.add(key, value.trim()).with_context(|| format!("in `{line}`"))?;
             }
         }
@@ -75,11 +75,19 @@ impl Directives {
                     self.skip.push(label.into());
                 }
             }
-            // An ordinary comment that has a colon in it.
-            _ => {}
+            _ => bail!("there is no such directive; if this is prose, begin it with more words"),
         }
         Ok(())
     }
+}
+
+/// Any comment that starts its line with one word and a colon is taken for a directive, so that a
+/// misspelt one is refused and cannot leave a test unchecked.
+fn key_and_value(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.strip_prefix("//")?.split_once(':')?;
+    let key = key.trim();
+    let is_word = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    is_word.then_some((key, value))
 }
 
 #[cfg(test)]
@@ -88,10 +96,23 @@ mod tests {
 
     #[test]
     fn reads_directives_among_prose() {
-        let text = "// Note: it's prose\n// env: A='x y' B=2\n// skip: static (it's slow)\n";
+        let text = "// Take note: it's prose\n// env: A='x y' B=2\n// skip: static (it's slow)\n";
         let directives = Directives::parse(text).unwrap();
         assert_eq!(directives.env, ["A=x y", "B=2"]);
         assert_eq!(directives.skip, ["static"]);
+    }
+
+    #[test]
+    fn refuses_misspelt_keys() {
+        for line in ["// sterr: boom", "// Stderr: boom", "//stdot:boom", "// cflag : -O1"] {
+            assert!(Directives::parse(line).is_err(), "{line}");
+        }
+    }
+
+    #[test]
+    fn allows_any_spacing() {
+        let directives = Directives::parse("//stderr:a\n//  stderr : b").unwrap();
+        assert_eq!(directives.stderr, ["a", "b"]);
     }
 
     #[test]
