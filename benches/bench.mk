@@ -2,10 +2,12 @@
 #
 # Prints a table for each suite, and keeps them in build/bench/results.md. With PEER, the same
 # binaries also run on that library, and build/bench/ratios.svg charts the ratios. GNUSTEP names
-# the prefix of an installed GNUstep Base (2.x ABI), for the `foundation` and `startup` suites.
+# the prefix of an installed GNUstep Base (2.x ABI), for the suites of benches/gnustep/.
 RUNS ?= 5
 BENCH := $(BUILD)/bench
-SUITES ?= paths sends arc_workload contention $(if $(GNUSTEP),foundation startup) $(UNCOMPARED_SUITES)
+SUITES ?= paths sends arc_workload contention $(UNCOMPARED_SUITES) \
+	$(if $(GNUSTEP),foundation startup $(SCRIPT_SUITES))
+SCRIPT_SUITES := tools mimalloc checks checkers
 # These use libarcrt-base, or would take libobjc2 many minutes.
 UNCOMPARED_SUITES := scaling crowds tagged_numbers
 
@@ -35,19 +37,32 @@ $(BENCH)/tagged_numbers: benches/tagged_numbers.m $(BENCH)/measure.o | $(BUILD)/
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ -larcrt-base $(BENCH_LINK) -o $@
 
 # Built against Base's own runtime and headers, as its users' programs are.
+ON_GNUSTEP = $(if $(GNUSTEP),,$(error $(@F) needs GNUSTEP=, the prefix of an installed GNUstep Base)) \
+	$(BENCH_OBJC_FLAGS) -isystem $(GNUSTEP)/include $^ -L$(GNUSTEP)/lib \
+	-Wl,-rpath,$(abspath $(GNUSTEP))/lib -lgnustep-base -lobjc -lm -o $@
+
 $(BENCH)/foundation $(BENCH)/startup: $(BENCH)/%: benches/gnustep/%.arc.m $(BENCH)/measure.o
-	$(if $(GNUSTEP),,$(error the $* suite needs GNUSTEP=, the prefix of an installed GNUstep Base))
-	$(CLANG) $(BENCH_OBJC_FLAGS) -isystem $(GNUSTEP)/include $^ -L$(GNUSTEP)/lib \
-	    -Wl,-rpath,$(abspath $(GNUSTEP))/lib -lgnustep-base -lobjc -lm -o $@
+	$(CLANG) $(ON_GNUSTEP)
+
+$(BENCH)/foundation_asan: benches/gnustep/foundation.arc.m $(BENCH)/measure.o
+	$(SANITIZER_CLANG) -fsanitize=address $(ON_GNUSTEP)
+
+$(addprefix $(BENCH)/,$(SCRIPT_SUITES)): $(BENCH)/%: benches/gnustep/% | $(BENCH)/foundation
+	ln -sf $(abspath $<) $@
+$(BENCH)/checkers: | $(BENCH)/foundation_asan
+
+BENCH_RUN = BENCH=$(abspath $(BENCH)) GNUSTEP=$(abspath $(GNUSTEP)) benches/run
 
 .PHONY: bench
 bench: $(BENCH_LIBRARY) $(addprefix $(BENCH)/,$(SUITES)) ## Run the benchmarks (see benches/bench.mk for PEER= and more)
-	@benches/run $< '$(PEER)' $(RUNS) \
-	    $(addprefix $(BENCH)/,$(filter-out $(UNCOMPARED_SUITES),$(SUITES))) >$(BENCH)/samples.tsv
-	@benches/run $< '' $(RUNS) \
-	    $(addprefix $(BENCH)/,$(filter $(UNCOMPARED_SUITES),$(SUITES))) >>$(BENCH)/samples.tsv
+	@$(BENCH_RUN) $< '$(PEER)' $(RUNS) \
+	    $(addprefix $(BENCH)/,$(filter-out $(UNCOMPARED_SUITES) checkers,$(SUITES))) >$(BENCH)/samples.tsv
+	@$(BENCH_RUN) $< '' $(RUNS) \
+	    $(addprefix $(BENCH)/,$(filter $(UNCOMPARED_SUITES) checkers,$(SUITES))) >>$(BENCH)/samples.tsv
 	@awk -f benches/support/medians.awk -f benches/support/table.awk \
 	    $(BENCH)/samples.tsv >$(BENCH)/results.md
 	@$(if $(PEER),awk -f benches/support/medians.awk -f benches/support/chart.awk \
 	    $(BENCH)/samples.tsv >$(BENCH)/ratios.svg)
 	@cat $(BENCH)/results.md
+
+include benches/instructions/instructions.mk

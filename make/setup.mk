@@ -9,6 +9,7 @@ CLANG_19 := clang-19 libclang-rt-19-dev
 PACKAGES_test-aarch64 := g++-aarch64-linux-gnu qemu-user
 PACKAGES_test-asan := $(CLANG_19) llvm-19
 PACKAGES_test-tsan := $(CLANG_19) llvm-19
+PACKAGES_bench := $(if $(GNUSTEP),libmimalloc2.0 heaptrack valgrind $(CLANG_19))
 PACKAGES_test-install := cmake git
 
 RUNS_TESTS := $(filter quick test test-%,$(GOALS))

@@ -26,6 +26,12 @@ function median(series, row,    n) {
     return (sample[series, row, int((n + 1) / 2)] + sample[series, row, int(n / 2) + 1]) / 2
 }
 
+# Half the distance between the quartiles, as a percentage of the median.
+function spread(series, row,    n, quarter, middle) {
+    n = count[series, row]; quarter = int((n + 3) / 4); middle = median(series, row)
+    return middle ? 50 * (sample[series, row, n + 1 - quarter] - sample[series, row, quarter]) / middle : 0
+}
+
 # How many times the peer's cost exceeds ours, or 0 if the two are not compared.
 function ratio(row) {
     return is_cost[row] && has("peer", row) ? median("peer", row) / median("ours", row) : 0

@@ -1,7 +1,9 @@
 # Prints a Markdown table for each suite. Needs medians.awk.
 function cell(series, row) {
     if (!((suite[row], series) in suite_has)) return ""
-    return has(series, row) ? sprintf(" %.1f |", median(series, row)) : " |"
+    if (!has(series, row)) return " |"
+    if (series == "floor") return sprintf(" %.1f |", median(series, row))
+    return sprintf(" %.1f ±%.0f%% |", median(series, row), spread(series, row))
 }
 
 END {
