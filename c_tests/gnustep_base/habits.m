@@ -150,6 +150,17 @@ static void a_proxy_forwards_and_clears_its_weak_variables(void) {
     objc_destroyWeak(&weak);
 }
 
+// Base infers a message's types from its name, unless the runtime's own classes add a second set.
+static void an_unknown_message_is_named(void) {
+    NSString *reason = @"";
+    @try {
+        [[[NSObject new] autorelease] copy];
+    } @catch (NSException *exception) {
+        reason = [exception reason];
+    }
+    CHECK_CONTAINS([reason UTF8String], "does not recognize copyWithZone:");
+}
+
 // Formatting sets the class of stack memory, and small values are Base's own tagged pointers.
 static void strings_and_small_objects_work(void) {
     NSString *text = [NSString stringWithFormat:@"%@ and %@ and %@", @1, @2.5, @"tiny"];
@@ -167,6 +178,7 @@ int main(void) {
         only_a_change_stops_an_enumeration,
         a_retained_stack_block_outlives_its_frame,
         a_proxy_forwards_and_clears_its_weak_variables,
+        an_unknown_message_is_named,
         strings_and_small_objects_work,
     };
     for (size_t i = 0; i < sizeof habits / sizeof *habits; i++) {

@@ -21,7 +21,7 @@ pub fn define() {
         method(c"retainCount", retain_count as _, c"Q16@0:8"),
         method(c"_ARCCompliantRetainRelease", nothing as _, c"v16@0:8"),
         method(c"copy", itself as _, c"@16@0:8"),
-        method(c"copyWithZone:", itself as _, c"@24@0:8^v16"),
+        method(c"copyWithZone:", itself as _, c"@24@0:8^{_NSZone=}16"),
         method(c"self", itself as _, c"@16@0:8"),
         method(c"class", class as _, c"#16@0:8"),
         method(c"isKindOfClass:", is_kind_of as _, c"C24@0:8#16"),

@@ -104,7 +104,7 @@ pub fn register() {
         (c"autorelease", autorelease, c"@16@0:8"),
     ];
     pairs::define_static(Class::from_static(&ROOT), &counting, &[]);
-    let copying = [(c"copy", copy, c"@16@0:8"), (c"copyWithZone:", copy, c"@24@0:8^v16")];
+    let copying = [(c"copy", copy, c"@16@0:8"), (c"copyWithZone:", copy, c"@24@0:8^{_NSZone=}16")];
     pairs::define_static(Class::from_static(&BLOCK), &copying, &[]);
     for (class, _) in concrete() {
         pairs::define_static(Class::from_static(class), &[], &[]);
