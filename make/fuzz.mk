@@ -10,6 +10,7 @@ $(BUILD)/tools/bin/cargo-fuzz:
 # RUSTC_BOOTSTRAP lets a stable compiler use AddressSanitizer.
 .PHONY: fuzz
 fuzz: $(CARGO_FUZZ) | $(AFTER_SETUP) ## Fuzz each parser for FUZZ_SECONDS (FUZZ_TARGETS selects some)
+	mkdir -p fuzz/corpus/snapshot && cp crates/heap-graph/tests/stored/* fuzz/corpus/snapshot
 	set -e; for target in $(FUZZ_TARGETS); do \
 		RUSTC_BOOTSTRAP=1 $(CARGO_FUZZ) run $$target -- -dict=fuzz/words.dict -timeout=10 \
 			-max_total_time=$(FUZZ_SECONDS) -verbosity=0 -print_final_stats=1; \

@@ -1,4 +1,4 @@
-# The parts written in Rust: the runtime and arcrt-check. They need no clang.
+# The parts written in Rust: the runtime, arcrt-check and arcrt-heap. They need no clang.
 
 NM ?= nm
 OBJCOPY ?= objcopy
@@ -11,7 +11,7 @@ CARGO_DIR := $(CARGO_TARGET_DIR)
 
 SONAME := libobjc.so.4.6
 RUNTIME := $(addprefix $(BUILD)/lib/,$(SONAME) libobjc.so libobjc.a)
-CHECKER := $(BUILD)/bin/arcrt-check
+CHECKER := $(BUILD)/bin/arcrt-check $(BUILD)/bin/arcrt-heap
 
 CARGO_BUILD := $(strip $(CARGO_ENV) $(CARGO) build --release --target-dir $(CARGO_DIR) \
 	$(RUST_TARGET:%=--target %))
@@ -54,6 +54,8 @@ $(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME) make/runtime.mk
 		--weaken-symbol=objc_enumerationMutation --weaken-symbol=NSCopyObject $(BUILD)/obj/arcrt.o
 	$(AR) rcs $@ $(BUILD)/obj/arcrt.o
 
-$(CHECKER): $(CARGO_INPUTS) $(shell find tools/arcrt-check -type f)
-	$(CARGO_BUILD) --package arcrt-check
-	install -D $(CARGO_OUT)/arcrt-check $@
+$(BUILD)/bin/arcrt-check: $(shell find tools/arcrt-check -type f)
+$(BUILD)/bin/arcrt-heap: $(shell find tools/arcrt-heap -type f)
+$(BUILD)/bin/arcrt-check $(BUILD)/bin/arcrt-heap: $(CARGO_INPUTS)
+	$(CARGO_BUILD) --package $(@F)
+	install -D $(CARGO_OUT)/$(@F) $@

@@ -6,7 +6,7 @@ use crate::names::{Name, Names};
 use crate::stacks::{StackId, Stacks};
 
 /// Roots are nodes too, of kind [`crate::NodeKind::Root`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Graph {
     pub(crate) nodes: Vec<Node>,
     pub(crate) edges: Grouped<Edge>,
@@ -44,6 +44,10 @@ impl Graph {
     /// In the order in which they were added.
     pub fn edges(&self, from: NodeId) -> &[Edge] {
         self.edges.of(from)
+    }
+
+    pub fn owning_edges(&self, from: NodeId) -> impl Iterator<Item = &Edge> {
+        self.edges(from).iter().filter(|edge| edge.ownership.owns())
     }
 
     /// For settling ownership once every pointer is known.

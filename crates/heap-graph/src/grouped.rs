@@ -3,7 +3,7 @@
 use crate::model::NodeId;
 use std::ops::Range;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Grouped<T> {
     /// Where each node's items start, and then where the last node's end.
     starts: Vec<u32>,
@@ -17,6 +17,12 @@ impl<T> Grouped<T> {
 
     pub fn of(&self, node: NodeId) -> &[T] {
         &self.items[self.range(node)]
+    }
+
+    /// Adds the list of one more node.
+    pub fn push(&mut self, items: impl IntoIterator<Item = T>) {
+        self.items.extend(items);
+        self.starts.push(self.items.len() as u32);
     }
 
     pub fn of_mut(&mut self, node: NodeId) -> &mut [T] {

@@ -5,10 +5,14 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+mod dominators;
 mod graph;
 mod grouped;
 mod model;
 mod names;
+#[cfg(feature = "queries")]
+pub mod queries;
+pub mod snapshot;
 mod stacks;
 
 pub use builder::Builder;

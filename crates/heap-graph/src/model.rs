@@ -26,6 +26,8 @@ pub enum RootKind {
     Class,
     /// Something that keeps what is registered with it, such as a dispatch source.
     Registry,
+    /// In a snapshot, stands for the holder of the objects that no root owns.
+    Unowned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,6 +87,20 @@ pub enum EdgeName {
     Index(u32),
     /// Bytes from the start of plain memory or of a root.
     Offset(u32),
+    /// In a snapshot, somewhere in the plain memory that this ivar or capture leads to.
+    Element(Name),
+}
+
+impl EdgeName {
+    pub fn text(self) -> Option<Name> {
+        match self {
+            EdgeName::Ivar(name)
+            | EdgeName::Capture(name)
+            | EdgeName::Association(name)
+            | EdgeName::Element(name) => Some(name),
+            EdgeName::Index(_) | EdgeName::Offset(_) => None,
+        }
+    }
 }
 
 /// The evidence that a pointer keeps its target alive.

@@ -10,7 +10,7 @@ impl Name {
     pub const EMPTY: Name = Name(0);
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Names(IndexSet<Box<str>>);
 
 impl Default for Names {
@@ -30,5 +30,10 @@ impl Names {
 
     pub fn text(&self, name: Name) -> &str {
         &self.0[name.0 as usize]
+    }
+
+    /// In the order of their numbers.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.iter().map(|text| &**text)
     }
 }

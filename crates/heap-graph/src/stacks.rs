@@ -24,7 +24,7 @@ pub struct Frame {
     pub is_own: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stacks {
     /// Stack `n` is entry `n - 1`: its callers, which come before it, and its innermost frame.
     calls: IndexSet<(StackId, Frame)>,
@@ -39,6 +39,11 @@ impl Stacks {
     /// The callers of a stack's innermost frame, and that frame.
     pub fn split(&self, stack: StackId) -> Option<(StackId, Frame)> {
         self.calls.get_index((stack.0 as usize).checked_sub(1)?).copied()
+    }
+
+    /// Each stack but the empty one, split, in the order of their numbers.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (StackId, Frame)> {
+        self.calls.iter().copied()
     }
 
     /// Innermost first.

@@ -1,0 +1,20 @@
+//! Snapshots: a graph as a file that V8's tools read too. `docs/heap-format.md` has the format.
+
+mod condense;
+mod format;
+#[cfg(feature = "queries")]
+mod parts;
+#[cfg(feature = "queries")]
+mod read;
+pub mod request;
+#[cfg(feature = "queries")]
+mod rows;
+mod v8;
+pub mod whole_file;
+mod write;
+
+pub use condense::condense;
+pub use format::{ENDING, Process, Snapshot, VERSION};
+#[cfg(feature = "queries")]
+pub use read::{ReadError, read};
+pub use write::write;

@@ -1,0 +1,101 @@
+//! The system calls of `take` that the standard library lacks.
+
+use arcrt_heap_graph::snapshot::request::{Request, SIGNAL};
+use libc::c_int;
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
+/// The kernel's `siginfo_t` as `sigqueue` fills it in.
+#[repr(C)]
+#[derive(Default)]
+struct QueuedSignal {
+    signal: c_int,
+    error: c_int,
+    code: c_int,
+    padding: c_int,
+    pid: libc::pid_t,
+    user: libc::uid_t,
+    value: u64,
+    rest: [u64; 12],
+}
+
+const _: () = assert!(size_of::<QueuedSignal>() == size_of::<libc::siginfo_t>());
+
+pub fn user() -> u32 {
+    // SAFETY: `geteuid` has no preconditions.
+    unsafe { libc::geteuid() }
+}
+
+/// Only that thread sees the signal, and the kernel lets only its user and root send it.
+pub fn send(pid: i32, thread: i32, request: Request) -> io::Result<()> {
+    let info = QueuedSignal {
+        signal: SIGNAL,
+        code: libc::SI_QUEUE,
+        pid: std::process::id() as libc::pid_t,
+        user: user(),
+        value: request.0,
+        ..QueuedSignal::default()
+    };
+    // SAFETY: the call reads one `siginfo_t`.
+    let result = unsafe { libc::syscall(libc::SYS_rt_tgsigqueueinfo, pid, thread, SIGNAL, &info) };
+    if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+pub fn peer_user(stream: &UnixStream) -> Option<u32> {
+    let mut peer = libc::ucred { pid: 0, uid: 0, gid: 0 };
+    let (socket, mut length) = (stream.as_raw_fd(), size_of_val(&peer) as libc::socklen_t);
+    // SAFETY: `peer` has room for `length` bytes.
+    let result = unsafe {
+        libc::getsockopt(
+            socket,
+            libc::SOL_SOCKET,
+            libc::SO_PEERCRED,
+            (&raw mut peer).cast(),
+            &mut length,
+        )
+    };
+    (result == 0).then_some(peer.uid)
+}
+
+/// Relaxed: it publishes nothing else.
+static INTERRUPTION: AtomicI32 = AtomicI32::new(0);
+
+/// While it lives, a signal that would end us waits, so that an unfinished file can be removed.
+pub struct Interruptions;
+
+impl Interruptions {
+    pub fn defer() -> Interruptions {
+        extern "C" fn note(signal: c_int) {
+            INTERRUPTION.store(signal, Relaxed);
+        }
+        // SAFETY: the handler only stores to an atomic.
+        unsafe {
+            for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+                if libc::signal(signal, note as *const () as usize) == libc::SIG_IGN {
+                    libc::signal(signal, libc::SIG_IGN);
+                }
+            }
+            // A write past `ulimit -f` then fails as one to a full disk does.
+            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        }
+        Interruptions
+    }
+
+    pub fn check(&self) -> Result<(), String> {
+        if INTERRUPTION.load(Relaxed) == 0 { Ok(()) } else { Err("interrupted".into()) }
+    }
+}
+
+impl Drop for Interruptions {
+    fn drop(&mut self) {
+        if let signal @ 1.. = INTERRUPTION.load(Relaxed) {
+            // SAFETY: neither call takes a pointer.
+            unsafe {
+                libc::signal(signal, libc::SIG_DFL);
+                libc::raise(signal);
+            }
+        }
+    }
+}
