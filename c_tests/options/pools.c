@@ -74,7 +74,13 @@ static void rise_and_fall(void) {
     }
 }
 
+static void never_popped(void) {
+    objc_autoreleasePoolPush();
+    autorelease_probes(40 * PAGE_SLOTS);
+}
+
 static void high_water(void) {
+    CHECK_EQ(occurrences(reports_of("never_popped", "OBJC_PRINT_POOL_HIGHWATER=YES"), "mark"), 2);
     const char *text = reports_of("rise_and_fall", "OBJC_PRINT_POOL_HIGHWATER=YES");
     CHECK_CONTAINS(text, "objc[", "401", "thread");
     CHECK_EQ(occurrences(text, "high-water mark") + occurrences(text, "high water mark"), 2);
@@ -86,6 +92,7 @@ int main(int count UNUSED, char **arguments) {
     PLAY_SCENARIO(arguments, a_page_for_each_pool);
     PLAY_SCENARIO(arguments, pop_twice);
     PLAY_SCENARIO(arguments, rise_and_fall);
+    PLAY_SCENARIO(arguments, never_popped);
     missing_pools();
     CHECK_STR_EQ(reports_of("a_page_for_each_pool", "OBJC_DEBUG_POOL_ALLOCATION=YES"), "");
     CHECK_CONTAINS(fatal_reports_of("pop_twice", "OBJC_DEBUG_POOL_ALLOCATION=YES"), "pool");

@@ -51,7 +51,9 @@ impl Classes {
         let shared =
             superclass.flags() & (ClassFlags::INITIALIZED | ClassFlags::PERMANENT_INSTANCES);
         let flags = shared | ClassFlags::HIDDEN | ClassFlags::REGISTERED;
-        let Some(class) = allocate_structure(superclass.name_pointer(), flags, 0) else {
+        // SAFETY: a superclass, with its name, outlives its subclasses.
+        let Some(class) = (unsafe { allocate_structure(superclass.name_pointer(), flags, 0) })
+        else {
             fatal!("out of memory: could not give an instance of {superclass} methods of its own");
         };
         // Relaxed: nothing else can see the class yet.

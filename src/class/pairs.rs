@@ -28,8 +28,10 @@ pub fn allocate(superclass: Option<Class>, name: &CStr, extra: usize) -> Option<
         classes.link(superclass);
     }
     let name = name.to_owned();
-    let class = allocate_structure(name.as_ptr(), ClassFlags::LOADED, extra)?;
-    let Some(metaclass) = allocate_structure(name.as_ptr(), ClassFlags::META, extra) else {
+    // SAFETY: the class keeps this copy of the name until it is disposed of.
+    let allocate = |flags| unsafe { allocate_structure(name.as_ptr(), flags, extra) };
+    let class = allocate(ClassFlags::LOADED)?;
+    let Some(metaclass) = allocate(ClassFlags::META) else {
         // SAFETY: it came from `calloc`, and nothing has seen it.
         unsafe { libc::free(class.as_ptr().cast()) };
         return None;
@@ -49,7 +51,9 @@ pub fn allocate(superclass: Option<Class>, name: &CStr, extra: usize) -> Option<
     Some(class)
 }
 
-pub(super) fn allocate_structure(
+/// # Safety
+/// As for `ClassLayout::blank`.
+pub(super) unsafe fn allocate_structure(
     name: *const c_char,
     flags: ClassFlags,
     extra: usize,

@@ -3,10 +3,10 @@
 //! The override may call `objc_autorelease`, as GNUstep's does, which must then not send the
 //! message again. So the thread marks the object while the method runs, however it was sent.
 
-use super::send::send as send_message;
+use super::optional::send_as;
 use crate::class::lookup::find;
 use crate::class::selectors::known;
-use crate::object::{Id, Imp, Object, Sel};
+use crate::object::{Class, Id, Imp, Object, Sel};
 use crate::sys::tls::thread_state;
 use std::cell::Cell;
 use std::mem::transmute;
@@ -30,10 +30,10 @@ impl Drop for Mark {
     }
 }
 
-pub fn send(object: Object) -> Id {
+pub fn send(class: Class, object: Object) -> Id {
     let _mark = Mark::set(object.id());
     // SAFETY: `-autorelease` returns an object.
-    unsafe { send_message(object.id(), known::AUTORELEASE) }
+    unsafe { send_as(class, object.id(), known::AUTORELEASE) }
 }
 
 #[inline(always)]

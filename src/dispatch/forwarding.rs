@@ -1,9 +1,8 @@
 //! What happens to a message that has no method, even after the resolver was asked.
 
 use super::lookup::Message;
-use super::send::send_with;
-use super::{arch, hooks, responds_to};
-use crate::class::lookup;
+use super::optional::Answer;
+use super::{arch, hooks};
 use crate::class::selectors::{self, known};
 use crate::object::{Class, ClassFlags, Id, Imp, Sel};
 use crate::sys::report::fatal;
@@ -44,9 +43,11 @@ pub(super) fn proxy_hook_asks_receiver() -> bool {
 /// method now.
 pub(super) fn next_receiver(class: Class, message: Message) -> Option<Id> {
     let Message { receiver, selector } = message;
-    if !proxy_hook_asks_receiver() && responds_to(class, known::FORWARDING_TARGET) {
+    if !proxy_hook_asks_receiver()
+        && let Some(answer) = Answer::from_class(class, receiver, known::FORWARDING_TARGET)
+    {
         // SAFETY: the method takes a selector and returns an object.
-        let target: Id = unsafe { send_with(receiver, known::FORWARDING_TARGET, selector) };
+        let target: Id = unsafe { answer.get_with(selector) };
         if !target.is_nil() && target != receiver {
             return Some(target);
         }
@@ -84,9 +85,9 @@ pub(super) fn is_left_to_hooks() -> bool {
 pub(super) extern "C-unwind" fn refuse(message: &mut Message) -> Imp {
     let Message { receiver, selector } = *message;
     let Some(class) = receiver.class() else { return arch::nil_method(selector) };
-    if lookup::find(class, known::DOES_NOT_RECOGNIZE).is_some() {
+    if let Some(answer) = Answer::from_class(class, receiver, known::DOES_NOT_RECOGNIZE) {
         // SAFETY: the method takes a selector.
-        unsafe { send_with::<Sel, ()>(receiver, known::DOES_NOT_RECOGNIZE, selector) };
+        unsafe { answer.get_with::<Sel, ()>(selector) };
     }
     let (sign, kind) = if class.has(ClassFlags::META) { ('+', "class") } else { ('-', "instance") };
     fatal!(

@@ -53,8 +53,29 @@ impl Forkable for Initializing {
 pub fn ensure(class: Class) {
     before_user_code();
     if !class.has(ClassFlags::INITIALIZED) {
-        initialize_ancestry(class);
+        initialize_ancestry(class, IfBusy::Wait);
     }
+}
+
+/// Like `ensure`, but stops at a class whose `+initialize` is running on another thread. The rest
+/// are then only sealed, so that their flags tell of their overrides.
+pub fn run_unless_busy(class: Class) {
+    before_user_code();
+    initialize_ancestry(class, IfBusy::GiveUp);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum IfBusy {
+    Wait,
+    GiveUp,
+}
+
+enum Claim {
+    /// This thread is to run the method.
+    Granted,
+    /// It may use the class without doing so.
+    Needless,
+    GivenUp,
 }
 
 /// Whether the class's `+initialize` is running or has run.
@@ -76,28 +97,34 @@ pub(super) fn tell_sanitizer(class: Class) {
 
 #[cold]
 #[inline(never)]
-fn initialize_ancestry(class: Class) {
+fn initialize_ancestry(class: Class, if_busy: IfBusy) {
     let Some(class) = hierarchy::instance_class(class) else { return };
     let is_due = |class: &Class| !class.has(ClassFlags::INITIALIZED);
     let due: smallvec::SmallVec<[Class; 8]> = class.ancestry().filter(is_due).collect();
-    due.into_iter().rev().for_each(initialize_one);
+    let mut due = due.into_iter().rev();
+    if !due.all(|class| initialize_one(class, if_busy)) {
+        due.filter(|class| !class.has(ClassFlags::HIDDEN)).for_each(hierarchy::seal);
+    }
 }
 
-fn initialize_one(class: Class) {
+/// False if it gave up.
+fn initialize_one(class: Class, if_busy: IfBusy) -> bool {
     // It has no method to run, and must stay out of `runs`, since its owner may die at any time.
     if class.has(ClassFlags::HIDDEN) {
         if may_be_marked(class) {
             mark_initialized(class);
         }
-        return;
+        return true;
     }
     hierarchy::seal(class);
     let method_of = |class: Class| lookup::find(class.metaclass(), known::INITIALIZE);
     let method = method_of(class);
     // A root's `+initialize` runs for nearly every class, and is there only for the root itself.
     let is_inherited_from_root = class.ancestry().skip(1).last().and_then(method_of) == method;
-    if !claim(class, method.is_none() || is_inherited_from_root) {
-        return;
+    match claim(class, method.is_none() || is_inherited_from_root, if_busy) {
+        Claim::Granted => {}
+        Claim::Needless => return true,
+        Claim::GivenUp => return false,
     }
     let _running = Running(class);
     if let Some(method) = method {
@@ -105,32 +132,35 @@ fn initialize_one(class: Class) {
         // SAFETY: `+initialize` takes no arguments.
         unsafe { std::mem::transmute::<Imp, Initialize>(method.imp())(class, method.selector()) };
     }
+    true
 }
 
-/// True if this thread is to run the method. Otherwise it has waited as long as it may.
-fn claim(class: Class, is_harmless_to_cut_short: bool) -> bool {
+fn claim(class: Class, is_harmless_to_cut_short: bool, if_busy: IfBusy) -> Claim {
     let me = ThreadId::current();
     loop {
         let mut initializing = INITIALIZING.lock();
         initializing.waiting.retain(|&(thread, _)| thread != me);
         if class.has(ClassFlags::INITIALIZED) {
-            return false;
+            return Claim::Needless;
         }
         match initializing.runs.get(&class).copied() {
             None => {
                 initializing.runs.insert(class, Run::On(me));
-                return true;
+                return Claim::Granted;
             }
-            Some(Run::Returned) => return false,
+            Some(Run::Returned) => return Claim::Needless,
             Some(Run::Orphaned) if is_harmless_to_cut_short => {
                 initializing.finish(class);
-                return false;
+                return Claim::Needless;
             }
             Some(Run::Orphaned) => {
                 drop(initializing);
                 stop_after_fork(class);
             }
-            Some(Run::On(thread)) if initializing.leads_to(thread, me) => return false,
+            Some(Run::On(thread)) if thread != me && if_busy == IfBusy::GiveUp => {
+                return Claim::GivenUp;
+            }
+            Some(Run::On(thread)) if initializing.leads_to(thread, me) => return Claim::Needless,
             Some(Run::On(_)) => {
                 initializing.waiting.push((me, class));
                 let seen = FINISHED.load(Relaxed);
@@ -195,9 +225,9 @@ fn mark_initialized(class: Class) {
 
 fn stop_after_fork(class: Class) -> ! {
     report!(
-        "+[{class} initialize] was in progress on another thread when fork() was called, so the \
-         child cannot use the class. Send it a message before forking. Break on \
-         objc_initializeAfterForkError to debug"
+        "this child cannot use {class}: the fork left behind the thread that was half way through \
+         +[{class} initialize]. Send the class a message before forking. A breakpoint on \
+         objc_initializeAfterForkError shows the use"
     );
     objc_initializeAfterForkError(class);
     halt()

@@ -101,6 +101,12 @@ fn implementation_for_send(class: Class, selector: Sel) -> Option<Imp> {
     choose(class, selector, wrappers::for_send)
 }
 
+/// The code that a send would run, if `class` has a method. It runs no `+initialize`.
+#[inline(never)]
+pub(super) fn existing(class: Class, selector: Sel) -> Option<Imp> {
+    find(class, selector).and_then(|_| implementation_for_send(class, selector))
+}
+
 /// The code to run for a message, whose receiver it may change.
 pub(super) fn route(message: &mut Message) -> Imp {
     if is_swallowed(*message) {

@@ -7,6 +7,7 @@ pub mod forwarding;
 pub mod hooks;
 pub mod initialize;
 pub mod lookup;
+pub mod optional;
 mod resolve;
 pub mod send;
 pub mod slots;

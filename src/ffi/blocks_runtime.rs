@@ -1,7 +1,7 @@
 //! `objc/blocks_runtime.h`: asking a block about itself.
 
 use crate::language::blocks::signature;
-use crate::memory::block_count;
+use crate::memory::{block_count, heap_block};
 use crate::object::block::Block;
 use std::ffi::{CStr, c_char, c_void};
 
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn _Block_has_signature(block: *mut c_void) -> bool {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn _Block_tryRetain(block: *const c_void) -> bool {
     // SAFETY: the program passes null or a block.
-    unsafe { on_heap(block) }.is_none_or(block_count::try_retain)
+    unsafe { on_heap(block) }.is_none_or(heap_block::try_retain)
 }
 
 /// Whether the block is a heap block whose last reference has gone.

@@ -2,11 +2,11 @@
 
 use super::synchronized;
 use crate::class::selectors::known;
-use crate::dispatch::responds_to;
+use crate::dispatch::optional::Answer;
 use crate::dispatch::send::{send, send_with};
 use crate::memory::pins::{self, Pins};
 use crate::memory::variable::Variable;
-use crate::memory::{count, root, strong};
+use crate::memory::{count, fast_path, strong};
 use crate::object::{ClassFlags, Id};
 use crate::sys::report::fatal;
 use crate::sys::stripes::{Stripe, Striped, striped};
@@ -29,7 +29,7 @@ pub fn get_atomic(ivar: Variable) -> Id {
     }
     let retained = OBJECT_LOCKS.get(Stripe::of(ivar.address().get())).if_free(|_| {
         let value = ivar.get();
-        let retain = |object| root::retain_quickly(object, ClassFlags::SLOW_COUNTING);
+        let retain = |object| fast_path::retained(object, ClassFlags::SLOW_COUNTING);
         value.object().is_none_or(retain).then_some(value)
     });
     retained.flatten().unwrap_or_else(|| slowly(ivar))
@@ -47,17 +47,19 @@ impl Taking {
     #[inline(always)]
     fn take(self, value: Id) -> Id {
         let no_zone = std::ptr::null::<c_void>();
-        let Some(class) = value.class() else { return value };
+        if value.class().is_none() {
+            return value;
+        }
         // SAFETY: each of these methods returns an object, and the `WithZone:` ones take a pointer.
         unsafe {
             match self {
                 Self::Retain => count::retain(value),
                 Self::MutableCopy => send_with(value, known::MUTABLE_COPY_WITH_ZONE, no_zone),
-                Self::Copy if responds_to(class, known::COPY_WITH_ZONE) => {
-                    send_with(value, known::COPY_WITH_ZONE, no_zone)
-                }
-                // libobjc2 sends `copy`, so a class written for it may have nothing else.
-                Self::Copy => copy(value),
+                Self::Copy => match Answer::of(value, known::COPY_WITH_ZONE) {
+                    Some(answer) => answer.get_with(no_zone),
+                    // libobjc2 sends `copy`, so a class written for it may have nothing else.
+                    None => copy(value),
+                },
             }
         }
     }

@@ -27,8 +27,8 @@ fn failed(class: Class) -> Id {
     let handler = FAILURE_HANDLER.load(Acquire);
     if handler.is_null() {
         fatal!(
-            "attempt to allocate an instance of class {class} failed: memory is exhausted, or a \
-             constructor gave nil. _objc_setBadAllocHandler can take over here"
+            "cannot allocate an instance of {class}: memory is exhausted, or a constructor gave \
+             nil. _objc_setBadAllocHandler can take over here"
         );
     }
     // SAFETY: only a `FailureHandler` is ever stored.

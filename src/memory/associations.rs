@@ -1,10 +1,10 @@
 //! Associated objects.
 
+use super::home::Home;
 use super::pins::{self, HasPins, Pins};
-use super::root::Home;
-use super::{autorelease, block_count, count};
+use super::{autorelease, block_count, count, overrides, unwinding};
 use crate::class::selectors::known;
-use crate::dispatch::{responds_to, send::send};
+use crate::dispatch::optional::Answer;
 use crate::object::{Id, Object};
 use crate::sys::fork::Forkable;
 use crate::sys::inline_map::{InlineMap, Key};
@@ -125,12 +125,12 @@ pub fn set(owner: Id, key: usize, value: Id, policy: Policy, copy: impl FnOnce(I
 fn flag_associations(owner: Object) -> bool {
     loop {
         match Home::of(owner) {
-            Home::Inline(isa) if isa.has_associations() => {}
-            Home::Inline(isa) if owner.isa().replace(isa, isa.with_associations()).is_ok() => {}
-            Home::Inline(_) => continue,
+            Home::Packed(isa) if isa.has_associations() => {}
+            Home::Packed(isa) if owner.isa().replace(isa, isa.with_associations()).is_ok() => {}
+            Home::Packed(_) => continue,
             Home::Block(block) => block_count::note_side_data(block),
             Home::Permanent => {}
-            Home::SideTable => return false,
+            Home::Raw => return false,
         }
         return true;
     }
@@ -138,16 +138,18 @@ fn flag_associations(owner: Object) -> bool {
 
 #[inline(never)]
 fn announce_first_association(owner: Object) {
-    if count::is_custom(owner) && responds_to(owner.class(), known::NOTE_ASSOCIATED_OBJECTS) {
+    if let Some(class) = overrides::known_class(owner)
+        && let Some(note) = Answer::from_class(class, owner.id(), known::NOTE_ASSOCIATED_OBJECTS)
+    {
         // SAFETY: the method takes and returns nothing.
-        unsafe { send::<()>(owner.id(), known::NOTE_ASSOCIATED_OBJECTS) }
+        unsafe { note.get() }
     }
 }
 
 #[inline(always)]
 pub fn get(owner: Id, key: usize) -> Id {
     if let Some(object) = owner.object()
-        && let Home::Inline(isa) = Home::of(object)
+        && let Home::Packed(isa) = Home::of(object)
         && !isa.has_associations()
     {
         return Id::NIL;
@@ -178,21 +180,36 @@ pub fn remove_all(owner: Id) {
         table.owners.add(owner, kept);
     }
     drop(table);
-    to_release.into_iter().for_each(count::release);
+    let mut values = to_release.iter().copied();
+    unwinding::finish_each(|| values.next(), count::release);
 }
 
 /// For teardown. It repeats, since a value's `dealloc` may give the owner another association.
 pub(super) fn release_all(owner: Id) {
-    loop {
-        let Some(owned) = TABLES.lock(owner.bits()).owners.remove(owner) else { return };
-        let mut last = SmallVec::<[Id; 2]>::new();
-        owned.consume(|_, Association { value, policy }| match policy {
-            _ if !policy.owns_value() => {}
-            _ if policy.is_system() => last.push(value),
-            _ => count::release(value),
-        });
-        last.into_iter().for_each(count::release);
-    }
+    let mut values = SmallVec::<[Id; 4]>::new();
+    let next = || {
+        if values.is_empty() {
+            take_owned_values(owner, &mut values);
+        }
+        values.pop()
+    };
+    unwinding::finish_each(next, count::release);
+}
+
+/// Removes every association. The values to release go into `values`, the first one at the end.
+#[inline(always)]
+fn take_owned_values(owner: Id, values: &mut SmallVec<[Id; 4]>) {
+    let Some(owned) = TABLES.lock(owner.bits()).owners.remove(owner) else { return };
+    let mut ordinary = 0;
+    owned.consume(|_, Association { value, policy }| match policy {
+        _ if !policy.owns_value() => {}
+        _ if policy.is_system() => values.push(value),
+        _ => {
+            values.insert(ordinary, value);
+            ordinary += 1;
+        }
+    });
+    values.reverse();
 }
 
 /// Each key of `owner`, with what it holds. Nothing is retained.

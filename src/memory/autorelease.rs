@@ -1,9 +1,9 @@
 //! Autorelease: which objects go into a pool, and who decides.
 
-use super::count;
+use super::home::Home;
 use super::observer::{self, Use};
 use super::pool::{self, stack::stack};
-use super::root::{self, Home};
+use super::{overrides, root};
 use crate::dispatch;
 use crate::object::{ClassFlags, Id, Object};
 
@@ -22,10 +22,11 @@ pub fn autorelease_returning_to(value: Id, return_address: usize) -> Id {
     #[inline(never)]
     extern "C-unwind" fn slowly(object: Object) -> Id {
         // An override may come back here to do the work, as GNUstep's does.
-        if count::takes_messages(object) && !dispatch::autorelease::is_being_sent_to(object) {
-            dispatch::autorelease::send(object)
-        } else {
-            add_slowly(object)
+        match overrides::counting_class(object) {
+            Some(class) if !dispatch::autorelease::is_being_sent_to(object) => {
+                dispatch::autorelease::send(class, object)
+            }
+            _ => add_slowly(object),
         }
     }
     match value.object() {
@@ -71,7 +72,7 @@ pub(super) extern "C-unwind" fn add_slowly(object: Object) -> Id {
 /// permanent object has no use for one.
 pub(super) fn can_wait_for_release(object: Object) -> bool {
     match Home::of(object) {
-        Home::Permanent => count::is_custom(object),
+        Home::Permanent => overrides::known_class(object).is_some(),
         _ => !root::is_deallocating(object),
     }
 }

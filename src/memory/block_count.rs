@@ -1,11 +1,9 @@
 //! A heap block's count, which is in its header because its isa must stay raw.
 
 use super::observer::{self, Observer};
-use super::{death, root};
-use crate::object::ClassFlags;
 use crate::object::block::Block;
 use crate::sys::lock_rules::before_user_code;
-use crate::sys::thread::is_only_thread;
+use crate::sys::{arch, thread};
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed};
 
 /// The block has had a weak reference or an association.
@@ -32,30 +30,6 @@ pub fn begin(block: Block, copy_captures: impl Fn()) {
     }
 }
 
-#[inline(always)]
-pub fn retain(block: Block) {
-    try_retain(block);
-}
-
-#[inline(always)]
-pub fn try_retain(block: Block) -> bool {
-    if is_watched(block) { root::try_retain(block.object()) } else { increment(block) }
-}
-
-#[inline(always)]
-pub fn release(block: Block) {
-    if is_watched(block) {
-        root::release_slowly(block.object());
-    } else if decrement(block) {
-        death::destroy(block.object());
-    }
-}
-
-#[inline(always)]
-fn is_watched(block: Block) -> bool {
-    block.object().class().has(ClassFlags::WATCHED)
-}
-
 pub fn is_deallocating(block: Block) -> bool {
     count(block) == 0
 }
@@ -70,11 +44,15 @@ pub(super) fn count(block: Block) -> usize {
 fn update(block: Block, order: Ordering, change: impl Fn(u32) -> Option<u32>) -> Result<u32, u32> {
     let word = &block.layout().count;
     // Relaxed: a lone thread has no partner, and a failed exchange is tried again.
-    if is_only_thread() {
-        let old = word.load(Relaxed);
-        change(old).map(|new| word.store(new, Relaxed)).map_or(Err(old), |()| Ok(old))
-    } else {
-        word.fetch_update(order, Relaxed, change)
+    if !thread::is_only_thread() {
+        return word.fetch_update(order, Relaxed, change);
+    }
+    let mut old = word.load(Relaxed);
+    loop {
+        match arch::exchange_u32_alone(word, old, change(old).ok_or(old)?) {
+            Ok(()) => return Ok(old),
+            Err(found) => old = found,
+        }
     }
 }
 

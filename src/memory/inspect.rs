@@ -1,7 +1,7 @@
 //! A look at an object's bookkeeping, for descriptions and the checks. It changes nothing.
 
-use super::root::Home;
-use super::{block_count, side_table};
+use super::home::Home;
+use super::{block_count, packed_count, raw_count, root, side_table};
 use crate::object::Object;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -30,10 +30,13 @@ pub struct Bookkeeping {
 
 pub fn bookkeeping(object: Object) -> Bookkeeping {
     let table = side_table::lock(object);
-    let side = table.count(object).count();
     let count = match Home::of(object) {
-        Home::Inline(isa) => Count::Packed { inline: isa.inline_count(), side },
-        Home::SideTable => Count::Raw { side },
+        Home::Packed(isa) => {
+            let (inline, side) =
+                packed_count::parts(object, isa).expect("the lock keeps it packed");
+            Count::Packed { inline, side }
+        }
+        Home::Raw => Count::Raw { side: raw_count::count(&table, object) - 1 },
         Home::Block(block) => Count::HeapBlock(block_count::count(block)),
         Home::Permanent => Count::Permanent,
     };
@@ -41,7 +44,7 @@ pub fn bookkeeping(object: Object) -> Bookkeeping {
     weak_variables.sort_unstable();
     Bookkeeping {
         count,
-        is_deallocating: table.is_deallocating(object),
+        is_deallocating: root::is_deallocating_in(&table, object),
         weak_variables,
         has_weak_handle: table.weak.has_handle(object),
     }

@@ -6,8 +6,8 @@
 
 use super::observer::{self, Use};
 use super::pool::stack::stack;
-use super::{autorelease, count};
-use crate::object::{Id, Object};
+use super::{autorelease, count, overrides};
+use crate::object::{ClassFlags, Id, Object};
 use std::hint::cold_path;
 
 const GAP: usize = 8;
@@ -15,6 +15,22 @@ const GAP: usize = 8;
 /// The callee's half: gives up a reference to `value`.
 #[inline(always)]
 pub fn offer(value: Id, return_address: usize) -> Id {
+    match value.object() {
+        Some(object) if object.class().has(ClassFlags::AWAITS_INITIALIZE) => {
+            offer_slowly(object, return_address)
+        }
+        _ => park(value, return_address),
+    }
+}
+
+/// The half of a callee that has no reference of its own to give up.
+#[inline(always)]
+pub fn retain_and_offer(value: Id, return_address: usize) -> Id {
+    park(count::retain(value), return_address)
+}
+
+#[inline(always)]
+fn park(value: Id, return_address: usize) -> Id {
     let Some(object) = value.object() else { return value };
     let stack = stack();
     let is_living = object.isa().load().inline_count() != 0;
@@ -28,6 +44,8 @@ pub fn offer(value: Id, return_address: usize) -> Id {
 
 #[inline(never)]
 extern "C-unwind" fn offer_slowly(object: Object, return_address: usize) -> Id {
+    // Or it would go off in whichever later call moves the object to a pool.
+    overrides::initialize_if_due(object);
     pool_unclaimed();
     if observer::permits(Use::Return, object) && autorelease::can_wait_for_release(object) {
         let stack = stack();

@@ -1,6 +1,7 @@
 //! Changing the class of a living object.
 
-use super::{instance, side_table};
+use super::side_count::SideCount;
+use super::{instance, packed_count, side_table};
 use crate::dispatch::initialize;
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, Object};
@@ -51,9 +52,14 @@ fn unpack(object: Object, new_class: Option<Class>) -> Isa {
         old = found;
     }
     if old.is_packed() {
-        let (beyond_first, _) = table.count(object).plus(old.inline_count()).minus(1);
+        let overflow = if old.has_side_count() {
+            packed_count::take_overflow(object)
+        } else {
+            SideCount::default()
+        };
+        let (beyond_first, _) = overflow.plus(old.inline_count()).minus(1);
         let count = if old.is_deallocating() { beyond_first.deallocating() } else { beyond_first };
-        table.set_count(object, count);
+        table.raw_counts.set(object, count);
     }
     old
 }

@@ -1,5 +1,12 @@
 //! The part of a count that is kept in a side table.
 
+use crate::object::Object;
+use crate::sys::fork::Forkable;
+use crate::sys::report::fatal;
+use crate::sys::table::{Map, WordHasher, shrink_if_sparse};
+use allocator_api2::alloc::Allocator;
+use std::hash::BuildHasherDefault;
+
 /// For a packed isa, what overflowed from it. For a raw one, the count less 1, and whether the
 /// object is deallocating. The default needs no entry.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
@@ -42,6 +49,32 @@ impl SideCount {
         (if self.is_pinned() { self } else { Self(self.0 - (taken << COUNT_SHIFT)) }, taken)
     }
 }
+
+pub struct SideCounts<A: Allocator>(Map<Object, SideCount, WordHasher, A>);
+
+impl<A: Allocator> SideCounts<A> {
+    pub(super) const fn new(allocator: A) -> Self {
+        Self(Map::with_hasher_in(BuildHasherDefault::new(), allocator))
+    }
+
+    /// An isa may claim a count that is not here, if it was copied from another object.
+    pub(super) fn get(&self, object: Object) -> SideCount {
+        self.0.get(&object).copied().unwrap_or_default()
+    }
+
+    pub(super) fn set(&mut self, object: Object, count: SideCount) {
+        if count != SideCount::default() {
+            if self.0.try_reserve(1).is_err() {
+                fatal!("out of memory: the runtime could not record the count of {object}");
+            }
+            self.0.insert(object, count);
+        } else if self.0.remove(&object).is_some() {
+            shrink_if_sparse(&mut self.0);
+        }
+    }
+}
+
+impl<A: Allocator> Forkable for SideCounts<A> {}
 
 #[cfg(test)]
 mod tests {

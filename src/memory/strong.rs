@@ -2,7 +2,7 @@
 //!
 //! It is not atomic, and meant not to be: two threads that race here release the old value twice.
 
-use super::root::{self, Quick};
+use super::fast_path::{self, Release};
 use super::variable::Variable;
 use super::{count, death, observer};
 use crate::object::{Class, ClassFlags, Id, Object};
@@ -15,7 +15,7 @@ pub fn store(variable: Variable, new: Id) -> Id {
         return new;
     }
     let is_ready = match new.object() {
-        Some(object) => root::retain_quickly(object, ClassFlags::SLOW_COUNTING),
+        Some(object) => fast_path::retained(object, ClassFlags::SLOW_COUNTING),
         None => observer::current().is_none(),
     };
     if !is_ready {
@@ -23,10 +23,10 @@ pub fn store(variable: Variable, new: Id) -> Id {
     }
     variable.set(new);
     let Some(old) = old.object() else { return new };
-    match root::release_quickly(old, ClassFlags::SLOW_COUNTING) {
-        Quick::Done => new,
-        Quick::WasLast(class) => destroy_and_return(old, new, class),
-        Quick::NotDone => release_and_return(old, new),
+    match fast_path::released(old, ClassFlags::SLOW_COUNTING) {
+        Release::Done => new,
+        Release::WasLast(class) => destroy_and_return(old, new, class),
+        Release::NotDone => release_and_return(old, new),
     }
 }
 
@@ -41,7 +41,7 @@ extern "C-unwind" fn destroy_and_return(old: Object, new: Id, class: Class) -> I
 
 #[inline(never)]
 extern "C-unwind" fn release_and_return(old: Object, new: Id) -> Id {
-    count::release_slowly(old);
+    count::route_release(old);
     std::hint::black_box(new)
 }
 

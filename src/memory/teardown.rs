@@ -1,8 +1,8 @@
 //! The end of an object, in this order: destructors, associations, weak variables, memory.
 
-use super::root::Home;
+use super::home::Home;
 use super::side_count::SideCount;
-use super::{associations, block_count, observer, side_table, weak};
+use super::{associations, block_count, deferral, observer, packed_count, side_table, weak};
 use crate::class::hidden;
 use crate::class::selectors::known;
 use crate::object::block::Block;
@@ -27,7 +27,10 @@ pub unsafe fn dispose(object: Object) {
     let isa = object.isa().load();
     // SAFETY: the caller's promise.
     unsafe {
-        if isa.needs_no_teardown() && !isa.class().has(ClassFlags::WATCHED) {
+        if isa.needs_no_teardown()
+            && !isa.class().has(ClassFlags::WATCHED)
+            && !deferral::is_active()
+        {
             libc::free(object.memory().as_ptr().cast());
         } else {
             with_teardown(object);
@@ -41,10 +44,53 @@ pub unsafe fn dispose(object: Object) {
 /// As for `dispose`.
 #[inline(always)]
 pub(super) unsafe fn dispose_destructed(object: Object) {
-    detach(object);
+    detach(object, || {
+        if !(deferral::is_active() && keep_for_waiting_children(object)) {
+            // SAFETY: the caller's promise.
+            unsafe { free(object) }
+        }
+    });
+}
+
+#[inline(always)]
+unsafe fn free(object: Object) {
     if !observer::current().is_some_and(|observer| observer.keeps_memory(object)) {
-        // SAFETY: the caller's promise.
+        // SAFETY: both callers have torn the object down, and own its memory.
         unsafe { libc::free(object.memory().as_ptr().cast()) }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn keep_for_waiting_children(object: Object) -> bool {
+    let is_kept = deferral::with_current(|deferral| deferral.keep(object)) == Some(true);
+    if is_kept && matches!(Home::of(object), Home::Raw) {
+        // Teardown has dropped the mark, and a child must not take the object for a new one.
+        side_table::lock(object).raw_counts.set(object, SideCount::default().deallocating());
+    }
+    is_kept
+}
+
+/// Frees what a deferral kept. Children may have put it in the tables again, and its class may be gone.
+///
+/// # Safety
+/// Nothing may use the object afterwards.
+pub(super) unsafe fn free_kept(object: Object) {
+    let _free = Finally(|| {
+        clear_side_table(object);
+        // SAFETY: the caller's promise.
+        unsafe { free(object) }
+    });
+    release_associations(object);
+}
+
+/// Runs at the end of its scope, which the `dealloc` of an associated value may end by throwing.
+struct Finally<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for Finally<F> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0();
     }
 }
 
@@ -67,8 +113,7 @@ pub(super) unsafe fn dispose_block(block: Block) {
 pub unsafe fn destruct(object: Object) {
     // SAFETY: the caller's promise.
     unsafe { run_own_destructors(object) };
-    detach(object);
-    observer::tell(|observer| observer.destructed(object));
+    detach(object, || observer::tell(|observer| observer.destructed(object)));
 }
 
 #[inline(always)]
@@ -97,26 +142,34 @@ pub(super) unsafe fn run_destructors(object: Object, class: Class) {
     }
 }
 
-/// Takes the object out of every table of the runtime.
+/// Takes the object out of every table of the runtime, and calls `finish`.
 #[inline(always)]
-fn detach(object: Object) {
+fn detach(object: Object, finish: impl Fn()) {
     match Home::of(object) {
-        Home::Inline(isa) if !isa.has_side_data() => {}
-        Home::Block(block) if !block_count::has_side_data(block) => {}
-        _ => detach_side_data(object),
+        Home::Packed(isa) if !isa.has_side_data() => finish(),
+        Home::Block(block) if !block_count::has_side_data(block) => finish(),
+        _ => detach_side_data(object, finish),
     }
 }
 
 #[inline(never)]
-fn detach_side_data(object: Object) {
+fn detach_side_data(object: Object, finish: impl Fn()) {
+    let _rest = Finally(|| {
+        clear_side_table(object);
+        if !object.isa().load().is_packed() {
+            object.isa().store(Isa::raw(object.class().visible()));
+            hidden::dispose(object);
+        }
+        finish();
+    });
+    release_associations(object);
+}
+
+#[inline(always)]
+fn release_associations(object: Object) {
     let isa = object.isa().load();
     if isa.has_associations() || !isa.is_packed() {
         associations::release_all(object.id());
-    }
-    clear_side_table(object);
-    if !object.isa().load().is_packed() {
-        object.isa().store(Isa::raw(object.class().visible()));
-        hidden::dispose(object);
     }
 }
 
@@ -124,12 +177,14 @@ fn detach_side_data(object: Object) {
 #[inline(always)]
 pub fn clear_side_table(object: Object) {
     let isa = object.isa().load();
-    let may_have_count = isa.has_side_count() || !isa.is_packed();
-    if may_have_count || isa.is_weakly_referenced() {
+    if isa.is_weakly_referenced() || !isa.is_packed() {
         let mut table = weak::clear(side_table::lock(object), object);
-        if may_have_count {
-            table.set_count(object, SideCount::default());
+        if !isa.is_packed() {
+            table.raw_counts.set(object, SideCount::default());
         }
+    }
+    if isa.has_side_count() {
+        packed_count::take_overflow(object);
     }
 }
 

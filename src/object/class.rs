@@ -92,7 +92,7 @@ impl ClassLayout {
         instance_size: usize,
         flags: ClassFlags,
     ) -> Self {
-        let mut layout = Self::blank(name.as_ptr(), flags.union(ClassFlags::LOADED));
+        let mut layout = Self::named(name, flags.union(ClassFlags::LOADED));
         layout.isa = AtomicPtr::new(std::ptr::from_ref(metaclass).cast_mut());
         if let Some(superclass) = superclass {
             layout.superclass = AtomicPtr::new(std::ptr::from_ref(superclass).cast_mut());
@@ -102,10 +102,17 @@ impl ClassLayout {
     }
 
     pub const fn for_metaclass(name: &'static CStr) -> Self {
-        Self::blank(name.as_ptr(), ClassFlags::META)
+        Self::named(name, ClassFlags::META)
     }
 
-    pub const fn blank(name: *const c_char, flags: ClassFlags) -> Self {
+    const fn named(name: &'static CStr, flags: ClassFlags) -> Self {
+        // SAFETY: the name is a terminated string that lasts for ever.
+        unsafe { Self::blank(name.as_ptr(), flags) }
+    }
+
+    /// # Safety
+    /// `name` must be null, or a terminated string that lasts as long as the class.
+    pub const unsafe fn blank(name: *const c_char, flags: ClassFlags) -> Self {
         // SAFETY: every field is an atomic integer or pointer, for which zero is valid.
         let mut layout: Self = unsafe { std::mem::zeroed() };
         layout.name = AtomicPtr::new(name.cast_mut());

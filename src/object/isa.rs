@@ -9,13 +9,13 @@
 //! | 47-52 | `magic`             | 48-52 on aarch64 |
 //! | 53    | `weakly_referenced` | never cleared |
 //! | 54    | `deallocating`      | set by the last release; `extra_rc` is then 0 for good |
-//! | 55    | `has_sidetable_rc`  | changes only under the object's side-table lock |
+//! | 55    | `has_sidetable_rc`  | changes only under the lock of the overflow table |
 //! | 56-63 | `extra_rc`          | the inline count; a new object holds 1 |
 //!
 //! A raw isa's top byte is 0, so a non-zero `extra_rc` alone proves a packed, living object.
 
-use super::{Class, ClassFlags};
-use crate::sys::arch::ADDRESS_BITS;
+use super::{Class, ClassFlags, ClassLayout};
+use crate::sys::arch::{self, ADDRESS_BITS};
 use crate::sys::atomic::AtomicUsize;
 use crate::sys::thread::is_only_thread;
 use std::ptr::NonNull;
@@ -67,10 +67,14 @@ impl Isa {
         self.0
     }
 
+    /// Not for an isa that may still be unset; see `class_if_set`.
     #[inline(always)]
     pub fn class(self) -> Class {
-        let layout = std::ptr::with_exposed_provenance_mut(self.0 & CLASS_MASK);
-        // SAFETY: an `Isa` is made from a class or read from an `Object`, which promises one.
+        let layout = std::ptr::with_exposed_provenance_mut::<ClassLayout>(self.0 & CLASS_MASK);
+        debug_assert!(!layout.is_null(), "the isa is not set yet");
+        // SAFETY: the word of a finished object or a linked class holds a class. That of zeroed
+        // memory or an unlinked metaclass does not, and the code that can meet those, which is
+        // `set_class` and the linking of classes, reads it with `class_address` or `class_if_set`.
         unsafe { Class::from_layout(NonNull::new_unchecked(layout)) }
     }
 
@@ -235,8 +239,7 @@ pub enum Released {
 }
 
 /// The word in place. Each `replace` stores `new` if the word still holds `old`, and otherwise
-/// returns what it holds. `old` must have been read with no user code run since: a lone thread
-/// does not compare.
+/// returns what it holds.
 #[repr(transparent)]
 pub struct IsaCell(AtomicUsize);
 
@@ -292,8 +295,8 @@ impl IsaCell {
         success: std::sync::atomic::Ordering,
     ) -> Result<(), Isa> {
         if is_only_thread() {
-            self.store(new);
-            return Ok(());
+            // Still an exchange, since a signal handler may have counted since `old` was read.
+            return arch::exchange_alone(&self.0, old.0, new.0).map_err(Isa);
         }
         self.0.compare_exchange(old.0, new.0, success, Relaxed).map(drop).map_err(|_| {
             // An instant retry would pull the cache line back before the winner had made use of it.

@@ -6,7 +6,8 @@ use crate::dispatch::{initialize, tracing};
 use crate::language::blocks::trampolines;
 use crate::language::loader;
 use crate::language::{accessors, synchronized};
-use crate::memory::{associations, side_table};
+use crate::memory::weak::thread_stacks;
+use crate::memory::{associations, packed_count, side_table};
 use crate::object::tagged;
 use crate::sys::fork::ForkLock;
 use crate::sys::lock_rules;
@@ -29,7 +30,9 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &tracing::HOOKS,
     &selectors::SELECTORS,
     &tagged::REGISTRATION,
+    &thread_stacks::THREAD_STACKS,
     &check::LOCKS,
+    &packed_count::OVERFLOW,
 ];
 
 thread_state! {
@@ -61,6 +64,9 @@ fn after(in_child: bool) {
     if rest == 0 {
         // SAFETY: the count shows that `before` reached every lock on this thread.
         LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
+        if in_child {
+            thread_stacks::let_go_of_other_threads();
+        }
     }
 }
 

@@ -8,7 +8,9 @@ pub mod fork;
 
 use crate::check;
 use crate::class::flags;
+use crate::language::exceptions::discarding;
 use crate::language::{blocks, libdispatch, protocol_class};
+use crate::memory::unwinding;
 use crate::object::{ClassFlags, tagged};
 use crate::sys::{options, report, sanitizer};
 
@@ -57,6 +59,7 @@ fn prepare() {
             flags::add_to_every_class(ClassFlags::WATCHED);
         }
         tagged::configure();
+        unwinding::install_catcher(discarding::run);
         fork::install_handlers();
         check::prepare();
     }

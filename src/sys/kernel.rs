@@ -56,6 +56,20 @@ pub fn can_read(address: usize) -> bool {
     result != Err(libc::EFAULT)
 }
 
+/// The kernel's set of signals, a bit for each.
+pub type SignalMask = u64;
+
+/// Sets which signals this thread blocks, and returns those that it blocked before.
+pub fn replace_signal_mask(mask: SignalMask) -> SignalMask {
+    let mut previous: SignalMask = 0;
+    let (new, old) =
+        ((&raw const mask).expose_provenance(), (&raw mut previous).expose_provenance());
+    let arguments = [libc::SIG_SETMASK as usize, new, old, size_of::<SignalMask>()];
+    // SAFETY: both sets outlive the call, and are of the size that is given.
+    let _ = unsafe { call(libc::SYS_rt_sigprocmask, &arguments) };
+    previous
+}
+
 /// Sleeps while `word` holds `expected`. It may also return for no reason.
 pub fn wait(word: &AtomicU32, expected: u32) {
     wait_at_most(word, expected, None);

@@ -5,23 +5,26 @@ use std::hash::{BuildHasherDefault, Hash, Hasher};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-pub type Map<K, V, H = WordHasher> = hashbrown::HashMap<K, V, BuildHasherDefault<H>, Anchored>;
+pub type Map<K, V, H = WordHasher, A = Anchored> =
+    hashbrown::HashMap<K, V, BuildHasherDefault<H>, A>;
 
 pub const fn new_map<K, V>() -> Map<K, V> {
     new_map_hashed_by()
 }
 
 pub const fn new_map_hashed_by<K, V, H>() -> Map<K, V, H> {
-    Map::with_hasher_in(BuildHasherDefault::new(), Anchored(AtomicPtr::new(std::ptr::null_mut())))
+    Map::with_hasher_in(BuildHasherDefault::new(), Anchored::new())
 }
 
 /// Call after a removal: gives memory back once a table is at most 1/16 full.
 #[inline(always)]
-pub fn shrink_if_sparse<K: Hash + Eq, V, H: Hasher + Default>(map: &mut Map<K, V, H>) {
+pub fn shrink_if_sparse<K: Hash + Eq, V, H: Hasher + Default, A: Allocator>(
+    map: &mut Map<K, V, H, A>,
+) {
     const SMALL_ENOUGH: usize = 64;
     #[cold]
     #[inline(never)]
-    fn shrink<K: Hash + Eq, V, H: Hasher + Default>(map: &mut Map<K, V, H>) {
+    fn shrink<K: Hash + Eq, V, H: Hasher + Default, A: Allocator>(map: &mut Map<K, V, H, A>) {
         map.shrink_to(map.len() * 2);
     }
     if map.capacity() > SMALL_ENOUGH.max(map.len() * 16) {
@@ -90,6 +93,12 @@ impl<const BITS: u32> Hasher for NeighbourHasher<BITS> {
 /// valgrind would report as a possible leak in the user's program.
 #[derive(Default)]
 pub struct Anchored(AtomicPtr<u8>);
+
+impl Anchored {
+    pub const fn new() -> Self {
+        Self(AtomicPtr::new(std::ptr::null_mut()))
+    }
+}
 
 // SAFETY: every call goes to the global allocator.
 unsafe impl Allocator for Anchored {

@@ -1,5 +1,5 @@
 use crate::ffi::types::id;
-use crate::memory::{count, return_value};
+use crate::memory::return_value;
 use crate::sys::arch::pass_return_address;
 
 /// Autoreleases a result, unless the caller claims it at once. It must be a tail call for that.
@@ -17,7 +17,7 @@ pub extern "C-unwind" fn objc_autoreleaseReturnValue(value: id) -> id {
 #[unsafe(naked)]
 pub extern "C-unwind" fn objc_retainAutoreleaseReturnValue(value: id) -> id {
     extern "C-unwind" fn body(value: id, return_address: usize) -> id {
-        return_value::offer(count::retain(value), return_address)
+        return_value::retain_and_offer(value, return_address)
     }
     pass_return_address!(body)
 }

@@ -1,12 +1,12 @@
 //! The calls that an image's constructor makes.
 
 use crate::language::libdispatch;
-use crate::language::loader::{self, sections::Image};
+use crate::language::loader::{self, sections::ObjcSections};
 use crate::{gnustep, startup};
 
 /// Registers the Objective-C contents of one linked image, and runs its `+load` methods.
 #[unsafe(no_mangle)]
-pub unsafe extern "C-unwind" fn __objc_load(image: &'static Image) {
+pub unsafe extern "C-unwind" fn __objc_load(image: &'static ObjcSections) {
     startup::start();
     libdispatch::hook_new_images();
     loader::load(image, gnustep::image_loaded);

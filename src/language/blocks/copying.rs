@@ -3,7 +3,7 @@
 use super::classes;
 use super::other_runtime::{self, ITS_FLAGS, ON_ITS_HEAP};
 use super::storage::Storage;
-use crate::memory::block_count;
+use crate::memory::{block_count, heap_block};
 use crate::object::Object;
 use crate::object::block::{Block, BlockLayout, HAS_HELPERS, IS_GLOBAL};
 use crate::object::isa::Isa;
@@ -15,7 +15,7 @@ pub fn copy(block: Block) -> Block {
     if block.layout().flags & IS_GLOBAL != 0 {
         block
     } else if is_on_our_heap(block) {
-        block_count::retain(block);
+        heap_block::try_retain(block);
         block
     } else {
         move_to_heap(block)
@@ -34,7 +34,7 @@ pub fn copy_in_any_runtime(block: Block) -> Block {
 #[inline(always)]
 pub fn release(block: Block) {
     if is_on_our_heap(block) {
-        block_count::release(block);
+        heap_block::release(block);
     } else if let Some(owner) = other_runtime::owner(|| block.layout().flags) {
         (owner.release)(block);
     }

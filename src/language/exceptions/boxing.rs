@@ -4,8 +4,9 @@ use super::thread_stack::ThreadStack;
 use super::unwinder::Exception;
 use crate::class::selectors::known::{EXCEPTION_WITH_FOREIGN_EXCEPTION, RETHROW};
 use crate::dispatch::hooks::Hook;
+use crate::dispatch::optional::Answer;
 use crate::dispatch::responds_to;
-use crate::dispatch::send::{send, send_with};
+use crate::dispatch::send::send_with;
 use crate::object::{Class, Id};
 use crate::sys::tls::thread_state;
 
@@ -43,9 +44,9 @@ pub fn rethrow_contents(object: Id) {
     if HOOK.get().is_some()
         && let Some(class) = object.class()
         && responds_to(class.metaclass(), EXCEPTION_WITH_FOREIGN_EXCEPTION)
-        && responds_to(class, RETHROW)
+        && let Some(rethrow) = Answer::of(object, RETHROW)
     {
         // SAFETY: `-rethrow` takes no arguments.
-        unsafe { send::<()>(object, RETHROW) }
+        unsafe { rethrow.get::<()>() }
     }
 }

@@ -8,6 +8,7 @@
 mod boxing;
 pub mod catching;
 pub mod cxx;
+pub mod discarding;
 mod lsda;
 mod native;
 mod payload;

@@ -4,9 +4,8 @@ use super::unwinder::{self, Exception};
 use super::{Contents, catching, cxx};
 use crate::class::selectors::known::{DESCRIPTION, UTF8_STRING};
 use crate::dispatch::hooks::Hook;
-use crate::dispatch::responds_to;
-use crate::dispatch::send::send;
-use crate::object::{Id, Sel};
+use crate::dispatch::optional::Answer;
+use crate::object::Id;
 use crate::sys::report::fatal;
 use std::ffi::{CStr, c_char};
 
@@ -61,13 +60,10 @@ fn consult_program(object: Id) -> Option<String> {
         // SAFETY: a handler takes any thrown object.
         unsafe { handler(object) };
     }
-    let answers = |object: Id, selector: Sel| {
-        object.class().is_some_and(|class| responds_to(class, selector)).then_some(object)
-    };
     // SAFETY: by Foundation's conventions these return an object, and null or a C string.
     unsafe {
-        let description: Id = send(answers(object, DESCRIPTION)?, DESCRIPTION);
-        let text: *const c_char = send(answers(description, UTF8_STRING)?, UTF8_STRING);
+        let description: Id = Answer::of(object, DESCRIPTION)?.get();
+        let text: *const c_char = Answer::of(description, UTF8_STRING)?.get();
         (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
     }
 }

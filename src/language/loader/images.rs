@@ -4,7 +4,7 @@
 //! stays taken in the child of a `fork` if another thread had it.
 
 use super::files;
-use super::sections::Image;
+use super::sections::ObjcSections;
 use crate::object::{Class, Sel};
 use crate::sys::image;
 use std::ffi::{CStr, CString};
@@ -13,7 +13,7 @@ use std::ops::Range;
 static LOADED: boxcar::Vec<Loaded> = boxcar::Vec::new();
 
 pub struct Loaded {
-    image: &'static Image,
+    image: &'static ObjcSections,
     path: CString,
     segments: Vec<Range<usize>>,
 }
@@ -23,7 +23,7 @@ unsafe impl Send for Loaded {}
 // SAFETY: as above.
 unsafe impl Sync for Loaded {}
 
-pub(super) fn record(image: &'static Image) {
+pub(super) fn record(image: &'static ObjcSections) {
     let address = std::ptr::from_ref(image).addr();
     let mut segments = Vec::new();
     image::for_each(|file| {

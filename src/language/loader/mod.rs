@@ -19,7 +19,7 @@ use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::lock_rules::before_user_code;
 use crate::sys::report::report;
-use sections::{Category, Image};
+use sections::{Category, ObjcSections};
 use std::ffi::{CStr, c_char};
 
 type LoadCallback = unsafe extern "C-unwind" fn(Class, Option<&Category>);
@@ -53,7 +53,7 @@ struct Load {
 }
 
 /// `before_load_methods` is given an address in the image, once its classes are in place.
-pub fn load(image: &'static Image, before_load_methods: fn(usize)) {
+pub fn load(image: &'static ObjcSections, before_load_methods: fn(usize)) {
     let address = std::ptr::from_ref(image).addr();
     let Some(version) = image.take_version() else { return };
     if version != 0 {

@@ -25,7 +25,7 @@ impl<T> Section<T> {
 
 /// One linked image.
 #[repr(C)]
-pub struct Image {
+pub struct ObjcSections {
     version: AtomicU64,
     pub selectors: Section<SelectorLayout>,
     pub classes: Section<Option<Class>>,
@@ -37,7 +37,7 @@ pub struct Image {
     pub strings: Section<ConstantString>,
 }
 
-impl Image {
+impl ObjcSections {
     /// The version that the compiler wrote. Absent after the first call: a program may hand an
     /// image over again, and its categories cannot be attached twice.
     pub fn take_version(&self) -> Option<u64> {
@@ -92,4 +92,4 @@ pub struct ConstantString {
     contents: [usize; 3],
 }
 
-const _: () = assert!(size_of::<Image>() == 136 && size_of::<Category>() == 56);
+const _: () = assert!(size_of::<ObjcSections>() == 136 && size_of::<Category>() == 56);

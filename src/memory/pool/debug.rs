@@ -1,7 +1,8 @@
 //! The pools' debugging options and misuse reports.
 
 use super::Token;
-use super::stack::Stack;
+use super::page::Page;
+use super::stack::PoolStack;
 use crate::object::{Id, Object};
 use crate::sys::options::Variable;
 use crate::sys::report::{breakpoint_body, halt, report};
@@ -59,8 +60,8 @@ pub extern "C" fn objc_autoreleasePoolInvalid(token: *const c_void) {
 
 /// Runs a drain, during which an autorelease has a pool even when the last boundary is gone.
 #[inline(always)]
-pub(super) fn as_if_in_pool(stack: &Stack, drain: impl FnOnce()) {
-    struct Draining<'a>(&'a Stack);
+pub(super) fn as_if_in_pool(stack: &PoolStack, drain: impl FnOnce()) {
+    struct Draining<'a>(&'a PoolStack);
     impl Drop for Draining<'_> {
         fn drop(&mut self) {
             self.0.open_pools.set(self.0.open_pools.get().saturating_sub(1));
@@ -76,8 +77,8 @@ pub(super) fn leaks_without_pool(object: Object) -> bool {
     let is_reported = Debugging::current().contains(Debugging::MISSING_POOLS);
     if is_reported {
         report!(
-            "MISSING POOLS: (thread {:#x}) object {object} was autoreleased with no pool in place, \
-             and leaks. Break on objc_autoreleaseNoPool to debug",
+            "{object} leaks: thread {:#x} has no pool for its autorelease. Put @autoreleasepool \
+             around that work; a breakpoint on objc_autoreleaseNoPool shows where",
             thread::handle()
         );
         objc_autoreleaseNoPool(object.id());
@@ -89,10 +90,10 @@ pub(super) fn leaks_without_pool(object: Object) -> bool {
 #[cold]
 pub(super) fn invalid_token(token: Token) -> ! {
     report!(
-        "invalid or already freed autorelease pool {:#x}: no open pool of thread {:#x} has this \
-         token. It was probably popped twice, popped after an outer pool, or pushed by another \
-         thread. Break on objc_autoreleasePoolInvalid, or set OBJC_DEBUG_POOL_ALLOCATION=YES, to \
-         debug",
+        "cannot pop {:#x}: the token is invalid, as no open autorelease pool of thread {:#x} has \
+         it. Its pool was probably popped already, alone or with an outer one, or is another \
+         thread's. OBJC_DEBUG_POOL_ALLOCATION=YES catches this sooner, and a breakpoint on \
+         objc_autoreleasePoolInvalid shows where",
         token.0,
         thread::handle()
     );
@@ -100,19 +101,41 @@ pub(super) fn invalid_token(token: Token) -> ! {
     halt()
 }
 
+/// At a pop, reports a stack that is clearly deeper than it has been at any earlier one.
 #[cold]
-pub(super) fn report_high_water(stack: &Stack) {
-    /// Apple's measure counts each earlier page's header too.
-    const WORDS_PER_PAGE: usize = 512;
+pub(super) fn report_high_water(stack: &PoolStack) {
     const WORTH_REPORTING: u32 = 256;
     let Some(hot) = stack.hot.get() else { return };
-    let mark = u32::try_from(hot.depth() * WORDS_PER_PAGE + hot.used()).unwrap_or(u32::MAX);
-    if mark.saturating_sub(hot.high_water()) <= WORTH_REPORTING {
-        return;
+    let mark = depth_in_words(hot);
+    if mark.saturating_sub(hot.high_water()) > WORTH_REPORTING {
+        hot.with_parents().chain(hot.child()).for_each(|page| page.set_high_water(mark));
+        print_mark(mark);
     }
-    hot.with_parents().chain(hot.child()).for_each(|page| page.set_high_water(mark));
+}
+
+/// After an autorelease, reports each doubling of a large stack, since a pop may never come.
+#[cold]
+pub(super) fn report_growth(stack: &PoolStack) {
+    const FEWEST_PAGES: usize = 16;
+    if let Some(hot) = stack.hot.get()
+        && hot.used() == 1
+        && hot.depth() >= FEWEST_PAGES
+        && hot.depth().is_power_of_two()
+        && depth_in_words(hot) > hot.high_water()
+    {
+        print_mark(depth_in_words(hot));
+    }
+}
+
+/// Apple's measure, which debuggers read: it counts each earlier page's header too.
+fn depth_in_words(hot: Page) -> u32 {
+    const WORDS_PER_PAGE: usize = 512;
+    u32::try_from(hot.depth() * WORDS_PER_PAGE + hot.used()).unwrap_or(u32::MAX)
+}
+
+fn print_mark(mark: u32) {
     report!(
-        "POOL HIGHWATER: new high-water mark of {mark} pending releases for thread {:#x}:",
+        "the pools of thread {:#x} have grown to {mark} slots, their high-water mark, here:",
         thread::handle()
     );
     let mut frames = [std::ptr::null_mut(); 64];

@@ -12,7 +12,7 @@ pub mod workers;
 use super::{observer, return_value};
 use crate::object::Object;
 use debug::Debugging;
-use stack::{Position, Stack, stack};
+use stack::{PoolStack, Position, stack};
 use std::ffi::c_void;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -79,6 +79,9 @@ pub(super) fn add(object: Object) {
         }
     }
     stack.add(Some(object));
+    if Debugging::current().contains(Debugging::HIGH_WATER) {
+        debug::report_growth(stack);
+    }
     observer::tell(|observer| observer.pooled(object));
 }
 
@@ -134,7 +137,7 @@ pub fn end_work_without_pool() {
 
 /// Finds `token` on this thread's stack, without following it, and says whether a pool may begin
 /// there. The very first slot always may.
-fn locate(stack: &Stack, token: Token) -> Option<(Position, bool)> {
+fn locate(stack: &PoolStack, token: Token) -> Option<(Position, bool)> {
     if token == Token::PLACEHOLDER {
         return stack.has_ever_had_placeholder.get().then_some((Position::BOTTOM, true));
     }

@@ -114,9 +114,9 @@ impl Page {
         let (magic, owner) = (self.header().magic.get(), self.header().thread);
         if magic != MAGIC || owner != thread::handle() {
             fatal!(
-                "autorelease pool page {:#x} is corrupted: its magic is {:#034x} and should be \
-                 {:#034x}; its thread is {owner:#x} and should be {:#x}. Something wrote over it; \
-                 valgrind or AddressSanitizer can find what",
+                "something wrote over the header of the autorelease pool page at {:#x}. The corrupt \
+                 page begins with {:#034x} where {:#034x} belongs, and names thread {owner:#x} where \
+                 {:#x} belongs. valgrind or AddressSanitizer can find the writer",
                 self.address(),
                 u128::from_be_bytes(magic),
                 u128::from_be_bytes(MAGIC),

@@ -9,7 +9,7 @@ use crate::sys::thread::ExitHook;
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
 
-pub struct Stack {
+pub struct PoolStack {
     /// The hot page, unless an option or an observer needs to see every operation.
     pub(super) fast: Cell<Option<Page>>,
     /// The page with the newest entries. Any after it are empty.
@@ -30,9 +30,9 @@ pub struct Stack {
 }
 
 // SAFETY: zero is valid for each field, and `Cell` is not `Sync`.
-unsafe impl ThreadState for Stack {}
+unsafe impl ThreadState for PoolStack {}
 
-thread_state!(pub fn stack() -> Stack = "arcrt_pools");
+thread_state!(pub fn stack() -> PoolStack = "arcrt_pools");
 
 /// A place on the stack. Unlike a page, it stays meaningful while user code runs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +47,7 @@ impl Position {
 
 static AT_EXIT: ExitHook = ExitHook::new(drain_at_exit);
 
-impl Stack {
+impl PoolStack {
     /// The page to use with no further checks, if there is one.
     #[inline(always)]
     pub fn ready_page(&self) -> Option<Page> {

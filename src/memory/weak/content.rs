@@ -41,15 +41,19 @@ pub enum Content {
 }
 
 impl Content {
+    /// What a weak variable holds now, and the bits by which to tell later that it still does.
     #[inline(always)]
-    pub fn from_bits(bits: usize) -> Self {
-        // SAFETY: a handle is told apart below, and `Address` says when its object is valid.
+    pub fn read(variable: Variable) -> (Self, usize) {
+        let bits = variable.bits();
+        // SAFETY: only the weak calls write the variable. A handle is told apart below, and
+        // `Address` says when its object is valid.
         let value = unsafe { Id::from_bits(bits) };
-        match value.object() {
+        let content = match value.object() {
             None => Self::Immediate(value),
             Some(object) if !Handle::is_one(bits) => Self::Address(object),
             Some(handle) => Self::Handle(Handle(handle.key())),
-        }
+        };
+        (content, bits)
     }
 
     /// The lock that whoever replaces this content of `variable` must hold.

@@ -4,12 +4,12 @@
 use super::content::{Content, Handle};
 use super::misuse;
 use crate::class::selectors::known;
-use crate::dispatch::{hooks::Hook, initialize, responds_to, send::send};
+use crate::dispatch::{hooks::Hook, initialize, optional::Answer};
 use crate::memory::observer::{self, Use};
 use crate::memory::side_table::{SIDE_TABLES, SideTable};
 use crate::memory::variable::Variable;
-use crate::memory::{count, death, pins, root};
-use crate::object::{ClassFlags, Id, Object};
+use crate::memory::{count, death, fast_path, overrides, pins, raw_count, root};
+use crate::object::{Class, ClassFlags, Id, Object};
 use crate::sys::lock::Guard;
 use crate::sys::stripes::Stripe;
 use std::cell::Cell;
@@ -30,7 +30,7 @@ pub fn load_retained(variable: Variable) -> Id {
     let is_retained = SIDE_TABLES.get(Stripe::of(object.address())).if_free(|_| {
         variable.bits() == object.address()
             && object.isa().load().is_weakly_referenced()
-            && root::retain_quickly(object, ClassFlags::SLOW_COUNTING)
+            && fast_path::retained(object, ClassFlags::SLOW_COUNTING)
     });
     if is_retained == Some(true) { object.id() } else { load_slowly(variable) }
 }
@@ -39,8 +39,7 @@ pub fn load_retained(variable: Variable) -> Id {
 extern "C-unwind" fn load_slowly(variable: Variable) -> Id {
     let mut initialised = None;
     loop {
-        let bits = variable.bits();
-        let content = Content::from_bits(bits);
+        let (content, bits) = Content::read(variable);
         let mut table = SIDE_TABLES.get(content.stripe(variable)).lock();
         let object = match content {
             _ if variable.bits() != bits => continue,
@@ -53,17 +52,19 @@ extern "C-unwind" fn load_slowly(variable: Variable) -> Id {
                 return count::retain(object.id());
             }
         };
-        let Some(object) = object.filter(|&object| !table.is_deallocating(object)) else {
+        let Some(object) = object.filter(|&object| !root::is_deallocating_in(&table, object))
+        else {
             return Id::NIL;
         };
-        // The flag stays set while this very thread runs `+initialize`, so ask only once.
-        if count::awaits_initialize(object) && initialised != Some(object.class()) {
-            let class = *initialised.insert(object.class());
+        // The flag stays set while `+initialize` runs, so ask only once.
+        if overrides::awaits_initialize(object) && initialised != Some(object.class()) {
+            initialised = Some(object.class());
+            let class = object.as_class().unwrap_or(object.class());
             drop(table);
-            initialize::ensure(class);
-        } else if count::is_custom(object) {
-            return ask(table, object);
-        } else if table.try_retain(object) {
+            initialize::run_unless_busy(class);
+        } else if let Some(class) = overrides::known_class(object) {
+            return ask(table, class, object);
+        } else if root::increment(object, || raw_count::increment_if_living(&mut table, object)) {
             drop(table);
             observer::permits(Use::Retain, object);
             return object.id();
@@ -74,7 +75,7 @@ extern "C-unwind" fn load_slowly(variable: Variable) -> Id {
 }
 
 /// Lets an object that counts for itself decide, with no lock held.
-fn ask(table: Guard<'_, SideTable>, object: Object) -> Id {
+fn ask(table: Guard<'_, SideTable>, class: Class, object: Object) -> Id {
     /// A reference in the runtime's own count, which most overrides build on. It ends before the
     /// pin, since only the pin keeps the memory of an object with a count of its own.
     struct Held<'a>(Object, &'a Due);
@@ -92,9 +93,9 @@ fn ask(table: Guard<'_, SideTable>, object: Object) -> Id {
     }
     let due = Due(Cell::new(None));
     let is_retained = pins::while_pinned(table, object, || {
-        if responds_to(object.class(), known::RETAIN_WEAK_REFERENCE) {
+        if let Some(answer) = Answer::from_class(class, object.id(), known::RETAIN_WEAK_REFERENCE) {
             // SAFETY: the method takes nothing and returns a `BOOL`.
-            return unsafe { send::<u8>(object.id(), known::RETAIN_WEAK_REFERENCE) } != 0;
+            return unsafe { answer.get::<u8>() } != 0;
         }
         // A class written for libobjc2 has only `-retain`, which cannot refuse.
         let held = root::try_retain(object).then(|| Held(object, &due));

@@ -5,7 +5,7 @@ use crate::memory::variable::Variable;
 use crate::object::Object;
 use crate::sys::options::Variable::DebugWeakErrors;
 use crate::sys::report::{breakpoint_body, report};
-use std::fmt::Arguments;
+use std::fmt::{self, Arguments, Display};
 
 /// Called after each report of a misused weak variable, for a debugger to break on.
 #[unsafe(no_mangle)]
@@ -17,9 +17,9 @@ pub extern "C" fn objc_weak_error() {
 fn warn(finding: Arguments) {
     if DebugWeakErrors.is_on() {
         report!(
-            "{finding}. This is probably incorrect use of objc_storeWeak() and objc_loadWeak(): a \
-             weak variable was assigned, copied or freed as plain memory. Break on \
-             objc_weak_error, or set OBJC_DEBUG_WEAK_ERRORS=FATAL, to debug"
+            "{finding}. Something assigned, copied or freed a weak variable as plain memory, where \
+             only the weak calls such as objc_storeWeak may touch it. To stop here, set \
+             OBJC_DEBUG_WEAK_ERRORS=FATAL or a breakpoint on objc_weak_error"
         );
         objc_weak_error();
         DebugWeakErrors.halt_if_fatal();
@@ -31,7 +31,7 @@ fn warn(finding: Arguments) {
 #[inline(never)]
 pub(super) fn unknown_variable(variable: Variable, value: Object) {
     warn(format_args!(
-        "attempt to unregister the unknown weak variable at {:#x}, which holds {:#x}",
+        "the weak variable at {:#x} holds {:#x}, but was never registered for that object",
         variable.address(),
         value.address()
     ));
@@ -40,10 +40,15 @@ pub(super) fn unknown_variable(variable: Variable, value: Object) {
 #[cold]
 #[inline(never)]
 pub(super) fn overwritten_variable(variable: Variable, found: usize, expected: Object) {
-    warn(format_args!(
-        "the weak variable at {:#x} holds {found:#x} instead of {expected}",
-        variable.address()
-    ));
+    warn(format_args!("{}", overwritten(variable, found, expected)));
+}
+
+fn overwritten(variable: Variable, found: usize, expected: Object) -> impl Display {
+    fmt::from_fn(move |out| {
+        let address = variable.address();
+        write!(out, "the weak variable at {address:#x} was set to {expected}, ")?;
+        write!(out, "and has since been overwritten with {found:#x}")
+    })
 }
 
 /// Lists every overwritten variable first, since this may be one of them. Call with no lock held.
@@ -55,9 +60,9 @@ pub(super) fn unregistered_load(variable: Variable, value: Object) {
     }
     for table in SIDE_TABLES.iter() {
         for (registered, expected) in table.lock().weak.registrations() {
-            let (address, found) = (registered.address(), registered.bits());
+            let found = registered.bits();
             if found != expected.address() {
-                report!("the weak variable at {address:#x} holds {found:#x} instead of {expected}");
+                report!("{}", overwritten(registered, found, expected));
             }
         }
     }

@@ -10,12 +10,13 @@ pub mod misuse;
 pub mod movable;
 mod store;
 pub(super) mod table;
+pub mod thread_stacks;
 
 pub use load::load_retained;
 pub use store::{copy, destroy, init, relocate, store};
 
-use super::pins;
 use super::side_table::{self, SideTable};
+use super::{overrides, pins, root};
 use crate::object::Object;
 use crate::sys::lock::Guard;
 
@@ -39,7 +40,8 @@ fn wait_for_loads(table: Guard<'_, SideTable>, object: Object) -> Guard<'_, Side
 /// runtime counts the object and it is still alive.
 pub fn clear_early(object: Object) -> bool {
     let table = side_table::lock(object);
-    let is_dying = table.is_deallocating(object) || super::count::is_custom(object);
+    let is_dying =
+        root::is_deallocating_in(&table, object) || overrides::known_class(object).is_some();
     if is_dying {
         clear(table, object);
     }

@@ -2,7 +2,7 @@
 //!
 //! Such a slot gets a handle, which every other weak call understands, and is not registered.
 
-use super::content::Content;
+use super::content::Handle;
 use super::store::{Form, Previous, assign};
 use crate::memory::variable::Variable;
 use crate::object::Id;
@@ -22,7 +22,7 @@ pub fn store(slot: Variable, value: Id) -> Id {
 
 /// Whether `value` is really what such a slot holds.
 pub fn is_handle(value: Id) -> bool {
-    matches!(Content::from_bits(value.bits()), Content::Handle(_))
+    !value.is_tagged() && Handle::is_one(value.bits())
 }
 
 /// From now on no weak variable is assumed to stay where it is.

@@ -1,14 +1,14 @@
 //! Everything that writes a weak variable.
 
 use super::content::Content;
-use super::{load_retained, movable};
+use super::{load_retained, movable, thread_stacks};
 use crate::class::selectors::known;
-use crate::dispatch::{responds_to, send::send};
+use crate::dispatch::optional::Answer;
+use crate::memory::home::Home;
 use crate::memory::observer::{self, Use};
-use crate::memory::root::Home;
 use crate::memory::side_table::{self, SIDE_TABLES, SideTable};
 use crate::memory::variable::Variable;
-use crate::memory::{block_count, count};
+use crate::memory::{block_count, count, overrides, raw_count};
 use crate::object::{ClassFlags, Id, Object};
 use crate::sys::lock::Guard;
 use crate::sys::stripes::Stripe;
@@ -40,6 +40,7 @@ pub fn store(variable: Variable, value: Id) -> Id {
 
 #[inline(always)]
 pub(super) fn assign(variable: Variable, previous: Previous, value: Id, form: Form) -> Id {
+    thread_stacks::note_this_thread();
     match value.object() {
         Some(object) if object.class().has(ClassFlags::SLOW_COUNTING) => {
             assign_after_asking(variable, previous, object, form)
@@ -52,16 +53,17 @@ pub(super) fn assign(variable: Variable, previous: Previous, value: Id, form: Fo
 #[inline(never)]
 fn assign_after_asking(variable: Variable, previous: Previous, object: Object, form: Form) -> Id {
     let is_permitted = observer::permits(Use::WeakStore, object);
-    let is_custom = is_permitted && count::takes_messages(object);
-    let answers = |selector| is_custom && responds_to(object.class(), selector);
-    let is_refused = !is_permitted
-        || answers(known::ALLOWS_WEAK_REFERENCE)
-            // SAFETY: the method takes nothing and returns a `BOOL`.
-            && unsafe { send::<u8>(object.id(), known::ALLOWS_WEAK_REFERENCE) } == 0;
+    let class = is_permitted.then(|| overrides::counting_class(object)).flatten();
+    let answer = |selector| Answer::from_class(class?, object.id(), selector);
+    // SAFETY: the method takes nothing and returns a `BOOL`.
+    let refuses = |answer: Answer| unsafe { answer.get::<u8>() } == 0;
+    let is_refused = !is_permitted || answer(known::ALLOWS_WEAK_REFERENCE).is_some_and(refuses);
     let stored = write(variable, previous, if is_refused { Id::NIL } else { object.id() }, form);
-    if !stored.is_nil() && answers(known::SET_WEAKLY_REFERENCED) {
+    if !stored.is_nil()
+        && let Some(notice) = answer(known::SET_WEAKLY_REFERENCED)
+    {
         // SAFETY: the method takes and returns nothing.
-        unsafe { send::<()>(stored, known::SET_WEAKLY_REFERENCED) }
+        unsafe { notice.get() }
     }
     stored
 }
@@ -83,11 +85,10 @@ fn write(variable: Variable, previous: Previous, value: Id, form: Form) -> Id {
 #[inline(never)]
 fn overwrite(variable: Variable, value: Id, form: Form) -> Id {
     loop {
-        let bits = variable.bits();
+        let (old, bits) = Content::read(variable);
         if bits == value.bits() && value.object().is_none() {
             return value;
         }
-        let old = Content::from_bits(bits);
         let old_stripe = old.stripe(variable);
         let new_stripe = value.object().map_or(old_stripe, |new| Stripe::of(new.address()));
         let mut tables = SIDE_TABLES.lock_pair(old_stripe, new_stripe);
@@ -128,8 +129,8 @@ impl SideTable {
     fn admit_weak_reference(&self, object: Object) -> bool {
         loop {
             match Home::of(object) {
-                Home::Inline(isa) if isa.is_deallocating() => return false,
-                Home::Inline(isa) => {
+                Home::Packed(isa) if isa.is_deallocating() => return false,
+                Home::Packed(isa) => {
                     if isa.is_weakly_referenced()
                         || object.isa().replace(isa, isa.with_weak_references()).is_ok()
                     {
@@ -140,7 +141,7 @@ impl SideTable {
                     block_count::note_side_data(block);
                     return !block_count::is_deallocating(block);
                 }
-                Home::SideTable => return !self.count(object).is_deallocating(),
+                Home::Raw => return !raw_count::is_deallocating(self, object),
                 Home::Permanent => return true,
             }
         }
@@ -151,8 +152,8 @@ impl SideTable {
 #[inline(always)]
 fn lock_registered(variable: Variable) -> Result<(Object, Guard<'static, SideTable>), usize> {
     loop {
-        let bits = variable.bits();
-        let Content::Address(object) = Content::from_bits(bits) else { return Err(bits) };
+        let (content, bits) = Content::read(variable);
+        let Content::Address(object) = content else { return Err(bits) };
         let table = side_table::lock(object);
         if variable.bits() == bits {
             return Ok((object, table));
@@ -183,6 +184,7 @@ pub fn copy(to: Variable, from: Variable) {
 
 /// Hands `from`'s reference to the uninitialised `to`, without asking the object.
 pub fn relocate(to: Variable, from: Variable) {
+    thread_stacks::note_this_thread();
     match lock_registered(from) {
         Ok((object, mut table)) => {
             let is_known = table.weak.knows(object);

@@ -68,6 +68,17 @@ impl WeakTable {
         handle
     }
 
+    /// Ends the registration of each chosen variable, which holds a handle from now on.
+    pub(super) fn give_handles_to(&mut self, is_chosen: impl Fn(Variable) -> bool) {
+        let chosen: Vec<_> = self.registrations().filter(|&(it, _)| is_chosen(it)).collect();
+        for (variable, object) in chosen {
+            if variable.bits() == object.address() {
+                variable.set_bits(self.handle_for(object).bits());
+            }
+            self.unregister(object, variable);
+        }
+    }
+
     pub(super) fn resolve(&self, handle: Handle) -> Option<Object> {
         self.handles.get(&handle).copied()
     }

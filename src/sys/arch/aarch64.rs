@@ -1,4 +1,5 @@
 use std::arch::asm;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 /// User-space addresses fit in this many bits.
 pub const ADDRESS_BITS: u32 = 48;
@@ -79,3 +80,40 @@ pub unsafe fn system_call(number: i64, [a, b, c]: [usize; 3]) {
         asm!("svc 0", in("x8") number, inout("x0") a => _, in("x1") b, in("x2") c, options(nostack))
     };
 }
+
+/// A compare-exchange for the only thread, which a signal cannot split. It orders nothing.
+#[inline(always)]
+pub fn exchange_alone(word: &AtomicUsize, old: usize, new: usize) -> Result<(), usize> {
+    word.compare_exchange(old, new, Relaxed, Relaxed).map(drop)
+}
+
+#[inline(always)]
+pub fn exchange_u32_alone(word: &AtomicU32, old: u32, new: u32) -> Result<(), u32> {
+    word.compare_exchange(old, new, Relaxed, Relaxed).map(drop)
+}
+
+/// The body of a naked function of two arguments, which calls the second with the first. The
+/// unwinder asks `$personality` about its frame.
+macro_rules! call_under_personality {
+    ($personality:path) => {
+        ::std::arch::naked_asm!(
+            ".cfi_startproc",
+            // The encoding is a signed four-byte distance.
+            ".cfi_personality 0x1b, {}",
+            "stp x29, x30, [sp, #-16]!",
+            ".cfi_def_cfa_offset 16",
+            ".cfi_offset x29, -16",
+            ".cfi_offset x30, -8",
+            "mov x29, sp",
+            "blr x1",
+            "ldp x29, x30, [sp], #16",
+            ".cfi_def_cfa_offset 0",
+            ".cfi_restore x29",
+            ".cfi_restore x30",
+            "ret",
+            ".cfi_endproc",
+            sym $personality,
+        )
+    };
+}
+pub(crate) use call_under_personality;

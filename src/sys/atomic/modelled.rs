@@ -37,6 +37,15 @@ pub fn explore(body: impl Fn() + Send + Sync + 'static) {
 #[repr(transparent)]
 pub struct AtomicUsize(std::sync::atomic::AtomicUsize);
 
+/// For the paths of a lone thread, which no model takes.
+impl std::ops::Deref for AtomicUsize {
+    type Target = std::sync::atomic::AtomicUsize;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
 impl AtomicUsize {
     /// A word that is not zero was written before the model began, and is only read in it.
     fn shadow(&self) -> Option<Rc<Shadow>> {

@@ -1,0 +1,73 @@
+// A signal handler may retain, and release where that is not the last, whatever it has interrupted.
+// skip: raw-isa (a raw count is kept under a lock)
+// skip: checked tsan (every retain then runs the tool's own code)
+// skip: valgrind qemu (they deliver signals only between blocks of code, and slowly)
+#include "probe.h"
+#include "racing.h"
+#include <Block.h>
+#include <sys/time.h>
+
+// Enough to move halves of the count to the side table and back many times.
+enum { SIGNALS = 1500 };
+
+static id object, weak, block;
+static volatile sig_atomic_t left;
+static void (*in_handler)(void);
+
+static void on_signal(int number UNUSED) {
+    if (!left) return;
+    in_handler();
+    left--;
+}
+
+static void retain_both(void) { objc_retain(object), objc_retain(block); }
+static void release_both(void) { objc_release(object), objc_release(block); }
+
+static void count_a_little(void) { retain_both(), release_both(); }
+static void count_past_the_isa(void) { retain_times(object, 300), release_times(object, 300); }
+
+static void hold_locks(void) {
+    objc_release(objc_loadWeakRetained(&weak));
+    void *volatile memory = malloc(5000);
+    free(memory);
+}
+
+static void interrupt(void (*work)(void), void (*handler)(void)) {
+    in_handler = handler;
+    for (left = SIGNALS; left;) work();
+}
+
+static void each_kind_of_work(void) {
+    void (*const kinds[])(void) = {count_a_little, count_past_the_isa, hold_locks};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        interrupt(kinds[i], retain_both);
+        CHECK_EQ(count_of(object), 1 + SIGNALS);
+        CHECK_EQ(count_of(block), 1 + SIGNALS);
+        interrupt(kinds[i], release_both);
+        CHECK_EQ(count_of(object), 1);
+        CHECK_EQ(count_of(block), 1);
+    }
+}
+
+static void nothing(void) {}
+
+int main(int count, char **arguments UNUSED) {
+    objc_initWeak(&weak, object = new_probe());
+    block = (id)Block_copy(^{ return count; });
+    count_a_little();
+    signal(SIGALRM, on_signal);
+    struct itimerval often = {{0, 100}, {0, 100}}, never = {{0, 0}, {0, 0}};
+
+    setitimer(ITIMER_REAL, &often, NULL);
+    each_kind_of_work();
+    setitimer(ITIMER_REAL, &never, NULL);
+
+    // From here on, locks are really taken.
+    on_another_thread(nothing);
+    setitimer(ITIMER_REAL, &often, NULL);
+    each_kind_of_work();
+    setitimer(ITIMER_REAL, &never, NULL);
+
+    release_both();
+    CHECK_ALIVE(0);
+}

@@ -1,0 +1,60 @@
+// A child may reuse or unmap the stacks of the threads that it does not have, with the weak variables
+// on them. Until it does, those variables work.
+// skip: tsan qemu (a child of a threaded process cannot start a thread there)
+#include "probe.h"
+#include "racing.h"
+
+// Their stacks are more than glibc keeps for reuse.
+enum { THREADS = 8, STACK_BYTES = 8 << 20 };
+
+static id object, global, *_Atomic a_local;
+static Cue is_ready, may_end;
+
+static void hold_a_weak_local(void) {
+    id local;
+    objc_initWeak(&local, object);
+    a_local = &local;
+    give(&is_ready);
+    await(&may_end);
+    CHECK_PTR_EQ(local, object);
+    objc_destroyWeak(&local);
+}
+
+static void nothing(void) {}
+
+static void free_after_the_stacks_are_gone(void) {
+    id own;
+    objc_initWeak(&own, object);
+    on_another_thread(nothing);
+    objc_release(object);
+    CHECK(!own && !global);
+}
+
+static void read_a_variable_that_was_left_behind(void) {
+    CHECK_PTR_EQ(weak_target(a_local), object);
+    CHECK_PTR_EQ(global, object);
+    objc_release(object);
+    CHECK(!weak_target(a_local));
+    objc_destroyWeak(a_local);
+}
+
+static void check_child(void (*body)(void)) {
+    Outcome outcome = run_in_child(body);
+    CHECK_EXITED(outcome, 0);
+    CHECK_LACKS(outcome.err, "objc[");
+}
+
+int main(void) {
+    objc_initWeak(&global, object = new_probe());
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        threads[i] = start_thread_with_stack(hold_a_weak_local, STACK_BYTES);
+        await(&is_ready);
+    }
+    check_child(free_after_the_stacks_are_gone);
+    check_child(read_a_variable_that_was_left_behind);
+    for (int i = 0; i < THREADS; i++) give(&may_end);
+    for (int i = 0; i < THREADS; i++) join(threads[i]);
+    objc_release(object);
+    CHECK_ALIVE(0);
+}

@@ -1,0 +1,25 @@
+//! Memory straight from the kernel, for where `malloc` must not be called or may have none left.
+
+use allocator_api2::alloc::{AllocError, Allocator, Layout};
+use std::ptr::NonNull;
+
+/// Each block takes whole pages. Unlike the global allocator, this one reports failure.
+pub struct Pages;
+
+// SAFETY: a mapping is aligned to a page, and is its owner's alone until it is unmapped.
+unsafe impl Allocator for Pages {
+    fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        debug_assert!(layout.align() <= 4096);
+        let (access, kind) =
+            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        // SAFETY: the kernel chooses an address that is not in use.
+        let start = unsafe { libc::mmap(std::ptr::null_mut(), layout.size(), access, kind, -1, 0) };
+        let start = NonNull::new(start.cast()).filter(|_| start != libc::MAP_FAILED);
+        Ok(NonNull::slice_from_raw_parts(start.ok_or(AllocError)?, layout.size()))
+    }
+
+    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        // SAFETY: the block came from `allocate`, with this layout.
+        unsafe { libc::munmap(block.as_ptr().cast(), layout.size()) };
+    }
+}
