@@ -53,7 +53,7 @@ test-checked: | $(AFTER_SETUP) ## Run the correct programs under arcrt-check, wh
 
 .PHONY: test-debug
 test-debug: | $(AFTER_SETUP) ## Run the quick suite on a runtime that asserts its own rules
-	+@$(MAKE) quick BUILD=$(BUILD)/debug CARGO_DIR=$(CARGO_TARGET_DIR)/asserting \
+	+@$(MAKE) quick BUILD=$(BUILD)/debug LABELS='$(HOST) debug' CARGO_DIR=$(CARGO_TARGET_DIR)/asserting \
 		CARGO_ENV='$(addprefix CARGO_PROFILE_RELEASE_,DEBUG_ASSERTIONS=true OPT_LEVEL=1 LTO=off CODEGEN_UNITS=16)'
 
 .PHONY: test-loom

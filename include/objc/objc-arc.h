@@ -62,7 +62,7 @@ void *objc_autoreleasePoolPush(void);
 
 /**
  * Closes a pool and any inside it, releasing their objects newest first. A token that is stale or
- * another thread's is fatal.
+ * another thread's is fatal, except that of a thread's outermost pool.
  */
 void objc_autoreleasePoolPop(void *token);
 

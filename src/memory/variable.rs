@@ -54,8 +54,10 @@ impl Variable {
         self.word().load(Acquire)
     }
 
+    /// # Safety
+    /// `bits` must be those of an `Id`, or if the variable is weak, of any `Content`.
     #[inline(always)]
-    pub fn set_bits(self, bits: usize) {
+    pub unsafe fn set_bits(self, bits: usize) {
         // Release: pairs with `bits`.
         self.word().store(bits, Release);
     }
@@ -69,7 +71,8 @@ impl Variable {
 
     #[inline(always)]
     pub fn set(self, value: Id) {
-        self.set_bits(value.bits());
+        // SAFETY: it is an `Id`.
+        unsafe { self.set_bits(value.bits()) }
     }
 
     /// Of two threads that race here, only one gets a given old value.

@@ -1,4 +1,4 @@
-//! `objc[pid]:` reports on standard error. They allocate nothing, so they work when memory is gone.
+//! `objc[pid]:` reports on standard error. Printing allocates nothing, so it works when memory is gone.
 
 use super::kernel;
 use super::options::Variable;

@@ -11,7 +11,7 @@ pub extern "C-unwind" fn objc_autoreleasePoolPush() -> *mut c_void {
 }
 
 /// Closes a pool and any inside it, releasing their objects newest first. A token that is stale or
-/// another thread's is fatal.
+/// another thread's is fatal, except that of a thread's outermost pool.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn objc_autoreleasePoolPop(token: *mut c_void) {
     pool::pop(Token::from_pointer(token));

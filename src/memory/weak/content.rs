@@ -56,6 +56,17 @@ impl Content {
         (content, bits)
     }
 
+    /// Puts this in a weak variable.
+    #[inline(always)]
+    pub fn write(self, variable: Variable) {
+        match self {
+            Self::Immediate(value) => variable.set(value),
+            Self::Address(object) => variable.set(object.id()),
+            // SAFETY: only `read` is used on a weak variable, and it knows handles.
+            Self::Handle(handle) => unsafe { variable.set_bits(handle.bits()) },
+        }
+    }
+
     /// The lock that whoever replaces this content of `variable` must hold.
     #[inline(always)]
     pub fn stripe(self, variable: Variable) -> Stripe {

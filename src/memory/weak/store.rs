@@ -114,13 +114,13 @@ impl SideTable {
             variable.set(Id::NIL);
             return Id::NIL;
         }
-        variable.set_bits(match form {
+        match form {
             Form::Address => {
                 self.weak.register(object, variable);
-                object.address()
+                variable.set(object.id());
             }
-            Form::Handle => self.weak.handle_for(object).bits(),
-        });
+            Form::Handle => Content::Handle(self.weak.handle_for(object)).write(variable),
+        }
         object.id()
     }
 
@@ -148,12 +148,12 @@ impl SideTable {
     }
 }
 
-/// The object that `variable` is registered for, with its table locked. Otherwise its bits.
+/// The object that `variable` is registered for, with its table locked. Otherwise its content.
 #[inline(always)]
-fn lock_registered(variable: Variable) -> Result<(Object, Guard<'static, SideTable>), usize> {
+fn lock_registered(variable: Variable) -> Result<(Object, Guard<'static, SideTable>), Content> {
     loop {
         let (content, bits) = Content::read(variable);
-        let Content::Address(object) = content else { return Err(bits) };
+        let Content::Address(object) = content else { return Err(content) };
         let table = side_table::lock(object);
         if variable.bits() == bits {
             return Ok((object, table));
@@ -195,9 +195,9 @@ pub fn relocate(to: Variable, from: Variable) {
             from.set(Id::NIL);
             to.set(if is_known { object.id() } else { Id::NIL });
         }
-        Err(bits) => {
+        Err(content) => {
             from.set(Id::NIL);
-            to.set_bits(bits);
+            content.write(to);
         }
     }
 }

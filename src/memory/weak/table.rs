@@ -1,9 +1,9 @@
 //! The weak references to the objects of one side table.
 
-use super::content::Handle;
+use super::content::{Content, Handle};
 use super::misuse;
 use crate::memory::variable::Variable;
-use crate::object::Object;
+use crate::object::{Id, Object};
 use crate::sys::inline_map::InlineMap;
 use crate::sys::recent_map::RecentMap;
 use crate::sys::stripes::Stripe;
@@ -73,7 +73,7 @@ impl WeakTable {
         let chosen: Vec<_> = self.registrations().filter(|&(it, _)| is_chosen(it)).collect();
         for (variable, object) in chosen {
             if variable.bits() == object.address() {
-                variable.set_bits(self.handle_for(object).bits());
+                Content::Handle(self.handle_for(object)).write(variable);
             }
             self.unregister(object, variable);
         }
@@ -95,7 +95,7 @@ impl WeakTable {
             let variable = unsafe { Variable::at(address) };
             match variable.bits() {
                 0 => {}
-                found if found == object.address() => variable.set_bits(0),
+                found if found == object.address() => variable.set(Id::NIL),
                 found => misuse::overwritten_variable(variable, found, object),
             }
         });

@@ -10,7 +10,7 @@ pub const DEFAULT_ABI: &str = "2.0";
 #[rustfmt::skip]
 pub const LABELS: [&str; 14] = [
     "default", "O0", "O2", "shared", "static", "packed-isa", "raw-isa",
-    "x86_64", "aarch64", "qemu", "asan", "tsan", "valgrind", "checked",
+    "x86_64", "aarch64", "qemu", "asan", "tsan", "valgrind", "checked", "debug",
 ];
 
 /// A choice of compiler, ABI, linker and flags.
