@@ -41,7 +41,7 @@ static void after_a_pool_of_its_own(void) {
 
 static void return_unclaimed(void *unused) {
     (void)unused;
-    objc_autoreleaseReturnValue([Tracked new]);
+    objc_autoreleaseReturnValue([Temporary new]);
 }
 
 static void with_only_a_return_value(void) {

@@ -3,21 +3,48 @@
 
 #include "tracked.h"
 #include <dispatch/dispatch.h>
+#include <pthread.h>
 
 enum { ITEMS = 1000 };
 
 extern void *(*_dispatch_begin_NSAutoReleasePool)(void);
 extern void (*_dispatch_end_NSAutoReleasePool)(void *);
 
-static inline void make_temporary(void *unused) {
+// An idle worker exits after a while, and that drains it with no help from libdispatch.
+static _Thread_local bool is_exiting;
+// It is older than the runtime's key, so its destructor runs first.
+static pthread_key_t exit_key;
+
+static void note_exit(void *unused) {
     (void)unused;
-    objc_autorelease([Tracked new]);
+    is_exiting = true;
 }
 
-// A worker drains its pool when it runs out of work, which no call waits for. One that has been idle
-// for five seconds exits, which drains it too, so the wait must be shorter than that.
+@interface Temporary : Tracked
+@end
+
+@implementation Temporary
++ (void)load {
+    CHECK_EQ(pthread_key_create(&exit_key, note_exit), 0);
+}
++ (instancetype)new {
+    pthread_setspecific(exit_key, self);
+    return [super new];
+}
+- (void)dealloc {
+    CHECK(!is_exiting);
+    [super dealloc];
+}
+@end
+
+static inline void make_temporary(void *unused) {
+    (void)unused;
+    objc_autorelease([Temporary new]);
+}
+
+// A worker drains its pool when it runs out of work, which no call waits for.
 static inline void check_temporaries_die(long survivors) {
-    for (int tries = 0; tries < 4000 && [Tracked live] != survivors; tries++) usleep(1000);
+    for (int tries = 0; tries < 20000 && [Tracked live] > survivors; tries++) usleep(1000);
     CHECK_LIVE(survivors);
 }
 

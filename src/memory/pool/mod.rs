@@ -123,13 +123,11 @@ extern "C-unwind" fn pop_slowly(token: Token) {
 
 /// Ends a queue's work that began with no pool. See [`workers`].
 ///
-/// Each object on a worker's stack is younger than such work, but its outermost pool may be older.
+/// All that a worker has pooled is younger than such work. Only a placeholder can be older, and that
+/// may be popped twice.
 pub fn end_work_without_pool() {
     let stack = stack();
-    let first_page = stack.hot.get().and_then(|hot| hot.with_parents().last());
-    let is_in_pool = stack.has_placeholder.get()
-        || first_page.is_some_and(|page| page.entries().first() == Some(&None));
-    if stack.role.is_worker() && !is_in_pool {
+    if stack.role.is_worker() {
         stack.has_ever_had_placeholder.set(true);
         pop(Token::PLACEHOLDER);
     }
