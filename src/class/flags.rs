@@ -5,6 +5,7 @@
 //! would. A method that arrives or changes later is taken as an override, unless it comes in one
 //! category with its marker.
 
+use super::cache::GATE;
 use super::method_list::{Method, own_methods};
 use super::selectors::{self, known, known::Set};
 use super::table::{CLASSES, Classes};
@@ -33,6 +34,16 @@ const COUNTING: [Sel; 8] = [
 ];
 
 const ALLOCATION: [Sel; 2] = [known::ALLOC, known::ALLOC_WITH_ZONE];
+
+const RESOLVERS: [Sel; 2] = [known::RESOLVE_INSTANCE_METHOD, known::RESOLVE_CLASS_METHOD];
+
+/// Whether `note_change` may have to act if the method is replaced.
+fn is_of_note(method: Method) -> bool {
+    let name = Set::of([method.selector()]);
+    let others = [known::INIT, known::CXX_CONSTRUCT, known::CXX_DESTRUCT];
+    !name.is_empty()
+        && name.has_any(COUNTING.into_iter().chain(ALLOCATION).chain(RESOLVERS).chain(others))
+}
 
 /// Sets `flags` on the class and on its present and future subclasses.
 pub fn add_to_subclasses(class: Class, flags: ClassFlags) {
@@ -79,8 +90,8 @@ impl Classes {
             }
         });
         if flags.contains(ClassFlags::CUSTOM_COUNTING) {
-            // Such classes cache `autorelease` differently; see `dispatch::autorelease`.
-            self.flush_names(top, [selectors::key(known::AUTORELEASE)]);
+            // Such classes cache `autorelease` differently; see `dispatch::wrappers`.
+            self.flush_names(&GATE.enter(), top, [selectors::key(known::AUTORELEASE)]);
         }
     }
 
@@ -91,7 +102,8 @@ impl Classes {
         }
         let metaclass = class.metaclass();
         self.state(metaclass).is_sealed = true;
-        let (own, on_class) = (defined_by(class), defined_by(metaclass));
+        let (own, on_class) =
+            [class, metaclass].map(|it| self.note_owner(it, own_methods(it))).into();
         self.note_change(class, own);
 
         let is_compliant = [own, on_class].iter().any(|set| set.contains(known::ARC_COMPLIANT));
@@ -113,6 +125,17 @@ impl Classes {
         }
     }
 
+    /// Remembers the class of those methods that `note_change` cares about, since a method does
+    /// not say. Returns the known names among them all.
+    pub(super) fn note_owner(&mut self, class: Class, all: impl Iterator<Item = Method>) -> Set {
+        Set::of(all.map(|method| {
+            if is_of_note(method) {
+                self.method_owners.insert(method, class);
+            }
+            method.selector()
+        }))
+    }
+
     /// Reacts to the arrival or replacement of the methods named in `changed`.
     pub(super) fn note_change(&mut self, class: Class, changed: Set) {
         if changed.is_empty() {
@@ -124,6 +147,11 @@ impl Classes {
         }
         if !self.state(class).is_sealed {
             return;
+        }
+        // The new resolver may add what the old one would not.
+        if changed.has_any(RESOLVERS) && class.has(ClassFlags::INITIALIZED) {
+            self.flush_subtree(class);
+            self.state(class).instance.inspect(|&instance| self.flush_subtree(instance));
         }
         if changed.has_any(COUNTING) && !changed.contains(known::ARC_COMPLIANT) {
             self.spread(class, ClassFlags::CUSTOM_COUNTING);

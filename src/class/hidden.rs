@@ -4,7 +4,6 @@
 //! `object_setClass` takes the owner elsewhere, since the program may bring it back. A clone's
 //! hidden class inherits from its prototype's, and keeps that alive.
 
-use super::pairs::allocate_structure;
 use super::table::{CLASSES, Classes, Origin};
 use crate::object::{Class, ClassFlags, Object};
 use crate::sys::report::fatal;
@@ -51,9 +50,9 @@ impl Classes {
         let shared =
             superclass.flags() & (ClassFlags::INITIALIZED | ClassFlags::PERMANENT_INSTANCES);
         let flags = shared | ClassFlags::HIDDEN | ClassFlags::REGISTERED;
-        // SAFETY: a superclass, with its name, outlives its subclasses.
-        let Some(class) = (unsafe { allocate_structure(superclass.name_pointer(), flags, 0) })
-        else {
+        // SAFETY: a class outlives its subclasses, and this one gets its metaclass below.
+        let class = unsafe { self.allocate_structure(superclass.name_pointer(), flags, 0) };
+        let Some(class) = class else {
             fatal!("out of memory: could not give an instance of {superclass} methods of its own");
         };
         // Relaxed: nothing else can see the class yet.

@@ -4,15 +4,14 @@
 //! first sight, even if its own image has not been loaded yet. Its fields are written relaxed: the
 //! `REGISTERED` flag and the class lock publish them.
 
-use super::lookup::advance_version;
 use super::method_list::own_methods;
 use super::selectors::{self, known};
-use super::table::{CLASSES, Classes};
+use super::table::{CLASSES, Classes, note_new_conformances};
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, ClassLayout, Imp};
 use crate::sys::options::Variable;
 use crate::sys::report::fatal;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
 /// Makes sure that the class is linked, with its ivars laid out.
 #[inline(always)]
@@ -72,7 +71,8 @@ pub fn set_superclass(class: Class, superclass: Class) -> Option<Class> {
         if !class.has(ClassFlags::META | ClassFlags::HIDDEN) {
             classes.reparent(class.metaclass(), superclass.metaclass());
         }
-        advance_version();
+        classes.advance_version();
+        note_new_conformances();
     }
     old
 }
@@ -107,8 +107,6 @@ impl Classes {
         self.link_one(class);
         self.lay_out_ivars(class);
         self.link_one(metaclass);
-        // While it had no superclass it may have been searched in vain.
-        self.flush_subtree(metaclass);
     }
 
     pub(super) fn publish_pair(&mut self, class: Class) {
@@ -136,7 +134,8 @@ impl Classes {
 
     fn reparent(&mut self, top: Class, superclass: Class) {
         self.detach_from_superclass(top);
-        top.layout().superclass.store(superclass.as_ptr(), Relaxed);
+        // Release: pairs with a search's load, on which its later loads depend.
+        top.layout().superclass.store(superclass.as_ptr(), Release);
         self.attach_to_superclass(top);
         let flags = self.inheritance(top);
         self.spread(top, flags);

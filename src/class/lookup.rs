@@ -1,31 +1,32 @@
 //! Finding a method by name, and keeping the caches true.
+//!
+//! A lookup in a linked class waits for nothing and never calls `malloc`, so a signal handler may
+//! make one. It searches and fills under the [`GATE`], and a change takes the gate to flush after
+//! it has been made. So whatever a lookup cached too early is flushed.
 
-use super::method_list::{Method, own_methods};
+use super::answers::{self, Answer};
+use super::cache::{GATE, Pass, Room};
+use super::method_list::Method;
 use super::selectors;
-use super::table::{CLASSES, Classes, method_cache, send_cache};
-use crate::object::{Class, Imp, Sel, SelectorKey};
-use crate::sys::table::new_map;
+use super::table::{CLASSES, Classes, send_cache};
+use crate::object::{Class, ClassFlags, Imp, Sel, SelectorKey};
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// Changes whenever a lookup might give a new answer. Programs check their own caches against it.
 #[allow(non_upper_case_globals)]
 #[unsafe(no_mangle)]
 pub static objc_method_cache_version: AtomicU64 = AtomicU64::new(1);
 
-/// A class with more methods than this gets an index when it is first searched.
-const MOST_TO_SCAN: usize = 12;
-
-pub(super) fn name_key(method: Method) -> SelectorKey {
-    selectors::key(method.selector()).name_only()
+#[inline(always)]
+fn current_answer(class: &Class, selector: Sel) -> Option<&Answer> {
+    answers::current(class, selector.key_if_registered()?.name_only())
 }
 
 /// The remembered answer of [`find`], if there is one.
 #[inline(always)]
 pub fn find_cached(class: Class, selector: Sel) -> Option<Option<Method>> {
-    let address = method_cache(&class)?.get(selector.key_if_registered()?.name_only().bits())?;
-    // SAFETY: the cache holds zero, or a method of the class or of a superclass.
-    Some(unsafe { Method::from_address(address) })
+    current_answer(&class, selector).map(Answer::method)
 }
 
 /// The method that instances of `class` have for the selector's name. It runs no user code.
@@ -34,33 +35,51 @@ pub fn find(class: Class, selector: Sel) -> Option<Method> {
     #[cold]
     #[inline(never)]
     fn find_uncached(class: Class, selector: Sel) -> Option<Method> {
-        let key = selectors::key(selector).name_only();
-        let mut classes = CLASSES.lock();
-        let method = classes.search(class, key);
-        classes.remember(class, key, method);
-        method
+        find_for_send(class, selector, |_| None)
     }
     find_cached(class, selector).unwrap_or_else(|| find_uncached(class, selector))
 }
 
+/// Whether instances of `class` have a method for the selector. It runs no user code.
+#[inline(always)]
+pub fn responds_to(class: Class, selector: Sel) -> bool {
+    find(class, selector).is_some()
+}
+
 /// Like [`find`], and puts in the send cache what `choose` makes of the method, if anything.
-/// `choose` runs under the class lock.
+/// `choose` runs under the gate, or not at all.
 pub fn find_for_send(
     class: Class,
     selector: Sel,
     choose: impl FnOnce(Method) -> Option<Imp>,
 ) -> Option<Method> {
-    if find_cached(class, selector) == Some(None) {
-        return None;
-    }
     let key = selectors::key(selector);
-    let mut classes = CLASSES.lock();
-    let method = classes.search(class, key.name_only());
-    match method.and_then(choose) {
-        Some(imp) => classes.state(class).send_writer.fill(send_cache(&class), key, imp as usize),
-        None => classes.remember(class, key.name_only(), method),
+    let name = key.name_only();
+    if !class.has(ClassFlags::REGISTERED) {
+        CLASSES.lock().link(class);
+    }
+    // A metaclass is linked only with its class, and until then may be searched in vain.
+    let Some(mut pass) = class.has(ClassFlags::REGISTERED).then(|| GATE.try_enter()).flatten()
+    else {
+        return find_cached(class, selector).unwrap_or_else(|| answers::scan(class, name));
+    };
+    let known = find_cached(class, selector);
+    let method = known.unwrap_or_else(|| answers::search(&mut pass, class, name));
+    if (known.is_some() || answers::remember(&mut pass, class, name, method).is_some())
+        && let Some(imp) = method.and_then(choose)
+    {
+        send_cache(&class).fill(&mut pass, key.bits(), imp as usize, Room::Ample);
     }
     method
+}
+
+/// Whether the class's resolver has been asked for the selector in vain, since the last flush.
+pub fn resolver_added_none(class: Class, selector: Sel) -> bool {
+    current_answer(&class, selector).is_some_and(Answer::resolver_added_none)
+}
+
+pub fn note_that_resolver_added_none(class: Class, selector: Sel) {
+    current_answer(&class, selector).inspect(|answer| answer.note_that_resolver_added_none());
 }
 
 /// Empties the caches of a class, its metaclass and all their subclasses, or of every class.
@@ -74,7 +93,15 @@ pub fn flush_caches(class: Option<Class>) {
         }
         None => classes.visit_all(Classes::flush_class),
     }
-    advance_version();
+    classes.advance_version();
+}
+
+/// Makes every class look the selector's name up afresh.
+pub fn flush_everywhere(selector: Sel) {
+    let name = selectors::key(selector).name_only();
+    let mut classes = CLASSES.lock();
+    classes.for_each_answer(&GATE.enter(), None, name, |pass, answer| answer.flush(pass, name));
+    classes.advance_version();
 }
 
 #[inline(always)]
@@ -83,60 +110,43 @@ pub fn current_version() -> u64 {
     objc_method_cache_version.load(Acquire)
 }
 
-pub(super) fn advance_version() {
-    // Release: pairs with a program's load, after which a lookup gives the new answer.
-    objc_method_cache_version.fetch_add(1, Release);
-}
-
 impl Classes {
-    fn search(&mut self, class: Class, key: SelectorKey) -> Option<Method> {
-        self.link(class);
-        if self.ever_cached.len() <= key.index() {
-            self.ever_cached.resize(key.index() + 1, false);
-        }
-        self.ever_cached[key.index()] = true;
-        class.ancestry().find_map(|ancestor| self.own_method(ancestor, key))
+    pub(super) fn advance_version(&mut self) {
+        // Relaxed: only this lock's holders write it.
+        let next = objc_method_cache_version.load(Relaxed) + 1;
+        // Release: pairs with a program's load, after which a lookup gives the new answer.
+        objc_method_cache_version.store(next, Release);
     }
 
-    fn remember(&mut self, class: Class, key: SelectorKey, method: Option<Method>) {
-        let writer = &mut self.state(class).method_writer;
-        if let Some(cache) = method_cache(&class) {
-            writer.fill(cache, key, method.map_or(0, Method::address));
+    /// Visits the answers for `name` of `top` and its subclasses, or of every class.
+    pub(super) fn for_each_answer(
+        &mut self,
+        pass: &Pass,
+        top: Option<Class>,
+        name: SelectorKey,
+        visit: impl Fn(&Pass, &Answer),
+    ) {
+        // Each observed object has a class of its own, so a list may be very long.
+        if let Some(leaf) = top.filter(|&top| self.state(top).subclasses.is_empty()) {
+            answers::current(&leaf, name).inspect(|answer| visit(pass, answer));
+            return;
         }
-    }
-
-    pub(super) fn own_method(&mut self, class: Class, key: SelectorKey) -> Option<Method> {
-        let state = self.state(class);
-        if state.index.is_none() && own_methods(class).nth(MOST_TO_SCAN).is_some() {
-            let mut index = new_map();
-            index.reserve(own_methods(class).count());
-            for method in own_methods(class) {
-                index.entry(name_key(method)).or_insert(method);
-            }
-            state.index = Some(Box::new(index));
-        }
-        let method = match &state.index {
-            Some(index) => index.get(&key).copied(),
-            None => own_methods(class).find(|&method| name_key(method) == key),
-        }?;
-        self.method_owners.insert(method, class);
-        Some(method)
+        let is_below_top = |answer: &&Answer| {
+            top.is_none_or(|top| answer.class().ancestry().any(|ancestor| ancestor == top))
+        };
+        answers::all(pass, name).filter(is_below_top).for_each(|answer| visit(pass, answer));
     }
 
     /// Makes `top` and its subclasses look these names up afresh.
-    pub(super) fn flush_names(&mut self, top: Class, keys: impl IntoIterator<Item = SelectorKey>) {
-        let was_cached = |key: &SelectorKey| self.ever_cached.get(key.index()) == Some(&true);
-        let keys: smallvec::SmallVec<[_; 4]> = keys.into_iter().filter(was_cached).collect();
-        if keys.is_empty() {
-            return;
+    pub(super) fn flush_names(
+        &mut self,
+        pass: &Pass,
+        top: Class,
+        names: impl IntoIterator<Item = SelectorKey>,
+    ) {
+        for name in names {
+            self.for_each_answer(pass, Some(top), name, |pass, answer| answer.flush(pass, name));
         }
-        self.visit_subtree(top, |classes, class| {
-            let state = classes.state(class);
-            for &key in &keys {
-                state.send_writer.flush_name(key);
-                state.method_writer.flush_name(key);
-            }
-        });
     }
 
     pub(super) fn flush_subtree(&mut self, top: Class) {
@@ -144,8 +154,6 @@ impl Classes {
     }
 
     fn flush_class(&mut self, class: Class) {
-        let state = self.state(class);
-        state.send_writer.flush_all();
-        state.method_writer.flush_all();
+        answers::flush_all(&GATE.enter(), class);
     }
 }

@@ -99,8 +99,8 @@ impl SingleList {
     }
 }
 
-/// A list that lives as long as its class. The links between lists are followed and changed only
-/// under the class lock, so they are relaxed.
+/// A list that lives as long as its class. A class's lists form a chain that grows at its head
+/// under the class lock, and is read without it.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct MethodList(NonNull<ListHeader>);
@@ -123,14 +123,17 @@ impl MethodList {
 
     pub(super) fn prepend_to(self, class: Class) {
         let head = &class.layout().methods;
+        // Relaxed: the lock orders the writers, and the next store publishes the link.
         self.header().next.store(head.load(Relaxed).cast(), Relaxed);
-        head.store(self.0.as_ptr().cast(), Relaxed);
+        // Release: pairs with `own_methods`.
+        head.store(self.0.as_ptr().cast(), Release);
     }
 }
 
-/// The class's own methods, the newest list first. The class lock must be held.
+/// The class's own methods, the newest list first.
 pub(super) fn own_methods(class: Class) -> impl Iterator<Item = Method> {
-    let first = NonNull::new(class.layout().methods.load(Relaxed).cast()).map(MethodList);
+    // Acquire: pairs with `prepend_to`, and covers the links that follow.
+    let first = NonNull::new(class.layout().methods.load(Acquire).cast()).map(MethodList);
     std::iter::successors(first, |list| {
         NonNull::new(list.header().next.load(Relaxed)).map(MethodList)
     })

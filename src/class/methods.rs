@@ -1,6 +1,7 @@
 //! Adding and changing methods.
 
-use super::lookup::{advance_version, name_key};
+use super::answers::{self, name_key};
+use super::cache::{GATE, Pass};
 use super::method_list::{Method, MethodList, SingleList, own_methods};
 use super::selectors::{self, known};
 use super::table::{CLASSES, Classes};
@@ -18,17 +19,21 @@ pub fn replace(class: Class, name: Sel, imp: Imp, types: Option<&CStr>) -> Optio
     let selector = with_types(name, types);
     let mut classes = CLASSES.lock();
     let method = classes.add_unless_present(class, selector, imp)?;
-    Some(classes.set_implementation(method, imp))
+    let old = method.imp();
+    classes.set_implementations(Some(class), [(method, imp)]);
+    Some(old)
 }
 
 pub fn set_implementation(method: Method, imp: Imp) -> Imp {
-    CLASSES.lock().set_implementation(method, imp)
+    let mut classes = CLASSES.lock();
+    let old = method.imp();
+    classes.set_implementations(None, [(method, imp)]);
+    old
 }
 
 pub fn exchange_implementations(a: Method, b: Method) {
     let mut classes = CLASSES.lock();
-    let was_a = classes.set_implementation(a, b.imp());
-    classes.set_implementation(b, was_a);
+    classes.set_implementations(None, [(a, b.imp()), (b, a.imp())]);
 }
 
 /// Puts a category's methods in front of the class's.
@@ -40,10 +45,10 @@ pub fn attach(class: Class, list: MethodList) {
 
 /// The class's own methods, with those that a category hides.
 pub fn list(class: Class) -> Vec<Method> {
-    let mut classes = CLASSES.lock();
-    classes.link(class);
-    classes.method_owners.extend(own_methods(class).map(|method| (method, class)));
-    own_methods(class).collect()
+    CLASSES.lock().link(class);
+    let mut methods = Vec::with_capacity(own_methods(class).count());
+    own_methods(class).for_each(|method| methods.push(method));
+    methods
 }
 
 fn with_types(name: Sel, types: Option<&CStr>) -> Sel {
@@ -57,7 +62,8 @@ impl Classes {
     /// Returns the method that stood in the way.
     fn add_unless_present(&mut self, class: Class, selector: Sel, imp: Imp) -> Option<Method> {
         self.link(class);
-        let present = self.own_method(class, selectors::key(selector).name_only());
+        let name = selectors::key(selector).name_only();
+        let present = answers::search_own(&mut GATE.enter(), class, name);
         if present.is_none() {
             self.add_method(class, selector, imp);
         }
@@ -70,23 +76,46 @@ impl Classes {
     }
 
     fn attach(&mut self, class: Class, list: MethodList) {
+        let changed = self.note_owner(class, list.methods());
         list.prepend_to(class);
-        if let Some(index) = &mut self.state(class).index {
-            index.extend(list.methods().map(|method| (name_key(method), method)));
-        }
-        self.note_change(class, known::Set::of(list.methods().map(Method::selector)));
-        self.flush_names(class, list.methods().map(name_key));
-        advance_version();
+        self.note_change(class, changed);
+        let mut pass = GATE.enter();
+        answers::add_to_index(&mut pass, class, list.methods());
+        self.flush_names(&pass, class, list.methods().map(name_key));
+        self.advance_version();
     }
 
-    fn set_implementation(&mut self, method: Method, imp: Imp) -> Imp {
-        let old = method.imp();
-        method.set_imp(imp);
-        if let Some(&owner) = self.method_owners.get(&method) {
-            self.note_change(owner, known::Set::of([method.selector()]));
-            self.flush_names(owner, [name_key(method)]);
+    /// `owner`, if it is known, is the class of the methods.
+    fn set_implementations<const N: usize>(
+        &mut self,
+        owner: Option<Class>,
+        changes: [(Method, Imp); N],
+    ) {
+        let pass = GATE.enter();
+        for (method, imp) in changes {
+            self.set_and_recache(&pass, owner, method, imp);
         }
-        advance_version();
-        old
+        drop(pass);
+        for (method, _) in changes {
+            let changed = known::Set::of([method.selector()]);
+            if !changed.is_empty()
+                && let Some(&owner) = self.method_owners.get(&method)
+            {
+                self.note_change(owner, changed);
+            }
+        }
+        self.advance_version();
+    }
+
+    fn set_and_recache(&mut self, pass: &Pass, owner: Option<Class>, method: Method, imp: Imp) {
+        let (old, name) = (method.imp(), name_key(method));
+        // A send cache may hold a wrapper in place of a known selector's code.
+        let may_be_wrapped = !known::Set::of([method.selector()]).is_empty();
+        method.set_imp(imp);
+        self.for_each_answer(pass, owner, name, |pass, answer| match answer.method() {
+            Some(cached) if cached == method && may_be_wrapped => answer.flush(pass, name),
+            Some(cached) if cached == method => answer.redirect(pass, name, old, imp),
+            _ => {}
+        });
     }
 }

@@ -1,5 +1,6 @@
 //! Classes and what they hold: selectors, methods, ivars, protocols, properties, type encodings.
 
+mod answers;
 pub mod cache;
 pub mod encoding;
 pub mod flags;

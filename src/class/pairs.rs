@@ -1,9 +1,10 @@
 //! Classes made at run time.
 
-use super::lookup::advance_version;
+use super::cache::{GATE, memory};
 use super::method_list::own_methods;
-use super::selectors;
 use super::table::{CLASSES, Classes, Origin};
+use super::{answers, selectors};
+use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, ClassLayout, Imp};
 use crate::sys::report::report;
 use crate::sys::table::shrink_if_sparse;
@@ -28,13 +29,14 @@ pub fn allocate(superclass: Option<Class>, name: &CStr, extra: usize) -> Option<
         classes.link(superclass);
     }
     let name = name.to_owned();
-    // SAFETY: the class keeps this copy of the name until it is disposed of.
-    let allocate = |flags| unsafe { allocate_structure(name.as_ptr(), flags, extra) };
-    let class = allocate(ClassFlags::LOADED)?;
-    let Some(metaclass) = allocate(ClassFlags::META) else {
-        // SAFETY: it came from `calloc`, and nothing has seen it.
-        unsafe { libc::free(class.as_ptr().cast()) };
-        return None;
+    // SAFETY: the class keeps its name, and is freed together with its metaclass.
+    let (class, metaclass) = unsafe {
+        let class = classes.allocate_structure(name.as_ptr(), ClassFlags::LOADED, extra)?;
+        let Some(meta) = classes.allocate_structure(name.as_ptr(), ClassFlags::META, extra) else {
+            classes.free_structure(class);
+            return None;
+        };
+        (class, meta)
     };
     classes.keep(class, name);
     // Relaxed: nothing else can see the class yet.
@@ -49,22 +51,6 @@ pub fn allocate(superclass: Option<Class>, name: &CStr, extra: usize) -> Option<
     // What a compiled superclass leaves as padding is not ours to use.
     classes.state(class).ivars_end = class.instance_size();
     Some(class)
-}
-
-/// # Safety
-/// As for `ClassLayout::blank`.
-pub(super) unsafe fn allocate_structure(
-    name: *const c_char,
-    flags: ClassFlags,
-    extra: usize,
-) -> Option<Class> {
-    let size = size_of::<ClassLayout>().checked_add(extra).filter(|&size| size as isize > 0)?;
-    // SAFETY: the block is checked for null, and is large and aligned enough for the structure.
-    unsafe {
-        let layout = NonNull::new(libc::calloc(1, size).cast::<ClassLayout>())?;
-        layout.write(ClassLayout::blank(name, flags));
-        Some(Class::from_layout(layout))
-    }
 }
 
 /// Finishes a class from [`allocate`]. False, after a report, if it cannot be found by its name.
@@ -137,6 +123,47 @@ pub unsafe fn dispose(class: Class) {
 }
 
 impl Classes {
+    /// # Safety
+    /// `name` must be a string that outlives the class, which needs a metaclass before it is used.
+    pub(super) unsafe fn allocate_structure(
+        &mut self,
+        name: *const c_char,
+        flags: ClassFlags,
+        extra: usize,
+    ) -> Option<Class> {
+        let size = size_of::<ClassLayout>().checked_add(extra).filter(|&it| it as isize > 0)?;
+        // SAFETY: each block is zeroed, and is large and aligned enough for the structure.
+        unsafe {
+            let class_in = |block: NonNull<u8>| {
+                block.cast().write(ClassLayout::blank(name, flags));
+                Class::from_layout(block.cast())
+            };
+            let class = class_in(NonNull::new(libc::calloc(1, size).cast())?);
+            if Isa::can_hold(class) {
+                return Some(class);
+            }
+            // With memory tagging, `malloc` puts a tag in the bits where an isa has its count.
+            libc::free(class.as_ptr().cast());
+            let class = class_in(memory::map(size)?);
+            self.state(class).mapped_size = size;
+            Some(class)
+        }
+    }
+
+    /// # Safety
+    /// The class must come from `allocate_structure`, and never be used again.
+    unsafe fn free_structure(&mut self, class: Class) {
+        let mapped_size = self.state(class).mapped_size;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.drop_state(class);
+            match mapped_size {
+                0 => libc::free(class.as_ptr().cast()),
+                size => memory::unmap(class.as_object().memory(), size),
+            }
+        }
+    }
+
     fn may_dispose(&mut self, class: Class) -> bool {
         let state = self.state(class);
         if state.origin == Origin::Static || class.has(ClassFlags::HIDDEN) {
@@ -161,11 +188,11 @@ impl Classes {
         }
         shrink_if_sparse(&mut self.method_owners);
         // A later class may get this address, and programs key their caches by it.
-        advance_version();
+        self.advance_version();
         // SAFETY: the caller's promise.
         unsafe {
-            self.drop_state(class);
-            libc::free(class.as_ptr().cast());
+            answers::free_all(&mut GATE.enter(), class);
+            self.free_structure(class);
         }
     }
 }

@@ -1,20 +1,20 @@
 //! The class lock, and what the runtime keeps about each class beside the compiler's structure.
 
-use super::cache::{Cache, Writer};
+use super::cache::{Cache, CacheWords};
 use super::method_list::Method;
 use super::property::Property;
-use crate::object::{Class, ClassFlags, Imp, Object, SelectorKey};
-use crate::sys::atomic::{AtomicPtr, AtomicUsize};
+use crate::object::{Class, ClassFlags, Imp, Object};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
 use smallvec::SmallVec;
 use std::cell::UnsafeCell;
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, CString};
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-/// Guards the hierarchy, the method lists, the writing of caches, and every [`State`].
+/// Guards the hierarchy, changes to the method lists, and every [`State`].
 pub static CLASSES: Lock<Classes> = Lock::new(Classes {
     names: new_map(),
     aliases: new_map(),
@@ -22,7 +22,6 @@ pub static CLASSES: Lock<Classes> = Lock::new(Classes {
     hidden: new_map(),
     universal_flags: ClassFlags::empty(),
     method_owners: new_map(),
-    ever_cached: Vec::new(),
 });
 
 pub struct Classes {
@@ -33,11 +32,8 @@ pub struct Classes {
     /// The hidden classes that each object owns.
     pub(super) hidden: Map<Object, SmallVec<[Class; 1]>>,
     pub(super) universal_flags: ClassFlags,
-    /// The class of each method that a search has found. No other can be in a cache, or be known
-    /// to the program.
+    /// The class of each method whose replacement calls for more than a flush; see `flags`.
     pub(super) method_owners: Map<Method, Class>,
-    /// By selector index. A method of a name that no cache has seen needs no flush.
-    pub(super) ever_cached: Vec<bool>,
 }
 
 impl Forkable for Classes {}
@@ -45,9 +41,20 @@ impl Forkable for Classes {}
 /// What `ClassLayout::extras` points to.
 #[derive(Default)]
 struct Extras {
-    method_table: AtomicPtr<c_void>,
-    method_mask: AtomicUsize,
+    caches: Caches,
     state: UnsafeCell<State>,
+}
+
+/// A class's caches other than the send cache. They are written under the gate.
+#[derive(Default)]
+pub(super) struct Caches {
+    /// Name to `Answer`. Unlike the send cache it may be filled before `+initialize`.
+    pub answers: CacheWords,
+    /// Name to the class's own method, if it has too many to scan. Read under the gate too.
+    pub index: CacheWords,
+    pub is_indexed: AtomicBool,
+    /// See `protocol::adoption::conforms`.
+    pub conformances: CacheWords,
 }
 
 #[derive(Clone, Copy, PartialEq, Default)]
@@ -65,6 +72,8 @@ pub(super) enum Origin {
 #[derive(Default)]
 pub(super) struct State {
     pub origin: Origin,
+    /// If the structure came from `mmap` and not from `malloc`, its size.
+    pub mapped_size: usize,
     /// For a metaclass, its class.
     pub instance: Option<Class>,
     pub subclasses: Vec<Class>,
@@ -80,16 +89,12 @@ pub(super) struct State {
     pub ivars_end: usize,
     /// The names of the ivars that have been added, while it is under construction.
     pub ivar_names: Option<Box<Map<CString, ()>>>,
-    /// Its own methods by name, once it has been searched and has too many to scan.
-    pub index: Option<Box<Map<SelectorKey, Method>>>,
     /// Its own properties by name, once the program has added or replaced one.
     pub property_index: Option<Box<Map<&'static CStr, Property>>>,
     /// The names of the protocols that it adopts, directly or not, if it has too many to scan.
     pub protocol_names: Option<Box<Map<&'static CStr, ()>>>,
     /// Its strong and weak ivar layouts, once they have been set or asked for.
     pub ivar_layouts: [Option<NonNull<u8>>; 2],
-    pub send_writer: Writer,
-    pub method_writer: Writer,
     possessions: Vec<Possession>,
 }
 
@@ -109,14 +114,27 @@ pub fn send_cache(class: &Class) -> Cache<'_> {
     Cache { table: &class.layout().cache, mask: &class.layout().cache_mask }
 }
 
-/// The cache behind introspection: name to method, or to zero if there is none. Unlike the other
-/// it may be filled before `+initialize`.
+/// Counts the changes that can make a class conform to more protocols, or to others.
+static CONFORMANCE_ERA: AtomicUsize = AtomicUsize::new(0);
+
 #[inline(always)]
-pub(super) fn method_cache(class: &Class) -> Option<Cache<'_>> {
+pub(super) fn conformance_era() -> usize {
+    // Acquire: pairs with `note_new_conformances`.
+    CONFORMANCE_ERA.load(Acquire)
+}
+
+/// Call after the change.
+pub(super) fn note_new_conformances() {
+    // Release: pairs with `conformance_era`.
+    CONFORMANCE_ERA.fetch_add(1, Release);
+}
+
+/// Present for every class that is linked.
+#[inline(always)]
+pub(super) fn caches(class: &Class) -> Option<&Caches> {
     // Acquire: pairs with `Classes::state`.
     // SAFETY: the word is null, or points to extras that live as long as the class.
-    let extras = unsafe { class.layout().extras.load(Acquire).cast::<Extras>().as_ref() }?;
-    Some(Cache { table: &extras.method_table, mask: &extras.method_mask })
+    Some(&unsafe { class.layout().extras.load(Acquire).cast::<Extras>().as_ref() }?.caches)
 }
 
 impl Classes {
@@ -124,14 +142,14 @@ impl Classes {
         let word = &class.layout().extras;
         // Relaxed: it is written only under this lock.
         if word.load(Relaxed).is_null() {
-            // Release: pairs with `method_cache`.
+            // Release: pairs with `caches`.
             word.store(Box::into_raw(Box::<Extras>::default()).cast(), Release);
         }
         // SAFETY: the extras live as long as the class, and `&mut self` stands for the lock.
         unsafe { &mut *(*word.load(Relaxed).cast::<Extras>()).state.get() }
     }
 
-    /// Frees the class's state, caches and possessions.
+    /// Frees the class's state and possessions.
     ///
     /// # Safety
     /// Nothing may use the class again.

@@ -10,7 +10,7 @@ use std::mem::transmute;
 
 /// The start of `NSFastEnumerationState`.
 #[repr(C)]
-pub(super) struct State {
+pub struct State {
     position: c_ulong,
     items: *mut Id,
     mutations: *const c_ulong,
@@ -27,7 +27,7 @@ pub(super) fn wrapper() -> Imp {
 }
 
 #[inline(never)]
-pub(super) unsafe extern "C-unwind" fn call_and_hide_isa(
+pub unsafe extern "C-unwind" fn call_and_hide_isa(
     receiver: Id,
     selector: Sel,
     state: *mut State,

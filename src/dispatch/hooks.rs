@@ -3,7 +3,7 @@
 //! Each starts out as a function that declines, so that a new hook can call the one before it.
 #![allow(non_upper_case_globals)]
 
-use super::arch;
+use super::refusal;
 use super::slots::{self, LegacySlot};
 use crate::class::method_list::Method;
 use crate::object::{Class, Id, Imp, Sel};
@@ -81,7 +81,7 @@ unsafe extern "C-unwind" fn ask_forward3(receiver: Id, selector: Sel) -> Option<
 
 #[inline(never)]
 extern "C-unwind" fn slot_of_last_resort(_: Id, selector: Sel) -> *mut LegacySlot {
-    slots::legacy(selector, selector, arch::unrecognized)
+    slots::legacy(selector, selector, refusal::unrecognized)
 }
 
 #[inline(never)]
@@ -122,7 +122,8 @@ pub(super) fn on_mismatch(class: Class, selector: Sel, method: Method) -> Option
         if let Some(hook) = _objc_selector_type_mismatch2.installed(accept_mismatch as _) {
             return hook(class, selector, method);
         }
+        let hook = _objc_selector_type_mismatch.get()?;
         let slot = slots::legacy(selector, method.selector(), method.imp());
-        _objc_selector_type_mismatch.get()?(class, selector, slot).as_ref()?.method
+        hook(class, selector, slot).as_ref()?.method
     }
 }

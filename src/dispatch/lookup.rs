@@ -1,8 +1,8 @@
 //! From a message to the code that it runs, when the cache does not say.
 
 use super::resolve::resolve;
-use super::{arch, forwarding, hooks, initialize, tracing, wrappers};
-use crate::class::lookup::{find, find_for_send};
+use super::{arch, forwarding, hooks, initialize, wrappers};
+use crate::class::lookup::{find, find_cached, find_for_send};
 use crate::class::method_list::Method;
 use crate::class::table::send_cache;
 use crate::class::{hierarchy, pairs, selectors};
@@ -10,17 +10,12 @@ use crate::object::{Class, ClassFlags, Id, Imp, Sel};
 use crate::sys::report::fatal;
 use crate::sys::sanitizer;
 use once_cell::race::OnceBox;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub use super::message::Message;
 
 /// A chain of forwarding targets that is longer than this is taken for a circle.
 const MOST_REDIRECTIONS: usize = 10_000;
-
-/// The first two arguments of a method, as the assembly saves them.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Message {
-    pub receiver: Id,
-    pub selector: Sel,
-}
 
 /// `struct objc_super`.
 #[repr(C)]
@@ -63,21 +58,29 @@ fn prepared_class(message: Message) -> Class {
     class
 }
 
+fn is_traced(selector: Sel) -> bool {
+    // Relaxed: the gate orders this against the flush that follows a change.
+    let notes = selectors::notes(selectors::key(selector));
+    notes.is_some_and(|notes| !notes.tracing_hook.load(Relaxed).is_null())
+}
+
 /// Finds the method, and caches it if every later send with this key may skip the lookup.
 fn find_and_cache(class: Class, selector: Sel) -> Option<Method> {
     if sanitizer::is_present() && class.has(ClassFlags::META) {
         initialize::tell_sanitizer(class);
         return find(class, selector);
     }
-    // A send to super comes here each time that it finds a wrapper, and should take no lock.
+    // A send to super comes here each time that it finds a wrapper, and should not take the gate.
     if !class.has(ClassFlags::INITIALIZED) || cached(class, selector).is_some() {
         return find(class, selector);
+    }
+    if find_cached(class, selector) == Some(None) {
+        return None;
     }
     find_for_send(class, selector, |method| {
         let may_mismatch = selectors::key(selector) != selectors::key(method.selector())
             || !selectors::are_equal(selector, method.selector());
-        let is_watched =
-            may_mismatch && hooks::has_mismatch_hook() || tracing::hook_for(selector).is_some();
+        let is_watched = may_mismatch && hooks::has_mismatch_hook() || is_traced(selector);
         (!is_watched).then(|| wrappers::for_send(class, selector).unwrap_or(method.imp()))
     })
 }
@@ -119,21 +122,33 @@ pub(super) fn route(message: &mut Message) -> Imp {
         .unwrap_or_else(|| redirect(message, true))
 }
 
+/// The implementation that forwards. It is exported from here because lookups return its address.
+#[allow(non_snake_case)]
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn _objc_msgForward() {
+    arch::route!(forward)
+}
+
 /// [`route`] for `_objc_msgForward`, which passes over any method that the receiver has.
-pub(super) extern "C-unwind" fn forward(message: &mut Message) -> Imp {
+pub extern "C-unwind" fn forward(message: &mut Message) -> Imp {
     if message.receiver.is_nil() {
         return arch::nil_method(message.selector);
     }
+    prepared_class(*message);
     redirect(message, false)
 }
 
+/// The receiver's class must be prepared.
 fn redirect(message: &mut Message, mut may_stay: bool) -> Imp {
     for _ in 0..MOST_REDIRECTIONS {
-        let next = forwarding::next_receiver(prepared_class(*message), *message);
+        let next = forwarding::next_receiver(*message);
         let moves = next.is_some_and(|next| next != message.receiver);
         if let Some(next) = next.filter(|_| moves || may_stay) {
             message.receiver = next;
-            if let Some(imp) = implementation_for_send(prepared_class(*message), message.selector) {
+            let (class, selector) = (prepared_class(*message), message.selector);
+            let found = cached(class, selector);
+            if let Some(imp) = found.or_else(|| implementation_for_send(class, selector)) {
                 return imp;
             }
         }
@@ -181,10 +196,10 @@ pub fn for_receiver(receiver: Id, selector: Sel) -> Imp {
 }
 
 fn forwarder(message: Message) -> Imp {
-    if forwarding::is_left_to_hooks() {
+    if forwarding::hands_out_hooked_code() {
         forwarding::last_resort(message)
     } else {
-        arch::_objc_msgForward
+        _objc_msgForward
     }
 }
 
@@ -215,7 +230,7 @@ pub fn for_super(target: &Super, selector: Sel) -> Imp {
 }
 
 /// [`route`] for `objc_msgSendSuper`, whose first argument it replaces with the receiver.
-pub(super) unsafe extern "C-unwind" fn route_super(message: &mut Message) -> Imp {
+pub unsafe extern "C-unwind" fn route_super(message: &mut Message) -> Imp {
     // SAFETY: the program passed a `struct objc_super *` in the receiver's place.
     let target = unsafe { &*std::ptr::with_exposed_provenance::<Super>(message.receiver.bits()) };
     message.receiver = target.receiver;
@@ -243,7 +258,7 @@ pub fn for_class(class: Class, selector: Sel, default_forwarder: Imp) -> Option<
     fn uncached(class: Class, selector: Sel, default_forwarder: Imp) -> Option<Imp> {
         hierarchy::link(class);
         initialize::ensure(class);
-        implementation(class, selector).or_else(|| match forwarding::is_left_to_hooks() {
+        implementation(class, selector).or_else(|| match forwarding::hands_out_hooked_code() {
             true => hooks::forwarder(Id::NIL, selector),
             false => Some(default_forwarder),
         })

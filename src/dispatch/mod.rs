@@ -1,23 +1,24 @@
-//! Sending messages: the fast paths, the lookup behind them, `+initialize` and forwarding.
+//! Sending messages: the lookup behind the fast paths, `+initialize` and forwarding.
+//!
+//! Each file uses only those before it here: `message`, `arch`, `initialize`, `slots`, `refusal`,
+//! `hooks`, `forwarding`, `resolve`, `autorelease_mark`, `enumeration`, `wrappers`, `lookup`,
+//! `send`, `optional`, `autorelease`, `tracing`. The fast paths themselves are in `ffi::sends`.
 
 pub mod arch;
 pub mod autorelease;
-mod enumeration;
+pub mod autorelease_mark;
+pub mod enumeration;
 pub mod forwarding;
 pub mod hooks;
 pub mod initialize;
 pub mod lookup;
 pub mod optional;
+mod message;
+mod refusal;
 mod resolve;
 pub mod send;
 pub mod slots;
 pub mod tracing;
 mod wrappers;
 
-use crate::object::{Class, Sel};
-
-/// Whether instances of `class` have a method for the selector. It runs no user code.
-#[inline(always)]
-pub fn responds_to(class: Class, selector: Sel) -> bool {
-    crate::class::lookup::find(class, selector).is_some()
-}
+pub use crate::class::lookup::responds_to;

@@ -1,7 +1,7 @@
 //! Asking a class to add a method that it lacks.
 
-use super::send::send_with;
-use super::{forwarding, responds_to};
+use super::message::ask;
+use super::{forwarding, initialize};
 use crate::class::method_list::Method;
 use crate::class::selectors::{self, known};
 use crate::class::{hierarchy, lookup};
@@ -35,21 +35,34 @@ fn is_being_asked(class: Class, selector: Sel) -> bool {
 }
 
 /// Sends `+resolveInstanceMethod:` or `+resolveClassMethod:`, and returns the method if there is
-/// one afterwards, whatever the answer was.
+/// one afterwards, whatever the answer was. If there is none, it does not ask again until the
+/// class's cache is flushed.
 pub(super) fn resolve(class: Class, selector: Sel) -> Option<Method> {
-    if forwarding::proxy_hook_asks_receiver() || is_being_asked(class, selector) {
+    if forwarding::proxy_hook_asks_receiver()
+        || lookup::resolver_added_none(class, selector)
+        || is_being_asked(class, selector)
+    {
         return None;
     }
     let is_meta = class.has(ClassFlags::META);
     let resolver =
         if is_meta { known::RESOLVE_CLASS_METHOD } else { known::RESOLVE_INSTANCE_METHOD };
     let target = hierarchy::instance_class(class.visible())?;
-    if !responds_to(target.metaclass(), resolver) {
-        return None;
+    let has_resolver = lookup::responds_to(target.metaclass(), resolver);
+    if has_resolver {
+        initialize::ensure(target);
     }
-    let question = Question { class, selector, outer: innermost().get() };
-    innermost().set((&raw const question).expose_provenance());
-    // SAFETY: both resolvers take a selector and return a `BOOL`.
-    unsafe { send_with::<Sel, u8>(target.as_object().id(), resolver, selector) };
-    lookup::find(class, selector)
+    // A resolver that runs inside `+initialize` may be waiting for that to set something up.
+    let is_final = class.has(ClassFlags::INITIALIZED);
+    if has_resolver {
+        let question = Question { class, selector, outer: innermost().get() };
+        innermost().set((&raw const question).expose_provenance());
+        // SAFETY: both resolvers take a selector and return a `BOOL`.
+        unsafe { ask::<u8>(target.as_object().id(), resolver, selector) };
+    }
+    let method = lookup::find(class, selector);
+    if method.is_none() && is_final {
+        lookup::note_that_resolver_added_none(class, selector);
+    }
+    method
 }

@@ -1,6 +1,9 @@
 //! Messages from the runtime itself. They read the cache inline, as `objc_msgSend` does.
 
 use super::lookup::{self, Message};
+use super::slots;
+use crate::class::lookup::{current_version, find};
+use crate::class::method_list::Method;
 use crate::object::{Id, Imp, Sel};
 use crate::sys::lock_rules::before_user_code;
 use std::mem::transmute;
@@ -69,5 +72,17 @@ pub unsafe fn send_with<A, R>(receiver: Id, selector: Sel, argument: A) -> R {
         transmute::<Imp, unsafe extern "C-unwind" fn(Id, Sel, A) -> R>(imp)(
             receiver, selector, argument,
         )
+    }
+}
+
+/// The method that a message would run, and the cache version that this holds for, or 0.
+pub fn with_version(receiver: &mut Id, selector: Sel) -> (Option<Method>, u64) {
+    let original = *receiver;
+    let imp = route_in_place(receiver, selector);
+    let version = current_version();
+    let method = original.class().and_then(|class| find(class, selector));
+    match method.filter(|method| *receiver == original && method.imp() as usize == imp as usize) {
+        Some(method) => (Some(method), version),
+        None => (slots::uncacheable(selector, imp), 0),
     }
 }

@@ -4,21 +4,18 @@
 use super::arch;
 use super::lookup::{self, Message};
 use crate::class::encoding::{Signature, Type, frame_size};
-use crate::class::lookup::{find, flush_caches};
+use crate::class::lookup::{find, flush_everywhere};
 use crate::class::selectors;
-use crate::object::{Id, Imp, Sel, SelectorKey};
-use crate::sys::fork::Forkable;
+use crate::object::{Id, Imp, Sel};
 use crate::sys::kernel;
-use crate::sys::lock::Lock;
-use crate::sys::table::{Map, new_map};
 use crate::sys::tls::thread_state;
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::mem::transmute;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// To regain control after a method, the runtime calls it on a copy of this much of the stack.
-pub(super) const STACK_BYTES_PASSED_ON: usize = 256;
+const STACK_BYTES_PASSED_ON: usize = 256;
 
 /// From where either CPU's `call_router` saves the message to the caller's stack arguments.
 const MOST_BYTES_BELOW_ARGUMENTS: usize = 208;
@@ -31,37 +28,30 @@ const CALL_AGAIN: usize = 1;
 /// Its arguments are the message, the method's code, whether it is returning, and its result.
 pub type TracingHook = unsafe extern "C-unwind" fn(Id, Sel, Option<Imp>, c_int, usize) -> usize;
 
-pub struct Hooks(Map<SelectorKey, TracingHook>);
-
-impl Forkable for Hooks {}
-
-pub static HOOKS: Lock<Hooks> = Lock::new(Hooks(new_map()));
-
-// Relaxed: the lock orders the table, and the class lock orders this against a cache fill.
-static IS_IN_USE: AtomicBool = AtomicBool::new(false);
-
 thread_state!(
     /// The method's code, on its way from `route` to `take_pending`.
     fn pending() -> Cell<usize> = "arcrt_traced_method"
 );
 
+arch::traced_call!(take_pending, report_return, STACK_BYTES_PASSED_ON);
+
 pub fn register(selector: Sel, hook: Option<TracingHook>) {
-    let key = selectors::key(selector).name_only();
-    IS_IN_USE.store(true, Relaxed);
-    match hook {
-        Some(hook) => HOOKS.lock().0.insert(key, hook),
-        None => HOOKS.lock().0.remove(&key),
-    };
-    flush_caches(None);
+    if let Some(notes) = selectors::notes(selectors::key(selector)) {
+        // Release: pairs with `hook_for`.
+        notes.tracing_hook.store(hook.map_or(std::ptr::null_mut(), |hook| hook as _), Release);
+        flush_everywhere(selector);
+    }
 }
 
-pub(super) fn hook_for(selector: Sel) -> Option<TracingHook> {
-    let key = IS_IN_USE.load(Relaxed).then(|| selectors::key(selector).name_only())?;
-    HOOKS.lock().0.get(&key).copied()
+fn hook_for(selector: Sel) -> Option<TracingHook> {
+    // Acquire: pairs with `register`.
+    let hook = selectors::notes(selectors::key(selector))?.tracing_hook.load(Acquire);
+    // SAFETY: `register` stores only null or a hook.
+    unsafe { transmute::<*mut (), Option<TracingHook>>(hook) }
 }
 
 /// The router of `objc_msgSend`.
-pub(super) extern "C-unwind" fn route(message: &mut Message, returns_structure: bool) -> Imp {
+pub extern "C-unwind" fn route(message: &mut Message, returns_structure: bool) -> Imp {
     let imp = lookup::route(message);
     let Some(hook) = hook_for(message.selector) else { return imp };
     // SAFETY: the hook has this signature.
@@ -71,7 +61,7 @@ pub(super) extern "C-unwind" fn route(message: &mut Message, returns_structure: 
         CALL_AGAIN if !can_copy_stack(message) => imp,
         CALL_AGAIN => {
             pending().set(imp as usize);
-            arch::traced_call(returns_structure)
+            traced_call(returns_structure)
         }
         // SAFETY: any other answer is code to run instead.
         substitute => unsafe { transmute::<usize, Imp>(substitute) },
@@ -102,19 +92,19 @@ fn can_copy_stack(saved: &Message) -> bool {
     end / SMALLEST_PAGE == here / SMALLEST_PAGE || kernel::can_read(end)
 }
 
-pub(super) extern "C" fn take_pending() -> Imp {
+extern "C" fn take_pending() -> Imp {
     // SAFETY: `route` has just stored the address of code.
     unsafe { transmute::<usize, Imp>(pending().get()) }
 }
 
 #[repr(C)]
-pub(super) struct Return {
+struct Return {
     message: Message,
     result: usize,
 }
 
 /// The receiver may be dead by now, so the hook is not given its method.
-pub(super) extern "C-unwind" fn report_return(finished: &Return) -> Imp {
+extern "C-unwind" fn report_return(finished: &Return) -> Imp {
     let Message { receiver, selector } = finished.message;
     if let Some(hook) = hook_for(selector) {
         // SAFETY: the hook has this signature.

@@ -1,6 +1,6 @@
 //! The two messages whose ordinary sends run a function of the runtime's around the method.
 
-use super::{autorelease, enumeration};
+use super::{autorelease_mark, enumeration};
 use crate::class::selectors::{self, known};
 use crate::object::{Class, ClassFlags, Imp, Sel};
 
@@ -11,12 +11,14 @@ pub(super) fn for_send(class: Class, selector: Sel) -> Option<Imp> {
     }
     let needs_mark = class.has(ClassFlags::CUSTOM_COUNTING)
         && selectors::have_same_name(selector, known::AUTORELEASE);
-    needs_mark.then(autorelease::wrapper)
+    needs_mark.then(autorelease_mark::wrapper)
 }
 
 /// A wrapper starts from the receiver's own class, so a send to super must never run one. The
 /// assembly of `objc_msgSendSuper` repeats this test.
 #[inline(always)]
 pub(super) fn is_one(imp: Imp) -> bool {
-    [autorelease::wrapper(), enumeration::wrapper()].iter().any(|&it| it as usize == imp as usize)
+    [autorelease_mark::wrapper(), enumeration::wrapper()]
+        .iter()
+        .any(|&it| it as usize == imp as usize)
 }

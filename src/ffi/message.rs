@@ -1,4 +1,4 @@
-//! Finding the code for a message. The sends themselves are in `dispatch::arch`.
+//! Finding the code for a message. The sends themselves are in `sends`.
 
 use super::types::*;
 use crate::dispatch::{forwarding, lookup};

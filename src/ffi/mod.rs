@@ -15,6 +15,7 @@ mod message;
 mod objc;
 mod out;
 mod runtime;
+mod sends;
 mod slot;
 mod sync;
 mod types;

@@ -39,7 +39,7 @@ pub unsafe extern "C-unwind" fn objc_msg_lookup2(receiver: *mut id, selector: SE
     Some(send::route_in_place(unsafe { &mut *receiver }, selector?))
 }
 
-/// Like objc_msg_lookup2(). The result is good until this thread's next lookup. `sender` is unused.
+/// Like objc_msg_lookup2(), with the code in a slot that must not be written to. `sender` is unused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn objc_msg_lookup_sender(
     receiver: *mut id,
@@ -48,7 +48,7 @@ pub unsafe extern "C-unwind" fn objc_msg_lookup_sender(
 ) -> *mut objc_slot {
     let Some(selector) = selector else { return null_mut() };
     // SAFETY: the program passes a variable.
-    slots::legacy(selector, selector, send::route_in_place(unsafe { &mut *receiver }, selector))
+    slots::lasting(selector, send::route_in_place(unsafe { &mut *receiver }, selector))
 }
 
 /// Like objc_msg_lookup2(). `version`, unless NULL, gets the objc_method_cache_version that the
@@ -62,7 +62,7 @@ pub unsafe extern "C-unwind" fn objc_slot_lookup_version(
     let Some(selector) = selector else { return null_mut() };
     // SAFETY: the program passes a variable, and null or another.
     unsafe {
-        let (method, holds_for) = slots::with_version(&mut *receiver, selector);
+        let (method, holds_for) = send::with_version(&mut *receiver, selector);
         out::store(version, holds_for);
         as_slot(method)
     }

@@ -8,6 +8,7 @@
 //! | `NSCopyObject` copies the isa | [`copy`] replaces it | Once Base is loaded |
 //! | Retains a stack block to keep it | Its own retains copy the block | Once Base is loaded |
 //! | Runs the resolvers in its proxy hook | The runtime does not run them too | Once Base is loaded |
+//! | Its forwarding code dies with the pool | Lookups return `_objc_msgForward` | Once Base is loaded |
 //! | Defines `objc_enumerationMutation` | [`enumeration`] passes the call on | Always |
 //! | Key-value observing reads the isa | See [`kvo`] | Always: it costs others nothing |
 //! | Watches a collection's isa for mutations | `dispatch::enumeration` | Always: other code does it too |
@@ -59,6 +60,7 @@ fn adapt_to(base: &Image) {
     copy::adapt_to(base);
     stack_blocks::adapt_to(base);
     forwarding::leave_questions_to_proxy_hook();
+    forwarding::keep_hooked_code_private();
     if !holds_the_runtime(base) {
         enumeration::adapt_to(base);
     }

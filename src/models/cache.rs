@@ -1,5 +1,6 @@
 use super::{explore, race};
-use crate::class::cache::{Bucket, Cache, Writer};
+use crate::class::cache::memory::Recycler;
+use crate::class::cache::{Bucket, Cache, Room};
 use crate::object::SelectorKey;
 use std::sync::Arc;
 
@@ -8,18 +9,18 @@ use std::sync::Arc;
 fn read_during(
     filled: &'static [u32],
     wanted: u32,
-    change: fn(&mut Writer, Cache),
+    change: fn(&mut Recycler, Cache),
     allowed: &[Option<usize>],
 ) {
     let allowed = allowed.to_vec();
     explore(move || {
         let words = Arc::new((Default::default(), Default::default()));
         let cache = Cache { table: &words.0, mask: &words.1 };
-        let mut writer = Writer::default();
-        filled.iter().for_each(|&index| fill(&mut writer, cache, index));
+        let mut memory = Recycler::for_test();
+        filled.iter().for_each(|&index| fill(&mut memory, cache, index));
         let shared = words.clone();
         let read = move || Cache { table: &shared.0, mask: &shared.1 }.get(key(wanted).bits());
-        let (found, ()) = race(read, || change(&mut writer, cache));
+        let (found, ()) = race(read, || change(&mut memory, cache));
         assert!(allowed.contains(&found), "the reader found {found:?}");
     });
 }
@@ -28,23 +29,23 @@ fn key(index: u32) -> SelectorKey {
     SelectorKey::new(index)
 }
 
-fn fill(writer: &mut Writer, cache: Cache, index: u32) {
-    writer.fill(cache, key(index), index as usize + 100);
+fn fill(memory: &mut Recycler, cache: Cache, index: u32) {
+    cache.fill(memory, key(index).bits(), index as usize + 100, Room::Ample);
 }
 
 /// Keys that leave the first table with no room for another.
 const FULL: &[u32] = &[1, 10, 11, 12];
 
-fn grow(writer: &mut Writer, cache: Cache) {
-    let tables = writer.table_count();
-    fill(writer, cache, 5);
-    assert_eq!(writer.table_count(), tables + 1, "choose keys that make the cache grow");
+fn grow(memory: &mut Recycler, cache: Cache) {
+    let (_, table) = cache.mask_and_table();
+    fill(memory, cache, 5);
+    assert_ne!(cache.mask_and_table().1, table, "choose keys that make the cache grow");
 }
 
 #[test]
 fn a_read_against_a_fill() {
-    read_during(&[], 1, |writer, cache| fill(writer, cache, 1), &[None, Some(101)]);
-    read_during(&[1], 9, |writer, cache| fill(writer, cache, 9), &[None, Some(109)]);
+    read_during(&[], 1, |memory, cache| fill(memory, cache, 1), &[None, Some(101)]);
+    read_during(&[1], 9, |memory, cache| fill(memory, cache, 9), &[None, Some(109)]);
 }
 
 #[test]
@@ -62,22 +63,29 @@ fn a_reader_never_pairs_a_new_mask_with_an_old_table() {
     explore(|| {
         let words = Arc::new((Default::default(), Default::default()));
         let cache = Cache { table: &words.0, mask: &words.1 };
-        let mut writer = Writer::default();
-        FULL.iter().for_each(|&index| fill(&mut writer, cache, index));
+        let mut memory = Recycler::for_test();
+        FULL.iter().for_each(|&index| fill(&mut memory, cache, index));
         let (old_mask, old_table) = cache.mask_and_table();
         let shared = words.clone();
         let read = move || Cache { table: &shared.0, mask: &shared.1 }.mask_and_table();
-        let ((mask, table), ()) = race(read, || grow(&mut writer, cache));
+        let ((mask, table), ()) = race(read, || grow(&mut memory, cache));
         assert!(mask == old_mask || table != old_table, "the mask is too wide for the table");
     });
 }
 
 #[test]
 fn a_read_against_a_flush_and_a_refill() {
-    let replace = |writer: &mut Writer, cache: Cache| {
-        writer.flush_name(key(1));
-        fill(writer, cache, 9);
-        writer.fill(cache, key(1), 7);
+    let replace = |memory: &mut Recycler, cache: Cache| {
+        cache.flush(memory, key(1).bits());
+        fill(memory, cache, 9);
+        cache.fill(memory, key(1).bits(), 7, Room::Ample);
     };
     read_during(&[1], 1, replace, &[None, Some(101), Some(7)]);
+}
+
+#[test]
+fn a_read_against_a_swizzle() {
+    let swizzle =
+        |memory: &mut Recycler, cache: Cache| cache.replace(memory, key(1).bits(), 101, 7);
+    read_during(&[1], 1, swizzle, &[Some(101), Some(7)]);
 }

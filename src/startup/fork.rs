@@ -1,8 +1,8 @@
 //! The fork handlers, and with them the order of the runtime's locks.
 
 use crate::check;
-use crate::class::{protocol, selectors, table};
-use crate::dispatch::{initialize, tracing};
+use crate::class::{cache, protocol, selectors, table};
+use crate::dispatch::initialize;
 use crate::language::blocks::trampolines;
 use crate::language::loader;
 use crate::language::{accessors, synchronized};
@@ -26,8 +26,8 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &loader::WAITING,
     &initialize::INITIALIZING,
     &table::CLASSES,
+    &cache::GATE,
     &protocol::registry::PROTOCOLS,
-    &tracing::HOOKS,
     &selectors::SELECTORS,
     &tagged::REGISTRATION,
     &thread_stacks::THREAD_STACKS,

@@ -4,8 +4,9 @@
 
 use super::layout::{ListHeader, ProtocolList};
 use super::{Protocol, with_adopted};
-use crate::class::table::{CLASSES, Classes};
-use crate::object::Class;
+use crate::class::cache::{GATE, Room};
+use crate::class::table::{CLASSES, Classes, caches, conformance_era, note_new_conformances};
+use crate::object::{Class, ClassFlags};
 use crate::sys::table::{Map, new_map};
 use std::ffi::CStr;
 use std::ptr::NonNull;
@@ -30,8 +31,28 @@ pub fn own(class: Class) -> impl Iterator<Item = Protocol> {
 }
 
 /// Unlike Apple's, it searches the superclasses: GNUstep Base relies on that.
+///
+/// The class caches the answer by the protocol's address, together with the era that it holds for.
+#[inline(always)]
 pub fn conforms(class: Class, wanted: Protocol) -> bool {
-    with_adopted(class.ancestry().flat_map(own)).any(|protocol| protocol.is_equal(wanted))
+    #[cold]
+    #[inline(never)]
+    fn search(class: Class, wanted: Protocol, key: usize, era: usize) -> bool {
+        let found = with_adopted(class.ancestry().flat_map(own)).any(|it| it.is_equal(wanted));
+        // A metaclass gets its superclass only when it is linked.
+        if let Some(caches) = caches(&class).filter(|_| class.has(ClassFlags::REGISTERED))
+            && let Some(mut pass) = GATE.try_enter()
+        {
+            let value = era << 1 | usize::from(found);
+            caches.conformances.cache().fill(&mut pass, key, value, Room::Tight);
+        }
+        found
+    }
+    let (key, era) = (wanted.as_ptr().addr() << 1, conformance_era());
+    match caches(&class).and_then(|caches| caches.conformances.cache().get(key)) {
+        Some(value) if value >> 1 == era => value & 1 != 0,
+        _ => search(class, wanted, key, era),
+    }
 }
 
 /// Puts a category's protocols in front of the class's.
@@ -81,4 +102,5 @@ fn prepend(classes: &mut Classes, class: Class, list: ProtocolList) {
     list.header().next.store(head.load(Relaxed).cast(), Relaxed);
     // Release: pairs with `own`.
     head.store(list.0.as_ptr().cast(), Release);
+    note_new_conformances();
 }

@@ -5,6 +5,7 @@ use super::registry::{self, PROTOCOLS, Protocols};
 use super::{Description, Kind, Protocol};
 use crate::class::property::{Definition, Property};
 use crate::class::selectors;
+use crate::class::table::note_new_conformances;
 use crate::object::Sel;
 use std::ffi::CStr;
 use std::fmt;
@@ -15,9 +16,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 #[repr(C)]
 pub(super) struct Built {
     layout: ProtocolLayout,
-    /// This and the next are used under the protocols' lock, so they are relaxed.
+    /// Used under the protocols' lock, so it is relaxed.
     is_finished: AtomicBool,
-    is_adopted: AtomicBool,
     adopted: boxcar::Vec<Protocol>,
     methods: boxcar::Vec<(Kind, Description)>,
     properties: boxcar::Vec<(Kind, Definition)>,
@@ -51,7 +51,7 @@ fn of_kind<T>(members: &boxcar::Vec<(Kind, T)>, wanted: Kind) -> impl Iterator<I
 pub enum Refusal {
     Registered(Protocol),
     NameTaken(Protocol),
-    Cycle { adopter: Protocol, adopted: Protocol },
+    Unregistered { adopter: Protocol, adopted: Protocol },
 }
 
 impl fmt::Display for Refusal {
@@ -63,8 +63,8 @@ impl fmt::Display for Refusal {
             Self::NameTaken(protocol) => {
                 write!(out, "another protocol is already named {protocol}")
             }
-            Self::Cycle { adopter, adopted } => {
-                write!(out, "protocol {adopter} would adopt itself through {adopted}")
+            Self::Unregistered { adopter, adopted } => {
+                write!(out, "protocol {adopter} cannot adopt {adopted} until that is registered")
             }
         }
     }
@@ -79,7 +79,6 @@ impl Protocol {
         let built = Box::leak(Box::new(Built {
             layout: ProtocolLayout::new(Box::leak(name.into()), MARK),
             is_finished: AtomicBool::new(false),
-            is_adopted: AtomicBool::new(false),
             adopted: boxcar::Vec::new(),
             methods: boxcar::Vec::new(),
             properties: boxcar::Vec::new(),
@@ -130,15 +129,12 @@ impl Protocol {
     pub fn adopt(self, adopted: Self) -> Result<(), Refusal> {
         let protocols = PROTOCOLS.lock();
         let built = self.unfinished(&protocols)?;
-        // A cycle needs a way back to this protocol, so most additions need no search.
-        let may_lead_back = built.is_adopted.load(Relaxed) || adopted.0 == self.0;
-        if may_lead_back && adopted.conforms_to(self) {
-            return Err(Refusal::Cycle { adopter: self, adopted });
-        }
-        if let Some(adopted) = adopted.built() {
-            adopted.is_adopted.store(true, Relaxed);
+        // This also keeps a protocol from adopting itself, by however long a way.
+        if adopted.unfinished(&protocols).is_ok() {
+            return Err(Refusal::Unregistered { adopter: self, adopted });
         }
         built.adopted.push(adopted);
+        note_new_conformances();
         Ok(())
     }
 }

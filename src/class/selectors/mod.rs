@@ -12,10 +12,25 @@ use crate::sys::table::{Anchored, WordHasher};
 use hashbrown::HashTable;
 use std::ffi::{CStr, c_char};
 use std::hash::Hasher;
-use std::sync::atomic::{AtomicUsize, Ordering::Release};
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Release};
 
 /// The names, by index. It grows under [`SELECTORS`] and is read without a lock.
-static NAMES: boxcar::Vec<&'static CStr> = boxcar::Vec::new();
+static NAMES: boxcar::Vec<(&'static CStr, Notes)> = boxcar::Vec::new();
+
+/// What higher layers keep about a name, where they can read it without a lock. Null at first.
+#[derive(Default)]
+pub struct Notes {
+    /// See `class::answers`.
+    pub first_answer: AtomicPtr<()>,
+    /// See `dispatch::tracing`.
+    pub tracing_hook: AtomicPtr<()>,
+}
+
+/// Absent for a known selector while no selector has been registered.
+#[inline]
+pub fn notes(name: SelectorKey) -> Option<&'static Notes> {
+    NAMES.get(name.index()).map(|(_, notes)| notes)
+}
 
 pub static SELECTORS: Lock<Selectors> = Lock::new(Selectors { names: None, entries: Vec::new() });
 
@@ -56,11 +71,11 @@ fn chain(entries: &[Entry], newest: Link) -> impl Iterator<Item = Sel> {
 impl Selectors {
     /// The table, with room for `more` names.
     fn open(&mut self, more: usize) -> (&mut HashTable<Name, Anchored>, &mut Vec<Entry>) {
-        let rehash = |name: &Name| hash(NAMES[name.index as usize]);
+        let rehash = |name: &Name| hash(NAMES[name.index as usize].0);
         let names = self.names.get_or_insert_with(|| {
             let mut names = HashTable::new_in(Anchored::default());
             for (&name, layout) in known::NAMES.iter().zip(&known::ENTRIES) {
-                let index = NAMES.push(name) as u32;
+                let index = NAMES.push((name, Notes::default())) as u32;
                 self.entries.push(Entry { selector: Sel::new(layout), older: Link::MAX });
                 names.insert_unique(hash(name), Name { index, newest: index }, rehash);
             }
@@ -81,9 +96,10 @@ impl Selectors {
         make: impl FnOnce(SelectorKey) -> Sel,
     ) -> Sel {
         let (names, entries) = self.open(1);
-        let is_it = |held: &Name| NAMES[held.index as usize] == name;
-        let rehash = |held: &Name| hash(NAMES[held.index as usize]);
-        let add = || Name { index: NAMES.push(keep(name)) as u32, newest: Link::MAX };
+        let is_it = |held: &Name| NAMES[held.index as usize].0 == name;
+        let rehash = |held: &Name| hash(NAMES[held.index as usize].0);
+        let add =
+            || Name { index: NAMES.push((keep(name), Notes::default())) as u32, newest: Link::MAX };
         let held = names.entry(hash(name), is_it, rehash).or_insert_with(add).into_mut();
         if let Some(found) = chain(entries, held.newest).find(|old| old.types() == types) {
             return found;
@@ -159,7 +175,7 @@ pub fn key(selector: Sel) -> SelectorKey {
 
 pub fn name(selector: Sel) -> &'static CStr {
     let index = key(selector).index();
-    known::NAMES.get(index).copied().unwrap_or_else(|| NAMES[index])
+    known::NAMES.get(index).copied().unwrap_or_else(|| NAMES[index].0)
 }
 
 #[inline(always)]
@@ -191,7 +207,7 @@ pub fn is_in_table(selector: Sel) -> bool {
 pub fn signatures(name: &CStr) -> Vec<Sel> {
     let mut table = SELECTORS.lock();
     let (names, entries) = table.open(0);
-    let held = names.find(hash(name), |held| NAMES[held.index as usize] == name);
+    let held = names.find(hash(name), |held| NAMES[held.index as usize].0 == name);
     let all: Vec<Sel> = chain(entries, held.map_or(Link::MAX, |held| held.newest)).collect();
     let mut distinct = Vec::new();
     for selector in all.into_iter().rev().filter(|selector| selector.is_typed()) {

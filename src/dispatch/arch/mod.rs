@@ -1,9 +1,9 @@
-//! The message sends, in assembly because they pass on arguments that they know nothing about.
+//! The assembly that lets Rust code run in the middle of a call whose arguments it does not know.
 //!
-//! Each probes the send cache as `class::cache` describes. On a miss it saves every argument
-//! register, calls a *router* (`fn(&mut Message, returns_structure) -> Imp`, which may ignore
-//! either), restores them, and jumps to the result. `message.h` declares these exports by hand.
-#![allow(non_snake_case)]
+//! `call_router` saves every argument register, calls a *router* (`fn(&mut Message,
+//! returns_structure) -> Imp`, which may ignore either), restores them, and jumps to the result.
+//! `route!` is the body of an implementation that does so at once. `miss!` is the same, for the
+//! end of a send. `traced_call!` defines the function that gives the code for a traced method.
 
 #[cfg(target_arch = "aarch64")]
 mod aarch64;

@@ -36,7 +36,7 @@ pub unsafe extern "C-unwind" fn objc_slot_lookup_super(
     target: &Super,
     selector: Sel,
 ) -> *mut LegacySlot {
-    slots::legacy(selector, selector, lookup::for_super(target, selector))
+    slots::lasting(selector, lookup::for_super(target, selector))
 }
 
 /// The old ABIs' personality routine. Only code that has no module to register can get this far.

@@ -1,7 +1,9 @@
 //! Finding, adding and changing methods.
 
 use crate::class::{self, methods};
-use crate::dispatch::{arch, lookup, responds_to};
+use crate::dispatch::lookup::{self, _objc_msgForward};
+use crate::dispatch::responds_to;
+use crate::ffi::sends::_objc_msgForward_stret;
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
 use crate::gnustep::kvo;
@@ -27,16 +29,16 @@ pub unsafe extern "C-unwind" fn class_getClassMethod(cls: Class, selector: SEL) 
 }
 
 /// The code that an instance would run for the selector, after +initialize. With no method it is
-/// _objc_msgForward, or what the __objc_msg_forward2 hook answers for a nil receiver.
+/// _objc_msgForward, or what the program's __objc_msg_forward2 hook answers for a nil receiver.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn class_getMethodImplementation(cls: Class, selector: SEL) -> IMP {
-    lookup::for_class(cls?, selector?, arch::_objc_msgForward)
+    lookup::for_class(cls?, selector?, _objc_msgForward)
 }
 
 /// Apple's older name for class_getMethodImplementation().
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn class_lookupMethod(cls: Class, selector: SEL) -> IMP {
-    lookup::for_class(cls?, selector?, arch::_objc_msgForward)
+    lookup::for_class(cls?, selector?, _objc_msgForward)
 }
 
 /// Like class_getMethodImplementation(), for a result that comes back in memory.
@@ -45,7 +47,7 @@ pub unsafe extern "C-unwind" fn class_getMethodImplementation_stret(
     cls: Class,
     selector: SEL,
 ) -> IMP {
-    lookup::for_class(cls?, selector?, arch::_objc_msgForward_stret)
+    lookup::for_class(cls?, selector?, _objc_msgForward_stret)
 }
 
 /// The class's own methods, ending with NULL, for the caller to free(). NULL if there are none.

@@ -1,0 +1,201 @@
+//! What searches for methods have found, and which classes remember it.
+//!
+//! A class has one [`Answer`] for each name that it has been asked about. The answers for one name
+//! form a list, so a change to a method reaches exactly the classes that have cached its name. A
+//! send cache holds a name only while the class's answer for that name is current.
+
+use super::cache::{Cache, Pass, Room};
+use super::method_list::{Method, own_methods};
+use super::selectors;
+use super::table::{Caches, caches, send_cache};
+use crate::object::{Class, Imp, SelectorKey};
+use std::ptr::{NonNull, null_mut};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
+
+/// A class with more methods than this gets an index when it is first searched.
+const MOST_TO_SCAN: usize = 12;
+
+/// What an answer holds in place of a method.
+const NO_METHOD: usize = 0;
+const RESOLVER_ADDED_NONE: usize = 1;
+
+/// It lasts as long as its class. The links are used under the gate, so they are relaxed.
+pub(super) struct Answer {
+    method: AtomicUsize,
+    class: Class,
+    next: AtomicPtr<()>,
+    /// The word that points to this answer.
+    link: AtomicPtr<AtomicPtr<()>>,
+}
+
+impl Answer {
+    /// # Safety
+    /// `address` must be a value of a class's cache of answers, and the class outlive the result.
+    #[inline(always)]
+    unsafe fn at<'a>(address: usize) -> &'a Self {
+        // SAFETY: the caller's promise.
+        unsafe { &*std::ptr::with_exposed_provenance(address) }
+    }
+
+    #[inline(always)]
+    pub fn method(&self) -> Option<Method> {
+        // Acquire: pairs with `remember`.
+        let word = self.method.load(Acquire);
+        // SAFETY: any other word is a method of the class or of a superclass.
+        (word > RESOLVER_ADDED_NONE).then(|| unsafe { Method::from_address(word) })?
+    }
+
+    pub fn resolver_added_none(&self) -> bool {
+        // Relaxed: it publishes nothing.
+        self.method.load(Relaxed) == RESOLVER_ADDED_NONE
+    }
+
+    pub fn note_that_resolver_added_none(&self) {
+        // Relaxed: it publishes nothing.
+        let _ = self.method.compare_exchange(NO_METHOD, RESOLVER_ADDED_NONE, Relaxed, Relaxed);
+    }
+
+    pub fn class(&self) -> Class {
+        self.class
+    }
+
+    /// Makes the class search for `name`, which this answers, afresh.
+    pub fn flush(&self, pass: &Pass, name: SelectorKey) {
+        send_cache(&self.class).flush(pass, name.bits());
+        caches(&self.class).inspect(|caches| caches.answers.cache().flush(pass, name.bits()));
+    }
+
+    /// Makes the class's sends of `name`, which this answers, run `new` in place of `old`.
+    pub fn redirect(&self, pass: &Pass, name: SelectorKey, old: Imp, new: Imp) {
+        send_cache(&self.class).replace(pass, name.bits(), old as usize, new as usize);
+    }
+}
+
+pub(super) fn name_key(method: Method) -> SelectorKey {
+    selectors::key(method.selector()).name_only()
+}
+
+/// The class's answer for a name, unless that has been flushed. It takes no lock.
+#[inline(always)]
+pub(super) fn current(class: &Class, name: SelectorKey) -> Option<&Answer> {
+    let address = caches(class)?.answers.cache().get(name.bits())?;
+    // SAFETY: it comes from the class's cache of answers.
+    Some(unsafe { Answer::at(address) })
+}
+
+/// Every class's answer for a name, current or not.
+pub(super) fn all(_: &Pass, name: SelectorKey) -> impl Iterator<Item = &Answer> {
+    // SAFETY: a link is null or an answer, and none is freed while the pass is borrowed.
+    let follow = |link: &AtomicPtr<()>| unsafe { link.load(Relaxed).cast::<Answer>().as_ref() };
+    let first = selectors::notes(name).and_then(|notes| follow(&notes.first_answer));
+    std::iter::successors(first, move |answer| follow(&answer.next))
+}
+
+/// The search that needs no gate.
+pub(super) fn scan(class: Class, name: SelectorKey) -> Option<Method> {
+    class.ancestry().find_map(|ancestor| scan_own(ancestor, name))
+}
+
+fn scan_own(class: Class, name: SelectorKey) -> Option<Method> {
+    own_methods(class).find(|&method| name_key(method) == name)
+}
+
+pub(super) fn search(pass: &mut Pass, class: Class, name: SelectorKey) -> Option<Method> {
+    class.ancestry().find_map(|ancestor| search_own(pass, ancestor, name))
+}
+
+pub(super) fn search_own(pass: &mut Pass, class: Class, name: SelectorKey) -> Option<Method> {
+    let Some(caches) = caches(&class) else { return scan_own(class, name) };
+    let index = caches.index.cache();
+    // Relaxed, here and in `add_to_index`: it is used under the gate.
+    if !caches.is_indexed.load(Relaxed) {
+        let count = own_methods(class).count();
+        if count <= MOST_TO_SCAN || !build_index(pass, class, index, count) {
+            return scan_own(class, name);
+        }
+        caches.is_indexed.store(true, Relaxed);
+    }
+    // SAFETY: the index holds the class's methods.
+    index.get(name.bits()).and_then(|address| unsafe { Method::from_address(address) })
+}
+
+fn build_index(pass: &mut Pass, class: Class, index: Cache, count: usize) -> bool {
+    index.flush_all(pass);
+    index.reserve(pass, count)
+        && own_methods(class).all(|method| {
+            let key = name_key(method).bits();
+            index.get(key).is_some() || index.fill(pass, key, method.address(), Room::Tight)
+        })
+}
+
+/// Call for methods that have been put in front of the class's others.
+pub(super) fn add_to_index(pass: &mut Pass, class: Class, mut new: impl Iterator<Item = Method>) {
+    if let Some(Caches { index, is_indexed, .. }) = caches(&class)
+        && is_indexed.load(Relaxed)
+    {
+        let add = |it| index.cache().fill(pass, name_key(it).bits(), it.address(), Room::Tight);
+        is_indexed.store(new.all(add), Relaxed);
+    }
+}
+
+/// Makes `method` the class's current answer. Absent if there is no memory for that.
+pub(super) fn remember(
+    pass: &mut Pass,
+    class: Class,
+    name: SelectorKey,
+    method: Option<Method>,
+) -> Option<()> {
+    let cache = caches(&class)?.answers.cache();
+    let word = method.map_or(NO_METHOD, Method::address);
+    if let Some(address) = cache.get_even_if_flushed(pass, name.bits()) {
+        // Release: pairs with `Answer::method`.
+        // SAFETY: it comes from the class's cache of answers.
+        unsafe { Answer::at(address) }.method.store(word, Release);
+        return cache.fill(pass, name.bits(), address, Room::Tight).then_some(());
+    }
+    let head = &selectors::notes(name)?.first_answer;
+    let block = pass.take(size_of::<Answer>())?;
+    let answer = block.cast::<Answer>();
+    let (next, link) = (head.load(Relaxed), std::ptr::from_ref(head).cast_mut());
+    // SAFETY: the block is ours and has room for an answer, and `next` is null or an answer.
+    unsafe {
+        answer.write(Answer { method: word.into(), class, next: next.into(), link: link.into() });
+        if !cache.fill(pass, name.bits(), answer.expose_provenance().get(), Room::Tight) {
+            pass.give_back(block, size_of::<Answer>());
+            return None;
+        }
+        if let Some(next) = next.cast::<Answer>().as_ref() {
+            next.link.store(&raw mut (*answer.as_ptr()).next, Relaxed);
+        }
+    }
+    head.store(answer.as_ptr().cast(), Relaxed);
+    Some(())
+}
+
+pub(super) fn flush_all(pass: &Pass, class: Class) {
+    send_cache(&class).flush_all(pass);
+    caches(&class).inspect(|caches| caches.answers.cache().flush_all(pass));
+}
+
+/// Gives back the class's answers and tables.
+///
+/// # Safety
+/// Nothing may use the class again.
+pub(super) unsafe fn free_all(pass: &mut Pass, class: Class) {
+    let Some(Caches { answers, index, conformances, .. }) = caches(&class) else { return };
+    // SAFETY: the caller's promise. An answer's neighbours in its list are valid under the gate.
+    unsafe {
+        for address in answers.cache().values() {
+            let answer = Answer::at(address);
+            let (next, link) = (answer.next.load(Relaxed), answer.link.swap(null_mut(), Relaxed));
+            (*link).store(next, Relaxed);
+            next.cast::<Answer>().as_ref().inspect(|next| next.link.store(link, Relaxed));
+            let block = NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(address));
+            pass.give_back(block, size_of::<Answer>());
+        }
+        for cache in [send_cache(&class), answers.cache(), index.cache(), conformances.cache()] {
+            cache.free(pass);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The right to write to the caches, which one thread has at a time.
+//!
+//! It is not a `Lock`, for two reasons. It is taken even while the process has one thread, so that
+//! a signal handler can tell that it has interrupted a write. And a lookup never waits for it, but
+//! goes uncached. Only a thread that has the class lock waits, so there is at most one waiter.
+
+use super::memory::Recycler;
+use crate::sys::fork::ForkLock;
+use crate::sys::kernel;
+use std::cell::UnsafeCell;
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::Duration;
+
+/// About as long as a search and a fill take.
+const SPINS: usize = 40;
+const NAP: Duration = Duration::from_micros(50);
+
+pub static GATE: Gate =
+    Gate { is_taken: AtomicBool::new(false), memory: UnsafeCell::new(Recycler::new()) };
+
+pub struct Gate {
+    is_taken: AtomicBool,
+    memory: UnsafeCell<Recycler>,
+}
+
+// SAFETY: the memory is reached only through a pass, which one thread holds at a time.
+unsafe impl Sync for Gate {}
+
+pub struct Pass(&'static Gate);
+
+impl Gate {
+    #[inline]
+    fn take(&self) -> bool {
+        // Acquire: pairs with `open`.
+        let try_once = || !self.is_taken.load(Relaxed) && !self.is_taken.swap(true, Acquire);
+        (0..SPINS).any(|_| {
+            let is_ours = try_once();
+            if !is_ours {
+                std::hint::spin_loop();
+            }
+            is_ours
+        })
+    }
+
+    fn wait_and_take(&self) {
+        while !self.take() {
+            kernel::sleep(NAP);
+        }
+    }
+
+    #[inline]
+    fn open(&self) {
+        // Release: pairs with `take`.
+        self.is_taken.store(false, Release);
+    }
+
+    /// Absent if the holder, which may be this very thread, is not done in a moment.
+    pub fn try_enter(&'static self) -> Option<Pass> {
+        self.take().then(|| Pass(self))
+    }
+
+    /// For a holder of the class lock.
+    pub fn enter(&'static self) -> Pass {
+        self.wait_and_take();
+        Pass(self)
+    }
+}
+
+impl ForkLock for Gate {
+    fn before_fork(&self) {
+        self.wait_and_take();
+    }
+
+    unsafe fn after_fork(&self, _in_child: bool) {
+        self.open();
+    }
+}
+
+impl Deref for Pass {
+    type Target = Recycler;
+
+    fn deref(&self) -> &Recycler {
+        // SAFETY: this is the only pass.
+        unsafe { &*self.0.memory.get() }
+    }
+}
+
+impl DerefMut for Pass {
+    fn deref_mut(&mut self) -> &mut Recycler {
+        // SAFETY: this is the only pass.
+        unsafe { &mut *self.0.memory.get() }
+    }
+}
+
+impl Drop for Pass {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.open();
+    }
+}

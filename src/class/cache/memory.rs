@@ -1,0 +1,93 @@
+//! Memory that comes straight from the kernel, since a signal may have interrupted `malloc`.
+
+use std::ptr::{NonNull, null_mut};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
+
+const ALIGNMENT: usize = 16;
+const CHUNK_SIZE: usize = 256 << 10;
+
+/// The chunk that blocks are being cut from. Its first word counts the bytes that are taken.
+static CHUNK: AtomicPtr<AtomicUsize> = AtomicPtr::new(null_mut());
+
+/// Zeroed pages. It leaves `errno` alone.
+pub fn map(size: usize) -> Option<NonNull<u8>> {
+    let (access, kind) =
+        (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    // SAFETY: the mapping is new, and `errno` is this thread's own.
+    let pages = unsafe {
+        let errno = *libc::__errno_location();
+        let pages = libc::mmap(null_mut(), size, access, kind, -1, 0);
+        *libc::__errno_location() = errno;
+        pages
+    };
+    NonNull::new(pages.cast()).filter(|_| pages != libc::MAP_FAILED)
+}
+
+/// # Safety
+/// `pages` must come from `map(size)`, and never be used again.
+pub unsafe fn unmap(pages: NonNull<u8>, size: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { libc::munmap(pages.as_ptr().cast(), size) };
+}
+
+/// A 16-aligned block that is never given back. It takes no lock.
+pub fn permanent(size: usize) -> Option<NonNull<u8>> {
+    if size > CHUNK_SIZE / 4 {
+        return map(size);
+    }
+    let size = size.next_multiple_of(ALIGNMENT);
+    loop {
+        // Acquire: pairs with the exchange below.
+        let current = CHUNK.load(Acquire);
+        if let Some(chunk) = NonNull::new(current) {
+            // Relaxed: it only shares out memory that nobody has written.
+            // SAFETY: a chunk that has been published stays mapped.
+            let start = ALIGNMENT + unsafe { chunk.as_ref() }.fetch_add(size, Relaxed);
+            if start + size <= CHUNK_SIZE {
+                // SAFETY: the block lies inside the chunk.
+                return Some(unsafe { chunk.cast().add(start) });
+            }
+        }
+        let fresh = map(CHUNK_SIZE)?;
+        // AcqRel: pairs with the load above.
+        if CHUNK.compare_exchange(current, fresh.as_ptr().cast(), AcqRel, Relaxed).is_err() {
+            // SAFETY: nobody else has seen it.
+            unsafe { unmap(fresh, CHUNK_SIZE) };
+        }
+    }
+}
+
+/// Keeps the blocks of disposed classes for reuse. Any two sizes that it is asked for must be the
+/// same, or lie between different powers of two.
+pub struct Recycler([Option<NonNull<Spare>>; usize::BITS as usize]);
+
+struct Spare(Option<NonNull<Spare>>);
+
+impl Recycler {
+    /// The gate has the only one that the runtime uses, so holding it shows that the gate is held.
+    pub(in crate::class) const fn new() -> Self {
+        Self([None; _])
+    }
+
+    #[cfg(test)]
+    pub fn for_test() -> Self {
+        Self::new()
+    }
+
+    pub fn take(&mut self, size: usize) -> Option<NonNull<u8>> {
+        let first = &mut self.0[size.ilog2() as usize];
+        let Some(spare) = *first else { return permanent(size) };
+        // SAFETY: `give_back` wrote the link.
+        *first = unsafe { spare.read() }.0;
+        Some(spare.cast())
+    }
+
+    /// # Safety
+    /// `block` must come from `take(size)`, and never be used again.
+    pub unsafe fn give_back(&mut self, block: NonNull<u8>, size: usize) {
+        let next = self.0[size.ilog2() as usize].replace(block.cast());
+        // SAFETY: the caller's promise. Every block has room for a word.
+        unsafe { block.cast().write(Spare(next)) };
+    }
+}
