@@ -42,7 +42,7 @@ $(BUILD)/lib/libobjc.so: | $(BUILD)/lib/$(SONAME)
 # The archive holds one object whose only global symbols are the shared library's exports. So no
 # linker can drop its constructor, and its copy of Rust's std clashes with no other.
 # ld leaves the imports of discarded code behind, no longer weak, so they are stripped.
-# GNUstep Base also defines the two symbols that are made weak.
+# GNUstep Base or the program may also define the symbols that are made weak.
 $(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME) make/runtime.mk
 	@$(NM) --dynamic --defined-only $< | cut -d ' ' -f 3 >$(BUILD)/obj/exports
 	@sed 's/^/--undefined=/' $(BUILD)/obj/exports >$(BUILD)/obj/roots
@@ -51,7 +51,8 @@ $(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME) make/runtime.mk
 	@$(OBJCOPY) --remove-section='.llvm*' $(BUILD)/obj/arcrt.o
 	@$(NM) --undefined-only --portability $(BUILD)/obj/arcrt.o | cut -d ' ' -f 1 >$(BUILD)/obj/imports
 	@$(OBJCOPY) --strip-unneeded-symbols=$(BUILD)/obj/imports --keep-global-symbols=$(BUILD)/obj/exports \
-		--weaken-symbol=objc_enumerationMutation --weaken-symbol=NSCopyObject $(BUILD)/obj/arcrt.o
+		--weaken-symbol=objc_enumerationMutation --weaken-symbol=NSCopyObject \
+		--weaken-symbol=._OBJC_REF_CLASS_Protocol $(BUILD)/obj/arcrt.o
 	$(AR) rcs $@ $(BUILD)/obj/arcrt.o
 
 $(BUILD)/bin/arcrt-check: $(shell find tools/arcrt-check -type f)

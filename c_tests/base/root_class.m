@@ -118,7 +118,16 @@ static void refuse(void) { [[Animal new] doesNotRecognizeSelector:@selector(fly)
 
 static void copy_without_protocol(void) { [[Animal new] copy]; }
 
-int main(void) {
+@interface Designated : NSObject
+- (instancetype)initWithCount:(NSUInteger)count NS_DESIGNATED_INITIALIZER;
+@end
+
+int main(int argc, char **argv) {
+    if (argc > 1 && strcmp(argv[1], "refuse") == 0) refuse();
+    Outcome halted = run_self("refuse", "OBJC_DEBUG_DONT_CRASH=YES", NULL);
+    CHECK_EXITED(halted, 1);
+    CHECK_CONTAINS(halted.err, "-[Animal fly]");
+
     @autoreleasepool {
         counts();
         overrides_are_honoured();

@@ -135,7 +135,21 @@ static void a_child_has_trampolines_of_its_own(void) {
     CHECK_EQ(call(inherited), 7);
 }
 
+// -fsanitize=function reads the word before the code that it is about to call.
+static void the_word_before_each_is_readable(void) {
+    enum { SEVERAL_CHUNKS = 3000, TRAMPOLINE_WORDS = 4 };
+    static IMP all[SEVERAL_CHUNKS];
+    for (int i = 0; i < SEVERAL_CHUNKS; i++) {
+        all[i] = returning(i);
+        // Another trampoline's code is there, and not some other mapping.
+        const volatile uint32_t *code = (const void *)all[i];
+        CHECK(code[-1] == code[TRAMPOLINE_WORDS - 1] && code[-1] != 0);
+    }
+    for (int i = 0; i < SEVERAL_CHUNKS; i++) CHECK(imp_removeBlock(all[i]));
+}
+
 int main(void) {
+    the_word_before_each_is_readable();
     arguments_and_results_pass_through();
     types_become_a_methods();
     a_method_owns_its_block_until_removed();

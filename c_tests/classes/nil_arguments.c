@@ -32,7 +32,7 @@ int main(void) {
     CHECK(!class_getClassMethod(Nil, selector) && !class_getMethodImplementation(Nil, selector));
     CHECK(!class_getMethodImplementation(cls, NULL) && !objc_get_slot(Nil, selector));
     CHECK(!class_addMethod(Nil, selector, method, "@@:") && !class_addMethod(cls, NULL, method, ""));
-    CHECK(!class_addMethod(cls, selector, NULL, "@@:") && !class_replaceMethod(Nil, selector, method, ""));
+    CHECK(!class_replaceMethod(Nil, selector, method, ""));
     CHECK(!object_addMethod_np(nil, selector, method, "@@:") && !object_clone_np(nil));
     CHECK(!method_getName(NULL) && !method_getImplementation(NULL) && !method_getTypeEncoding(NULL));
     CHECK(!method_setImplementation(NULL, method));

@@ -118,6 +118,47 @@ static void gnustep_hooks(void) {
     CHECK(class_getMethodImplementation([Target class], @selector(unknown:)) == (IMP)(void *)handler);
 }
 
+static void null_code_forwards(void) {
+    Relay *relay = relay_to(target), *single = relay_to(target);
+    CHECK(object_addMethod_np(single, @selector(twice:), NULL, NULL));
+    CHECK(class_addMethod([Relay class], @selector(twice:), NULL, "q@:q"));
+    CHECK(!class_replaceMethod([Relay class], @selector(large:), NULL, NULL));
+    CHECK(class_respondsToSelector([Relay class], @selector(large:)));
+    CHECK([single twice:1] == 2 && [relay twice:4] == 8 && [relay large:4].e == 4);
+    CHECK(!class_replaceMethod([Target class], @selector(twice:), NULL, NULL));
+    CHECK_EQ([target twice:4], 8);
+}
+
+static int refusals;
+
+@interface Stubborn : Relay
+@end
+@implementation Stubborn
++ (BOOL)resolveInstanceMethod:(SEL)selector { return refusals++, NO; }
+@end
+
+static BOOL add_seven(Class self, SEL command, SEL selector) {
+    return class_addMethod(self, selector, (IMP)(void *)seven, NULL);
+}
+
+static void a_refusal_is_remembered(void) {
+    Stubborn *stubborn = [Stubborn new];
+    Class class = [Stubborn class];
+    stubborn->next = target;
+    CHECK([stubborn twice:1] == 2 && [stubborn twice:2] == 4);
+    CHECK(!class_getInstanceMethod(class, @selector(twice:)) && refusals == 1);
+    CHECK([stubborn large:1].e == 1 && refusals == 2);
+    _objc_flush_caches(class);
+    CHECK([stubborn twice:1] == 2 && [stubborn twice:2] == 4 && refusals == 3);
+    class_addMethod([Relay class], @selector(twice:), (IMP)(void *)seven, NULL);
+    CHECK_EQ([stubborn twice:1], 7);
+
+    CHECK(!class_getInstanceMethod(class, @selector(unknown:)));
+    Method resolver = class_getClassMethod(class, @selector(resolveInstanceMethod:));
+    method_setImplementation(resolver, (IMP)(void *)add_seven);
+    CHECK_EQ([stubborn unknown:1], 7);
+}
+
 static void unknown_to_instance(void) { [target unknown:1]; }
 static void unknown_structure(void) { [target unknownLarge:1]; }
 static void unknown_to_class(void) { [Target late]; }
@@ -135,6 +176,8 @@ int main(void) {
     CHECK([Relay late] == 7 && [Relay late] == 7 && resolutions == 1);
     CHECK_EXITED(run_in_child(apple_handlers), 0);
     CHECK_EXITED(run_in_child(gnustep_hooks), 0);
+    CHECK_EXITED(run_in_child(null_code_forwards), 0);
+    CHECK_EXITED(run_in_child(a_refusal_is_remembered), 0);
     CHECK_FATAL(unknown_to_instance, "-[Target unknown:]: unrecognized selector sent to instance 0x");
     CHECK_FATAL(unknown_structure, "-[Target unknownLarge:]");
     CHECK_FATAL(unknown_to_class, "+[Target late]");

@@ -69,7 +69,37 @@ static id late_alloc(id self, SEL command __attribute__((unused)), ...) {
     return mark('l'), class_createInstance((Class)self, 0);
 }
 
+@interface StandIn : Specimen {
+@public
+    unsigned char state[160];
+}
+@end
+@implementation StandIn
+- (id)alloc { return mark('s'), nil; }
+- (id)allocWithZone:(void *)__attribute__((unused))zone { return [self alloc]; }
+- (id)new { return [self alloc]; }
+@end
+
+static void send_each_way(id receiver) {
+    Class class = (Class)receiver;
+    CHECK(!objc_alloc(class) && !objc_allocWithZone(class) && !objc_alloc_init(class) && !objc_opt_new(class));
+    CHECK_TRAIL("ssss");
+}
+
+// A mock, say, may stand where the compiler expects a class.
+static void instances_get_the_message(void) {
+    StandIn *stand_in = class_createInstance([StandIn class], 0);
+    for (int byte = 0; byte < 256; byte++) {
+        memset(stand_in->state, byte, sizeof stand_in->state);
+        send_each_way(stand_in);
+    }
+    object_dispose(stand_in);
+    CHECK(objc_registerSmallObjectClass_np([StandIn class], 2));
+    send_each_way((id)(uintptr_t)(8 | 2));
+}
+
 int main(void) {
+    instances_get_the_message();
     nil_gives_nil();
     create_each_way((Class)objc_getClass("Lazy"));
     CHECK_TRAIL("I");

@@ -32,6 +32,32 @@ __attribute__((objc_root_class))
 @implementation Savings
 @end
 
+@protocol Named
+@property(readonly) int serial;
+@property(class, readonly) int made;
+@end
+@protocol Labelled <Named>
+@property(readonly) int width;
+@optional
+@property(readonly, getter=isFramed) int framed;
+@property(readonly) int unwritten;
+@end
+
+__attribute__((objc_root_class))
+@interface Label <Labelled>
+@end
+@implementation Label
+@synthesize width;
++ (int)made { return 1; }
+- (int)serial { return 2; }
+- (int)isFramed { return 3; }
+@end
+
+@interface Sticker : Label
+@end
+@implementation Sticker
+@end
+
 static void expect_value(objc_property_t property, const char *name, const char *expected) {
     char *value = property_copyAttributeValue(property, name);
     if (expected) CHECK_STR_EQ(value, expected);
@@ -74,7 +100,18 @@ static unsigned count_of(Class cls) {
     return count;
 }
 
+static void properties_of_protocols(Class label) {
+    Class meta = object_getClass(label), sticker = objc_getClass("Sticker");
+    CHECK(count_of(label) == 3 && count_of(meta) == 1 && count_of(sticker) == 0);
+    CHECK_STR_EQ(property_getAttributes(class_getProperty(sticker, "serial")), "Ti,R");
+    expect_value(class_getProperty(label, "width"), "V", "width");
+    expect_value(class_getProperty(label, "framed"), "G", "isFramed");
+    CHECK(class_getProperty(meta, "made") && !class_getProperty(label, "made"));
+    CHECK(!class_getProperty(label, "unwritten") && !class_getProperty(meta, "serial"));
+}
+
 int main(void) {
+    properties_of_protocols(objc_getClass("Label"));
     Class account = objc_getClass("Account"), meta = objc_getMetaClass("Account");
     Class savings = objc_getClass("Savings");
     attributes(account);

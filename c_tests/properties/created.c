@@ -10,8 +10,8 @@ static const char *attributes_of(Class cls, const char *name) {
 int main(void) {
     Class parent = objc_allocateClassPair(Nil, "Parent", 0);
     char name[] = "title", ivar[] = "_title";
-    objc_property_attribute_t given[] = {{"C", NULL}, {"T", "@"}, {"unit", "cm"}, {"V", ivar}};
-    CHECK(class_addProperty(parent, name, given, 4));
+    objc_property_attribute_t given[] = {{"C", ""}, {"N", NULL}, {"T", "@"}, {"unit", "cm"}, {"V", ivar}};
+    CHECK(class_addProperty(parent, name, given, 5));
     name[0] = ivar[0] = '?';
     objc_registerClassPair(parent);
     const char *before = attributes_of(parent, "title");

@@ -3,7 +3,8 @@
 // stderr: protocol_addProtocol: protocol Store is already registered
 // stderr: protocol_addProperty: protocol Store is already registered
 // stderr: objc_registerProtocol: another protocol is already named Store
-// stderr: protocol_addProtocol: protocol Egg would adopt itself through Hen
+// stderr: protocol_addProtocol: protocol Hen cannot adopt Egg until that is registered
+// stderr: protocol_addProtocol: protocol Hen cannot adopt Hen until that is registered
 #include "test.h"
 #include <objc/runtime.h>
 #include <pthread.h>
@@ -50,13 +51,33 @@ static void building(void) {
     CHECK(objc_getProtocol("Store") == store && protocol_isEqual(store, rival));
 }
 
-static void cycles_are_refused(void) {
+static void only_registered_ones_are_adopted(void) {
     Protocol *hen = objc_allocateProtocol("Hen"), *egg = objc_allocateProtocol("Egg");
     protocol_addProtocol(hen, egg);
-    protocol_addProtocol(egg, hen);
-    CHECK(protocol_conformsToProtocol(hen, egg) && !protocol_conformsToProtocol(egg, hen));
-    objc_registerProtocol(hen);
+    protocol_addProtocol(hen, hen);
+    CHECK(!protocol_copyProtocolList(hen, NULL));
     objc_registerProtocol(egg);
+    protocol_addProtocol(hen, egg);
+    CHECK(protocol_conformsToProtocol(hen, egg));
+}
+
+static Class registered_class(Class superclass, const char *name) {
+    Class class = objc_allocateClassPair(superclass, name, 0);
+    objc_registerClassPair(class);
+    return class;
+}
+
+static void conformance_follows_every_change(void) {
+    Class top = registered_class(Nil, "Top"), other = registered_class(Nil, "Other");
+    Class leaf = registered_class(top, "Leaf");
+    Protocol *open = objc_allocateProtocol("Open"), *base = objc_getProtocol("Base");
+    CHECK(!class_conformsToProtocol(leaf, open));
+    class_addProtocol(top, open);
+    CHECK(class_conformsToProtocol(leaf, open) && !class_conformsToProtocol(leaf, base));
+    protocol_addProtocol(open, base);
+    CHECK(class_conformsToProtocol(leaf, base));
+    class_setSuperclass(leaf, other);
+    CHECK(!class_conformsToProtocol(leaf, base));
 }
 
 static Protocol *numbered(const char *prefix, int number, Protocol *first, Protocol *second) {
@@ -109,7 +130,8 @@ static void racing_threads_add_each_once(void) {
 
 int main(void) {
     building();
-    cycles_are_refused();
+    only_registered_ones_are_adopted();
+    conformance_follows_every_change();
     a_deep_ladder();
     racing_threads_add_each_once();
 }

@@ -25,6 +25,11 @@ const char *block_getType_np(const void *block);
 bool _Block_has_signature(void *block);
 
 /**
+ * Whether the block returns its result in memory, at an address that comes before its arguments.
+ */
+bool _Block_use_stret(void *block);
+
+/**
  * Retains a heap block, unless its last reference has gone. Other blocks need no retaining.
  */
 bool _Block_tryRetain(const void *block);

@@ -16,6 +16,12 @@ typedef void (*objc_uncaught_exception_handler)(id exception);
 void objc_exception_throw(id object) __attribute__((noreturn));
 
 /**
+ * Ends the process. In a handler for an object, it does so as if nothing had caught that.
+ * Otherwise it calls `std::terminate` if the program has C++, or else aborts with a report.
+ */
+void objc_terminate(void) __attribute__((noreturn));
+
+/**
  * Sets the function that is given an object which nothing catches, and returns the previous one.
  * It runs where the object was thrown. If it returns, the process ends with a report.
  */

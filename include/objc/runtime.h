@@ -24,6 +24,9 @@ typedef void (^objc_class_enumerator)(Class cls, BOOL *stop);
 typedef const void *objc_class_enumerator;
 #endif
 
+/** For objc_setHook_getClass(). */
+typedef BOOL (*objc_hook_getClass)(const char *name, Class OBJC_UNRETAINED *cls);
+
 /** For objc_enumerateClasses(): the classes that were made at run time. */
 #define OBJC_DYNAMIC_CLASSES ((const void *)-1)
 
@@ -183,12 +186,20 @@ void class_setVersion(Class cls, int version);
 Class class_setSuperclass(Class cls, Class superclass);
 
 /**
- * The class with this name, or Nil. It tries no alias and no hook.
+ * The class with this name, or Nil. It tries no alias, and only the hook of objc_setHook_getClass().
  */
 Class objc_lookUpClass(const char *name);
 
 /**
- * The class with this name or alias. If there is none, it asks the _objc_lookup_class hook.
+ * Has `hook` asked for each class that is looked up by name and is not registered. It answers YES
+ * after storing the class, and should otherwise pass the question to the hook before it. That one
+ * is never NULL, and is stored in `*previous` before `hook` can be called.
+ */
+void objc_setHook_getClass(objc_hook_getClass hook, objc_hook_getClass *previous);
+
+/**
+ * The class with this name or alias. If there is none, it asks the hook of
+ * objc_setHook_getClass(), and then _objc_lookup_class.
  */
 Class objc_getClass(const char *name);
 
@@ -488,7 +499,7 @@ Method class_getClassMethod(Class cls, SEL selector);
 
 /**
  * The code that an instance would run for the selector, after +initialize. With no method it is
- * _objc_msgForward, or what the __objc_msg_forward2 hook answers for a nil receiver.
+ * _objc_msgForward, or what the program's __objc_msg_forward2 hook answers for a nil receiver.
  */
 IMP class_getMethodImplementation(Class cls, SEL selector);
 
@@ -510,12 +521,13 @@ Method *class_copyMethodList(Class cls, unsigned int *count);
 
 /**
  * Adds a method, which may override an inherited one. NO if the class has its own of that name.
- * `types` is copied, and may be NULL.
+ * `types` is copied, and may be NULL. With a NULL `imp` the method forwards.
  */
 BOOL class_addMethod(Class cls, SEL selector, IMP imp, const char *types);
 
 /**
- * Changes the class's own method and returns its old code, or else adds one and returns NULL.
+ * Changes the class's own method and returns its old code, or else adds one and returns NULL. A
+ * NULL `imp` adds one that forwards, and changes none.
  */
 IMP class_replaceMethod(Class cls, SEL selector, IMP imp, const char *types);
 
@@ -593,20 +605,20 @@ void method_getArgumentType(Method method, unsigned int index, char *buffer, siz
 struct objc_method_description *method_getDescription(Method method);
 
 /**
- * The property of this name in the class or a superclass, or NULL. A metaclass has the class
- * properties.
+ * The property of this name in the class, a superclass or a protocol that they adopt, or NULL. A
+ * metaclass has the class properties.
  */
 objc_property_t class_getProperty(Class cls, const char *name);
 
 /**
- * The properties of the class itself and its categories, ending with NULL, for the caller to free().
+ * The properties of the class itself, its categories and the protocols that they adopt, ending with
+ * NULL, for the caller to free().
  */
-objc_property_t *class_copyPropertyList(Class cls,
-                                        unsigned int *count);
+objc_property_t *class_copyPropertyList(Class cls, unsigned int *count);
 
 /**
  * Declares a property, and copies the strings. It adds no accessors. NO if the class has a
- * property of its own with that name.
+ * property of its own with that name. An attribute whose value is NULL is left out: give a flag "".
  */
 BOOL class_addProperty(Class cls,
                        const char *name,
@@ -754,7 +766,7 @@ void protocol_addMethodDescription(Protocol *protocol,
                                    BOOL is_instance);
 
 /**
- * Makes a protocol under construction adopt another.
+ * Makes a protocol under construction adopt another, which must be registered.
  */
 void protocol_addProtocol(Protocol *protocol, Protocol *addition);
 

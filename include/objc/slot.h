@@ -48,7 +48,7 @@ struct objc_slot *objc_get_slot(Class cls, SEL selector);
 IMP objc_msg_lookup2(OBJC_UNRETAINED id *receiver, SEL selector);
 
 /**
- * Like objc_msg_lookup2(). The result is good until this thread's next lookup. `sender` is unused.
+ * Like objc_msg_lookup2(), with the code in a slot that must not be written to. `sender` is unused.
  */
 struct objc_slot *objc_msg_lookup_sender(OBJC_UNRETAINED id *receiver, SEL selector, id _sender);
 

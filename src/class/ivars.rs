@@ -3,16 +3,17 @@
 //! A class's ivars are fixed before it is registered, so they are read relaxed and without a lock.
 
 use super::hierarchy;
+use super::ivar_placement::{self, Emitted, Extent, MALLOC_ALIGNMENT};
 use super::table::{CLASSES, Classes, Origin};
-use crate::object::{Class, ClassFlags};
+use crate::object::{Class, ClassFlags, Name};
 use crate::sys::report::fatal;
+use smallvec::SmallVec;
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 const WORD: usize = size_of::<usize>();
-const MALLOC_ALIGNMENT: usize = 16;
 /// Offsets are 32 bits wide.
 const MAX_INSTANCE_SIZE: usize = i32::MAX as usize & !(WORD - 1);
 
@@ -102,10 +103,11 @@ impl Ivar {
 fn listed(class: Class) -> impl Iterator<Item = Ivar> {
     let list = NonNull::new(class.layout().ivars.load(Relaxed).cast::<ListHeader>());
     // SAFETY: a list has a header, and then `count` entries that are `stride` bytes apart.
-    list.into_iter().flat_map(|list| unsafe {
-        let ListHeader { count, stride } = list.read();
-        (0..count.max(0) as usize).map(move |i| Ivar(list.add(1).byte_add(i * stride).cast()))
-    })
+    unsafe {
+        let (count, stride) = list.map_or((0, 0), |it| (it.as_ref().count, it.as_ref().stride));
+        let first = list.map_or(NonNull::dangling(), |list| list.add(1));
+        (0..count.max(0) as usize).map(move |i| Ivar(first.byte_add(i * stride).cast()))
+    }
 }
 
 /// The ivars that the class itself declares, in order.
@@ -115,8 +117,12 @@ pub fn own(class: Class) -> impl Iterator<Item = Ivar> {
 }
 
 /// The ivar of this name in the class or its nearest superclass.
-pub fn find(class: Class, name: &CStr) -> Option<Ivar> {
-    class.ancestry().flat_map(own).find(|ivar| ivar.name() == name)
+#[inline]
+pub fn find(class: Class, name: Name) -> Option<Ivar> {
+    // SAFETY: an ivar's name is terminated.
+    let name_of = |ivar: &Ivar| unsafe { Name::from_ptr(ivar.layout().name) };
+    let is_it = |ivar: &Ivar| name_of(ivar).unwrap_or(c"".into()) == name;
+    hierarchy::linked(class).ancestry().find_map(|class| listed(class).find(is_it))
 }
 
 /// Adds an ivar to a class under construction. False if the class is not one or has subclasses,
@@ -199,59 +205,46 @@ impl Classes {
     }
 
     /// Settles the offsets and the size, once the superclass has its own.
-    ///
-    /// clang emits offsets relative to the superclass's size as it saw it, and a negated size. An
-    /// offset is negative where it reuses padding. Moving them all by one amount keeps bit-fields
-    /// and alignment as compiled.
-    ///
-    /// A bit-field is listed as a whole integer, and key-value coding writes it as one. Whatever
-    /// that integer would overlap moves further, which is safe because each ivar has its own offset.
     pub(super) fn lay_out_ivars(&mut self, class: Class) {
-        let (inherited_end, inherited_size, inherited_alignment) = match class.superclass() {
-            Some(parent) => {
-                (self.state(parent).ivars_end, parent.instance_size(), parent.alignment())
-            }
-            None => (WORD, WORD, WORD),
+        let describe = |ivar: Ivar| Emitted {
+            offset: ivar.offset_cell().load(Relaxed) as isize,
+            size: ivar.size(),
+            alignment: ivar.alignment(),
+            is_named: !ivar.name().is_empty(),
         };
-        let emitted_size = class.layout().instance_size.load(Relaxed);
-        let emitted = |ivar: Ivar| ivar.offset_cell().load(Relaxed) as isize;
-        let Some(first) = listed(class).min_by_key(|&ivar| emitted(ivar)) else {
-            // A class in the runtime's own storage states its whole size.
-            let stated = emitted_size.max(0) as usize;
-            let size = inherited_size.max(stated);
-            return self.set_extent(class, inherited_end.max(stated), size, inherited_alignment);
+        let emitted: SmallVec<[_; 16]> = listed(class).map(describe).collect();
+        let inherited = match class.superclass() {
+            Some(parent) => Extent {
+                end: self.state(parent).ivars_end,
+                size: parent.instance_size(),
+                compiled_size: self.state(parent).compiled_size,
+                alignment: parent.alignment(),
+            },
+            None if listed(class).next().is_some_and(is_isa) => Extent::NOTHING,
+            None => Extent::ISA,
         };
-
-        let start = if class.superclass().is_none() && is_isa(first) { 0 } else { inherited_end };
-        let mut shift = ((start as isize - emitted(first)).max(0) as usize).next_multiple_of(WORD);
-        let on_words = listed(class).filter(|&ivar| emitted(ivar) % WORD as isize == 0);
-        let mut alignment = inherited_alignment;
-        if let Some(strictest) = on_words.max_by_key(|ivar| ivar.alignment()) {
-            let offset = shift.wrapping_add_signed(emitted(strictest));
-            shift += offset.next_multiple_of(strictest.alignment()) - offset;
-            alignment = alignment.max(strictest.alignment());
-        }
-        let (mut end, mut previous, mut offset) = (start, None, 0);
-        for ivar in listed(class) {
-            let compiled = shift.wrapping_add_signed(emitted(ivar));
-            if compiled >= end {
-                offset = compiled;
-            } else if previous != Some(compiled) {
-                // An `_Alignas` is not recorded, so an ivar on a word boundary stays on one.
-                let least = if compiled % WORD == 0 { WORD } else { 1 };
-                offset = end.next_multiple_of(ivar.alignment().max(least));
+        // clang negates it. A class in the runtime's own storage states its whole size.
+        let stated_size = class.layout().instance_size.load(Relaxed);
+        let Extent { end, size, compiled_size, alignment } = if emitted.is_empty() {
+            let [end, size, compiled_size] =
+                [inherited.end, inherited.size, inherited.compiled_size]
+                    .map(|bytes| bytes.max(stated_size.max(0) as usize));
+            Extent { end, size, compiled_size, ..inherited }
+        } else {
+            let own_size = stated_size.min(0).unsigned_abs();
+            let (offsets, extent) = ivar_placement::place(&emitted, own_size, inherited);
+            for (ivar, offset) in listed(class).zip(offsets) {
+                ivar.offset_cell().store(offset as i32, Relaxed);
             }
-            previous = (ivar.size() > 0).then_some(compiled);
-            ivar.offset_cell().store(offset as i32, Relaxed);
-            end = end.max(offset + ivar.size());
-        }
-        let size = inherited_size.max(end).max(shift.wrapping_add_signed(-emitted_size));
+            extent
+        };
         if size > MAX_INSTANCE_SIZE {
             fatal!(
                 "class {class} needs {size} bytes an instance; the limit is {MAX_INSTANCE_SIZE}"
             );
         }
-        self.set_extent(class, end.max(inherited_end), size, alignment);
+        self.state(class).compiled_size = compiled_size;
+        self.set_extent(class, end, size, alignment);
     }
 
     fn set_extent(&mut self, class: Class, ivars_end: usize, size: usize, alignment: usize) {

@@ -4,8 +4,8 @@
 //! make one. It searches and fills under the [`GATE`], and a change takes the gate to flush after
 //! it has been made. So whatever a lookup cached too early is flushed.
 
-use super::answers::{self, Answer};
 use super::cache::{GATE, Pass, Room};
+use super::memos::{self, Memo};
 use super::method_list::Method;
 use super::selectors;
 use super::table::{CLASSES, Classes, send_cache};
@@ -19,14 +19,14 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 pub static objc_method_cache_version: AtomicU64 = AtomicU64::new(1);
 
 #[inline(always)]
-fn current_answer(class: &Class, selector: Sel) -> Option<&Answer> {
-    answers::current(class, selector.key_if_registered()?.name_only())
+fn current_memo(class: &Class, selector: Sel) -> Option<&Memo> {
+    memos::current(class, selector.key_if_registered()?.name_only())
 }
 
 /// The remembered answer of [`find`], if there is one.
 #[inline(always)]
 pub fn find_cached(class: Class, selector: Sel) -> Option<Option<Method>> {
-    current_answer(&class, selector).map(Answer::method)
+    current_memo(&class, selector).map(Memo::method)
 }
 
 /// The method that instances of `class` have for the selector's name. It runs no user code.
@@ -61,11 +61,11 @@ pub fn find_for_send(
     // A metaclass is linked only with its class, and until then may be searched in vain.
     let Some(mut pass) = class.has(ClassFlags::REGISTERED).then(|| GATE.try_enter()).flatten()
     else {
-        return find_cached(class, selector).unwrap_or_else(|| answers::scan(class, name));
+        return find_cached(class, selector).unwrap_or_else(|| memos::scan(class, name));
     };
     let known = find_cached(class, selector);
-    let method = known.unwrap_or_else(|| answers::search(&mut pass, class, name));
-    if (known.is_some() || answers::remember(&mut pass, class, name, method).is_some())
+    let method = known.unwrap_or_else(|| memos::search(&mut pass, class, name));
+    if (known.is_some() || memos::remember(&mut pass, class, name, method).is_some())
         && let Some(imp) = method.and_then(choose)
     {
         send_cache(&class).fill(&mut pass, key.bits(), imp as usize, Room::Ample);
@@ -75,11 +75,11 @@ pub fn find_for_send(
 
 /// Whether the class's resolver has been asked for the selector in vain, since the last flush.
 pub fn resolver_added_none(class: Class, selector: Sel) -> bool {
-    current_answer(&class, selector).is_some_and(Answer::resolver_added_none)
+    current_memo(&class, selector).is_some_and(Memo::resolver_added_none)
 }
 
 pub fn note_that_resolver_added_none(class: Class, selector: Sel) {
-    current_answer(&class, selector).inspect(|answer| answer.note_that_resolver_added_none());
+    current_memo(&class, selector).inspect(|memo| memo.note_that_resolver_added_none());
 }
 
 /// Empties the caches of a class, its metaclass and all their subclasses, or of every class.
@@ -100,7 +100,7 @@ pub fn flush_caches(class: Option<Class>) {
 pub fn flush_everywhere(selector: Sel) {
     let name = selectors::key(selector).name_only();
     let mut classes = CLASSES.lock();
-    classes.for_each_answer(&GATE.enter(), None, name, |pass, answer| answer.flush(pass, name));
+    classes.for_each_memo(&GATE.enter(), None, name, |pass, memo| memo.flush(pass, name));
     classes.advance_version();
 }
 
@@ -118,23 +118,23 @@ impl Classes {
         objc_method_cache_version.store(next, Release);
     }
 
-    /// Visits the answers for `name` of `top` and its subclasses, or of every class.
-    pub(super) fn for_each_answer(
+    /// Visits the memos for `name` of `top` and its subclasses, or of every class.
+    pub(super) fn for_each_memo(
         &mut self,
         pass: &Pass,
         top: Option<Class>,
         name: SelectorKey,
-        visit: impl Fn(&Pass, &Answer),
+        visit: impl Fn(&Pass, &Memo),
     ) {
         // Each observed object has a class of its own, so a list may be very long.
         if let Some(leaf) = top.filter(|&top| self.state(top).subclasses.is_empty()) {
-            answers::current(&leaf, name).inspect(|answer| visit(pass, answer));
+            memos::current(&leaf, name).inspect(|memo| visit(pass, memo));
             return;
         }
-        let is_below_top = |answer: &&Answer| {
-            top.is_none_or(|top| answer.class().ancestry().any(|ancestor| ancestor == top))
+        let is_below_top = |memo: &&Memo| {
+            top.is_none_or(|top| memo.class().ancestry().any(|ancestor| ancestor == top))
         };
-        answers::all(pass, name).filter(is_below_top).for_each(|answer| visit(pass, answer));
+        memos::all(pass, name).filter(is_below_top).for_each(|memo| visit(pass, memo));
     }
 
     /// Makes `top` and its subclasses look these names up afresh.
@@ -145,7 +145,7 @@ impl Classes {
         names: impl IntoIterator<Item = SelectorKey>,
     ) {
         for name in names {
-            self.for_each_answer(pass, Some(top), name, |pass, answer| answer.flush(pass, name));
+            self.for_each_memo(pass, Some(top), name, |pass, memo| memo.flush(pass, name));
         }
     }
 
@@ -154,6 +154,6 @@ impl Classes {
     }
 
     fn flush_class(&mut self, class: Class) {
-        answers::flush_all(&GATE.enter(), class);
+        memos::flush_all(&GATE.enter(), class);
     }
 }

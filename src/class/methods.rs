@@ -1,7 +1,7 @@
 //! Adding and changing methods.
 
-use super::answers::{self, name_key};
 use super::cache::{GATE, Pass};
+use super::memos::{self, name_key};
 use super::method_list::{Method, MethodList, SingleList, own_methods};
 use super::selectors::{self, known};
 use super::table::{CLASSES, Classes};
@@ -63,7 +63,7 @@ impl Classes {
     fn add_unless_present(&mut self, class: Class, selector: Sel, imp: Imp) -> Option<Method> {
         self.link(class);
         let name = selectors::key(selector).name_only();
-        let present = answers::search_own(&mut GATE.enter(), class, name);
+        let present = memos::search_own(&mut GATE.enter(), class, name);
         if present.is_none() {
             self.add_method(class, selector, imp);
         }
@@ -78,10 +78,11 @@ impl Classes {
     fn attach(&mut self, class: Class, list: MethodList) {
         let changed = self.note_owner(class, list.methods());
         list.prepend_to(class);
-        self.note_change(class, changed);
         let mut pass = GATE.enter();
-        answers::add_to_index(&mut pass, class, list.methods());
+        memos::add_to_index(&mut pass, class, list.methods());
         self.flush_names(&pass, class, list.methods().map(name_key));
+        drop(pass);
+        self.note_change(class, changed);
         self.advance_version();
     }
 
@@ -112,9 +113,9 @@ impl Classes {
         // A send cache may hold a wrapper in place of a known selector's code.
         let may_be_wrapped = !known::Set::of([method.selector()]).is_empty();
         method.set_imp(imp);
-        self.for_each_answer(pass, owner, name, |pass, answer| match answer.method() {
-            Some(cached) if cached == method && may_be_wrapped => answer.flush(pass, name),
-            Some(cached) if cached == method => answer.redirect(pass, name, old, imp),
+        self.for_each_memo(pass, owner, name, |pass, memo| match memo.method() {
+            Some(cached) if cached == method && may_be_wrapped => memo.flush(pass, name),
+            Some(cached) if cached == method => memo.redirect(pass, name, old, imp),
             _ => {}
         });
     }

@@ -1,14 +1,15 @@
 //! Classes and what they hold: selectors, methods, ivars, protocols, properties, type encodings.
 
-mod answers;
 pub mod cache;
 pub mod encoding;
 pub mod flags;
 pub mod hidden;
 pub mod hierarchy;
 pub mod ivar_layout;
+mod ivar_placement;
 pub mod ivars;
 pub mod lookup;
+mod memos;
 pub mod method_list;
 pub mod methods;
 pub mod pairs;

@@ -3,7 +3,7 @@
 use super::cache::{GATE, memory};
 use super::method_list::own_methods;
 use super::table::{CLASSES, Classes, Origin};
-use super::{answers, selectors};
+use super::{memos, selectors};
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, ClassLayout, Imp};
 use crate::sys::report::report;
@@ -191,7 +191,7 @@ impl Classes {
         self.advance_version();
         // SAFETY: the caller's promise.
         unsafe {
-            answers::free_all(&mut GATE.enter(), class);
+            memos::free_all(&mut GATE.enter(), class);
             self.free_structure(class);
         }
     }

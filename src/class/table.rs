@@ -48,8 +48,8 @@ struct Extras {
 /// A class's caches other than the send cache. They are written under the gate.
 #[derive(Default)]
 pub(super) struct Caches {
-    /// Name to `Answer`. Unlike the send cache it may be filled before `+initialize`.
-    pub answers: CacheWords,
+    /// Name to `Memo`. Unlike the send cache it may be filled before `+initialize`.
+    pub memos: CacheWords,
     /// Name to the class's own method, if it has too many to scan. Read under the gate too.
     pub index: CacheWords,
     pub is_indexed: AtomicBool,
@@ -87,6 +87,8 @@ pub(super) struct State {
     pub load: Option<Imp>,
     /// Where the last ivar ends. A subclass may use the padding after it.
     pub ivars_end: usize,
+    /// See `ivar_placement::Extent`.
+    pub compiled_size: usize,
     /// The names of the ivars that have been added, while it is under construction.
     pub ivar_names: Option<Box<Map<CString, ()>>>,
     /// Its own properties by name, once the program has added or replaced one.

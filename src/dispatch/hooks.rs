@@ -45,6 +45,19 @@ impl<F: Copy> Hook<F> {
         }
     }
 
+    /// Installs `function`, once `note_previous` has been shown the one that it replaces.
+    pub fn chain(&self, function: F, mut note_previous: impl FnMut(Option<F>)) {
+        // AcqRel and Acquire: pair with `address` and with themselves.
+        // SAFETY: as in `replace`.
+        unsafe {
+            let _ =
+                AtomicUsize::from_ptr(self.0.get().cast()).fetch_update(AcqRel, Acquire, |old| {
+                    note_previous(std::mem::transmute_copy(&old));
+                    Some(std::mem::transmute_copy(&Some(function)))
+                });
+        }
+    }
+
     /// The function, unless it is still the one at `default`.
     fn installed(&self, default: *const ()) -> Option<F> {
         self.get().filter(|_| self.address() != default.addr())

@@ -41,6 +41,13 @@ pub unsafe extern "C" fn _Block_has_signature(block: *mut c_void) -> bool {
     !unsafe { signature_of(block) }.is_null()
 }
 
+/// Whether the block returns its result in memory, at an address that comes before its arguments.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _Block_use_stret(block: *mut c_void) -> bool {
+    // SAFETY: the program passes null or a block.
+    unsafe { Block::from_pointer(block) }.is_some_and(Block::returns_in_memory)
+}
+
 /// Retains a heap block, unless its last reference has gone. Other blocks need no retaining.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn _Block_tryRetain(block: *const c_void) -> bool {

@@ -13,6 +13,14 @@ pub extern "C-unwind" fn objc_exception_throw(object: id) {
     throwing::throw(object)
 }
 
+/// Ends the process. In a handler for an object, it does so as if nothing had caught that.
+/// Otherwise it calls `std::terminate` if the program has C++, or else aborts with a report.
+/// cbindgen:postfix=__attribute__((noreturn))
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn objc_terminate() {
+    uncaught::give_up()
+}
+
 /// Sets the function that is given an object which nothing catches, and returns the previous one.
 /// It runs where the object was thrown. If it returns, the process ends with a report.
 #[unsafe(no_mangle)]

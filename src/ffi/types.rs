@@ -32,3 +32,4 @@ pub struct objc_property_attribute_t {
     pub value: *const c_char,
 }
 pub type objc_tracing_hook = Option<dispatch::tracing::TracingHook>;
+pub type objc_hook_getClass = Option<crate::language::loader::by_name::GetClass>;

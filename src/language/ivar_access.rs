@@ -60,21 +60,18 @@ impl Field {
         }
     }
 
-    /// A weak ivar's value is autoreleased. An ivar narrower than a word is zero-extended.
-    pub fn get(self) -> Id {
+    /// The bits of its value. A weak ivar's is autoreleased. An ivar narrower than a word is zero-extended.
+    pub fn get(self) -> usize {
         match (self.variables().next(), self.ivar.ownership()) {
             (Some(variable), Ownership::Weak) => {
-                autorelease::autorelease(weak::load_retained(variable))
+                autorelease::autorelease(weak::load_retained(variable)).bits()
             }
-            (Some(variable), _) => variable.get(),
+            (Some(variable), _) => variable.get().bits(),
             (None, _) => {
                 let mut bytes = [0; WORD];
-                // SAFETY: that many bytes lie inside the object. The result only goes back to the
-                // program, which knows the ivar's type.
-                unsafe {
-                    self.address().copy_to(bytes.as_mut_ptr(), self.size().min(WORD));
-                    Id::from_bits(usize::from_le_bytes(bytes))
-                }
+                // SAFETY: that many bytes lie inside the object.
+                unsafe { self.address().copy_to(bytes.as_mut_ptr(), self.size().min(WORD)) };
+                usize::from_le_bytes(bytes)
             }
         }
     }

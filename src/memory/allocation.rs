@@ -4,7 +4,7 @@ use super::instance;
 use crate::class::selectors::known;
 use crate::dispatch::send::{send, send_with};
 use crate::dispatch::{initialize, responds_to};
-use crate::object::{Class, ClassFlags, Id};
+use crate::object::{Class, ClassFlags, Id, Object};
 use crate::sys::report::fatal;
 use std::ffi::c_void;
 use std::sync::atomic::AtomicPtr;
@@ -41,38 +41,45 @@ pub fn allocate(class: Class) -> Id {
     instance::create(class, 0).map_or_else(|| failed(class), |object| object.id())
 }
 
-/// Whether the class has allocation methods of its own. Runs `+initialize`, as a message would.
+/// The receiver as a class, if it has no allocation methods of its own. Runs `+initialize`, as a
+/// message would. Any object may stand where clang expects a class, so only its isa is read at first.
 #[inline(always)]
-fn is_custom(class: Class) -> bool {
+fn plain_class(receiver: Id) -> Option<Class> {
+    const PLAIN: ClassFlags = ClassFlags::META.union(ClassFlags::REGISTERED);
+    const DECIDING: ClassFlags =
+        PLAIN.union(ClassFlags::CUSTOM_ALLOC).union(ClassFlags::AWAITS_INITIALIZE);
     #[inline(never)]
-    fn after_initialize(class: Class) -> bool {
-        if class.metaclass().has(ClassFlags::AWAITS_INITIALIZE) {
-            initialize::ensure(class);
-        }
-        class.metaclass().has(ClassFlags::CUSTOM_ALLOC)
+    fn after_initialize(object: Object) -> Option<Class> {
+        // A class that is not loaded yet is left to the message, which loads it or says why not.
+        let class = object.as_class().filter(|class| class.has(ClassFlags::REGISTERED))?;
+        initialize::ensure(class);
+        Some(class).filter(|class| !class.metaclass().has(ClassFlags::CUSTOM_ALLOC))
     }
-    // A class that is not loaded yet is left to the message, which loads it or says why not.
-    !class.has(ClassFlags::REGISTERED)
-        || class.metaclass().has(ClassFlags::CUSTOM_ALLOC | ClassFlags::AWAITS_INITIALIZE)
-            && after_initialize(class)
+    let object = receiver.object()?;
+    let flags = object.class().flags();
+    if flags & DECIDING == PLAIN {
+        // SAFETY: only classes are instances of a metaclass.
+        return Some(unsafe { Class::from_layout(object.memory().cast()) });
+    }
+    flags.contains(ClassFlags::AWAITS_INITIALIZE).then(|| after_initialize(object))?
 }
 
-/// `[class alloc]`.
+/// `[receiver alloc]`.
 #[inline(always)]
-pub fn alloc(class: Class) -> Id {
-    if !is_custom(class) {
-        return allocate(class);
+pub fn alloc(receiver: Id) -> Id {
+    match plain_class(receiver) {
+        Some(class) => allocate(class),
+        // SAFETY: `+alloc` takes nothing and returns an object.
+        None => unsafe { send(receiver, known::ALLOC) },
     }
-    // SAFETY: `+alloc` takes nothing and returns an object.
-    unsafe { send(class.as_object().id(), known::ALLOC) }
 }
 
-/// `[[class alloc] init]`.
+/// `[[receiver alloc] init]`.
 #[inline(always)]
-pub fn alloc_init(class: Class) -> Id {
+pub fn alloc_init(receiver: Id) -> Id {
     const NEEDS_MESSAGE: ClassFlags =
         ClassFlags::CUSTOM_INIT.union(ClassFlags::AWAITS_INITIALIZE).union(ClassFlags::META);
-    let value = alloc(class);
+    let value = alloc(receiver);
     if value.object().is_some_and(|object| !object.class().has(NEEDS_MESSAGE)) {
         return value;
     }
@@ -80,14 +87,14 @@ pub fn alloc_init(class: Class) -> Id {
     unsafe { send(value, known::INIT) }
 }
 
-/// `[class allocWithZone:NULL]`.
+/// `[receiver allocWithZone:NULL]`.
 #[inline(always)]
-pub fn alloc_with_zone(class: Class) -> Id {
-    if !is_custom(class) {
-        return allocate(class);
+pub fn alloc_with_zone(receiver: Id) -> Id {
+    match plain_class(receiver) {
+        Some(class) => allocate(class),
+        // SAFETY: `+allocWithZone:` takes a pointer and returns an object.
+        None => unsafe { send_with(receiver, known::ALLOC_WITH_ZONE, std::ptr::null::<c_void>()) },
     }
-    // SAFETY: `+allocWithZone:` takes a pointer and returns an object.
-    unsafe { send_with(class.as_object().id(), known::ALLOC_WITH_ZONE, std::ptr::null::<c_void>()) }
 }
 
 /// What a root class's `+alloc` does. Such a class need not have `+allocWithZone:`.
@@ -97,7 +104,7 @@ pub fn root_alloc(class: Class) -> Id {
     fn customised(class: Class) -> Id {
         let lacks_method = class.has(ClassFlags::REGISTERED)
             && !responds_to(class.metaclass(), known::ALLOC_WITH_ZONE);
-        if lacks_method { allocate(class) } else { alloc_with_zone(class) }
+        if lacks_method { allocate(class) } else { alloc_with_zone(class.as_object().id()) }
     }
-    if is_custom(class) { customised(class) } else { allocate(class) }
+    plain_class(class.as_object().id()).map_or_else(|| customised(class), allocate)
 }

@@ -82,6 +82,13 @@ impl Block {
         unsafe { (*self.layout().descriptor).size }
     }
 
+    /// Whether the caller passes the address for its result.
+    pub fn returns_in_memory(self) -> bool {
+        // Without a signature the bit dates from an older ABI, and means nothing.
+        const IN_MEMORY: u32 = HAS_SIGNATURE | RETURNS_IN_MEMORY;
+        self.layout().flags & IN_MEMORY == IN_MEMORY
+    }
+
     /// Releases what the block captured.
     ///
     /// # Safety

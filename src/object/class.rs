@@ -49,6 +49,8 @@ bitflags::bitflags! {
         const LISTED = 1 << 24;
         /// Its turn for `+load` has come, or it is the runtime's own and gets none.
         const LOADED = 1 << 25;
+        /// A later image has another class of its name.
+        const HAS_TWIN = 1 << 26;
 
         /// Any of these keeps retain and release off their fast paths.
         const SLOW_COUNTING =

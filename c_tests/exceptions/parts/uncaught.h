@@ -2,6 +2,7 @@
 #include "tracked.h"
 #include <objc/hooks.h>
 #include <objc/objc-exception.h>
+#include <objc/objc-internal.h>
 #include <pthread.h>
 
 @interface Described : Tracked
@@ -36,6 +37,26 @@ static void after_finally(void) {
     }
 }
 
+static void terminate_in_handler(void) {
+    @try {
+        described();
+    } @catch (id thrown) {
+        objc_terminate();
+    }
+}
+
+#ifdef __cplusplus
+#include <exception>
+static void terminate_elsewhere(void) {
+    std::set_terminate([] { arcrt_fatal("objc_terminate called std::terminate"); });
+    objc_terminate();
+}
+#define ELSEWHERE "called std::terminate"
+#else
+#define terminate_elsewhere objc_terminate
+#define ELSEWHERE "no object being handled"
+#endif
+
 static void print(id thrown) { fprintf(stderr, "handler got %s\n", object_getClassName(thrown)); }
 static void throw_again(id thrown) { @throw thrown; }
 static void end_thread(id thrown) { pthread_exit(object_getClass(thrown)); }
@@ -52,6 +73,10 @@ int main(void) {
     CHECK_FATAL(evasive, "(class Evasive)");
     CHECK_FATAL(nothing, "uncaught exception nil");
     CHECK_FATAL(after_finally, "finally\n", "(class Tracked)");
+
+    CHECK_FATAL(terminate_in_handler, "(class Described): the disk is full");
+    // A sanitizer may bring a C++ library.
+    if (!test_mode_is("asan") && !test_mode_is("tsan")) CHECK_FATAL(terminate_elsewhere, ELSEWHERE);
 
     CHECK_PTR_EQ(objc_setUncaughtExceptionHandler(print), NULL);
     CHECK_PTR_EQ(_objc_unexpected_exception, print);

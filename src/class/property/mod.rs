@@ -5,7 +5,7 @@
 pub mod attributes;
 
 use super::table::{CLASSES, Classes};
-use crate::object::{Class, ClassFlags};
+use crate::object::{Class, ClassFlags, Name};
 use crate::sys::table::{Map, new_map};
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::{NonNull, null};
@@ -43,6 +43,12 @@ impl Property {
     pub fn name(&self) -> &CStr {
         // SAFETY: the name is terminated, and lives as long as the property.
         unsafe { CStr::from_ptr(self.layout().name) }
+    }
+
+    #[inline(always)]
+    pub fn has_name(&self, name: Name) -> bool {
+        // SAFETY: the name is terminated, and lives as long as the property.
+        unsafe { Name::from_ptr(self.layout().name) == Some(name) }
     }
 
     pub fn attributes(&self) -> &CStr {
@@ -141,15 +147,15 @@ fn index(classes: &mut Classes, class: Class) -> &Map<&CStr, Property> {
     })
 }
 
-fn find_own(class: Class, name: &CStr) -> Option<Property> {
-    own(class).find(|property| property.name() == name)
-}
-
 /// The property of this name in the class or its nearest superclass.
-pub fn find(class: Class, name: &CStr) -> Option<Property> {
+#[inline]
+pub fn find(class: Class, name: Name) -> Option<Property> {
     // A root metaclass inherits its class's methods, but not its properties.
     let is_same_side = |other: &Class| other.has(ClassFlags::META) == class.has(ClassFlags::META);
-    class.ancestry().take_while(is_same_side).find_map(|class| find_own(class, name))
+    class
+        .ancestry()
+        .take_while(is_same_side)
+        .find_map(|class| own(class).find(|it| it.has_name(name)))
 }
 
 /// Puts a category's properties in front of the class's.

@@ -6,6 +6,7 @@
 pub mod adoption;
 mod building;
 mod layout;
+pub mod properties;
 pub mod registry;
 
 pub use building::Refusal;
@@ -13,7 +14,7 @@ pub use layout::{Description, ProtocolLayout, ProtocolList};
 
 use super::property::Property;
 use super::selectors;
-use crate::object::{Class, ClassFlags, ClassLayout, Object, Sel};
+use crate::object::{Class, ClassFlags, ClassLayout, Name, Object, Sel};
 use crate::sys::inline_map::InlineMap;
 use smallvec::SmallVec;
 use std::ffi::CStr;
@@ -80,7 +81,7 @@ impl Protocol {
 
     pub fn is_equal(self, other: Self) -> bool {
         // SAFETY: both names are terminated.
-        self.0 == other.0 || unsafe { libc::strcmp(self.layout().name, other.layout().name) } == 0
+        unsafe { Name::from_ptr(self.layout().name) == Name::from_ptr(other.layout().name) }
     }
 
     /// Those that it adopts directly, which may be any image's copies.
@@ -110,9 +111,9 @@ impl Protocol {
     }
 
     /// Searches the protocols that it adopts too.
-    pub fn find_property(self, name: &CStr, kind: Kind) -> Option<Property> {
+    pub fn find_property(self, name: Name, kind: Kind) -> Option<Property> {
         let mut all = with_adopted([self]).flat_map(|protocol| protocol.own_properties(kind));
-        all.find(|property| property.name() == name)
+        all.find(|property| property.has_name(name))
     }
 }
 

@@ -20,8 +20,8 @@ static NAMES: boxcar::Vec<(&'static CStr, Notes)> = boxcar::Vec::new();
 /// What higher layers keep about a name, where they can read it without a lock. Null at first.
 #[derive(Default)]
 pub struct Notes {
-    /// See `class::answers`.
-    pub first_answer: AtomicPtr<()>,
+    /// See `class::memos`.
+    pub first_memo: AtomicPtr<()>,
     /// See `dispatch::tracing`.
     pub tracing_hook: AtomicPtr<()>,
 }

@@ -1,7 +1,9 @@
-//! The calls that an image's constructor makes.
+//! The calls that an image's constructor makes, and the class that its code may name.
 
+use crate::class::protocol::PROTOCOL_CLASS;
 use crate::language::libdispatch;
 use crate::language::loader::{self, sections::ObjcSections};
+use crate::object::Class;
 use crate::{gnustep, startup};
 
 /// Registers the Objective-C contents of one linked image, and runs its `+load` methods.
@@ -17,3 +19,8 @@ pub unsafe extern "C-unwind" fn __objc_load(image: &'static ObjcSections) {
 pub unsafe extern "C" fn __objc_exec_class(module: &usize) -> ! {
     loader::foreign::refuse(module)
 }
+
+/// What `[Protocol class]` reads. `Object` has no such cell, since it would take the place of that
+/// of a library's own `Object`.
+#[unsafe(export_name = "._OBJC_REF_CLASS_Protocol")]
+static PROTOCOL_REFERENCE: Class = PROTOCOL_CLASS;

@@ -3,29 +3,36 @@ use crate::dispatch::send::{send, send_with};
 use crate::ffi::types::{BOOL, Class, SEL, id};
 use crate::memory::allocation;
 
+/// clang makes these calls for any expression of type `Class`, which may really be any object.
+#[inline(always)]
+fn receiver(cls: Class) -> id {
+    // SAFETY: the program passes nil, a tagged pointer or an object.
+    unsafe { id::from_bits(cls.map_or(0, |class| class.address())) }
+}
+
 /// `[cls alloc]`, with no message unless the class overrides allocation.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn objc_alloc(cls: Class) -> id {
-    cls.map_or(id::NIL, allocation::alloc)
+    allocation::alloc(receiver(cls))
 }
 
 /// `[cls allocWithZone:NULL]`, with no message unless the class overrides allocation.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn objc_allocWithZone(cls: Class) -> id {
-    cls.map_or(id::NIL, allocation::alloc_with_zone)
+    allocation::alloc_with_zone(receiver(cls))
 }
 
 /// `[[cls alloc] init]`. An -init that has +_TrivialAllocInit beside it is not sent.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn objc_alloc_init(cls: Class) -> id {
-    cls.map_or(id::NIL, allocation::alloc_init)
+    allocation::alloc_init(receiver(cls))
 }
 
 /// `[cls new]`.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn objc_opt_new(cls: Class) -> id {
     // SAFETY: `+new` takes nothing and returns an object.
-    unsafe { send(cls.map(|class| class.as_object()).into(), known::NEW) }
+    unsafe { send(receiver(cls), known::NEW) }
 }
 
 /// `[value self]`.

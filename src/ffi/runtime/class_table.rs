@@ -4,7 +4,7 @@ use crate::class::{pairs, redefinition, registry};
 use crate::dispatch::initialize;
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
-use crate::language::loader;
+use crate::language::loader::{self, by_name};
 use crate::memory::teardown;
 use crate::startup;
 use crate::sys::report::fatal;
@@ -15,18 +15,33 @@ use std::ffi::{c_char, c_int, c_uint};
 pub(in crate::ffi) unsafe fn class_named(name: *const c_char) -> Class {
     startup::start();
     // SAFETY: the caller's promise.
-    loader::find_class(unsafe { text(name) }?)
+    by_name::find(unsafe { text(name) }?)
 }
 
-/// The class with this name, or Nil. It tries no alias and no hook.
+/// The class with this name, or Nil. It tries no alias, and only the hook of objc_setHook_getClass().
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn objc_lookUpClass(name: *const c_char) -> Class {
+pub unsafe extern "C-unwind" fn objc_lookUpClass(name: *const c_char) -> Class {
     startup::start();
     // SAFETY: the program passes null or a string.
-    registry::look_up(unsafe { text(name) }?)
+    by_name::look_up(unsafe { text(name) }?)
 }
 
-/// The class with this name or alias. If there is none, it asks the _objc_lookup_class hook.
+/// Has `hook` asked for each class that is looked up by name and is not registered. It answers YES
+/// after storing the class, and should otherwise pass the question to the hook before it. That one
+/// is never NULL, and is stored in `*previous` before `hook` can be called.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn objc_setHook_getClass(
+    hook: objc_hook_getClass,
+    previous: *mut objc_hook_getClass,
+) {
+    if let Some(hook) = hook {
+        // SAFETY: the program passes null or a variable.
+        by_name::GET_CLASS.chain(hook, |old| unsafe { out::store(previous, old) });
+    }
+}
+
+/// The class with this name or alias. If there is none, it asks the hook of
+/// objc_setHook_getClass(), and then _objc_lookup_class.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn objc_getClass(name: *const c_char) -> Class {
     // SAFETY: the program passes null or a string.
@@ -46,7 +61,7 @@ pub unsafe extern "C-unwind" fn objc_getRequiredClass(name: *const c_char) -> Cl
     // SAFETY: the program passes null or a string.
     let name = unsafe { text(name) }?;
     startup::start();
-    loader::find_class(name).or_else(|| fatal!("the required class {name:?} was not found"))
+    by_name::find(name).or_else(|| fatal!("the required class {name:?} was not found"))
 }
 
 /// Stores up to `count` of the registered classes in `buffer`, which may be NULL. Returns how many

@@ -67,7 +67,7 @@ pub extern "C" fn object_getIndexedIvars(value: id) -> *mut c_void {
 /// Changes an object's class, keeping its count, weak references and associations. Returns the old
 /// class. With nil, a tagged pointer or Nil nothing changes.
 #[unsafe(no_mangle)]
-pub extern "C-unwind" fn object_setClass(value: id, cls: Class) -> Class {
+pub unsafe extern "C-unwind" fn object_setClass(value: id, cls: Class) -> Class {
     let Some((object, class)) = value.object().zip(cls) else { return value.class() };
     let old =
         NonNull::new(std::ptr::with_exposed_provenance_mut(set_class::set_class(object, class)));

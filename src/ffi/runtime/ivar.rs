@@ -4,6 +4,7 @@ use crate::class::ivar_layout::{self, Kind};
 use crate::class::{hierarchy, ivars};
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
+use crate::object::Name;
 use std::ffi::{c_char, c_uint};
 use std::ptr::null;
 
@@ -26,14 +27,14 @@ pub unsafe extern "C" fn class_addIvar(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_getInstanceVariable(cls: Class, name: *const c_char) -> Ivar {
     // SAFETY: the program passes null or a string.
-    ivars::find(cls?, unsafe { text(name) }?)
+    ivars::find(cls?, unsafe { Name::from_ptr(name) }?)
 }
 
 /// Like class_getInstanceVariable(), for the metaclass. Only the root class's ivars are found.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_getClassVariable(cls: Class, name: *const c_char) -> Ivar {
     // SAFETY: the program passes null or a string.
-    ivars::find(hierarchy::class_side(cls?), unsafe { text(name) }?)
+    ivars::find(hierarchy::class_side(cls?), unsafe { Name::from_ptr(name) }?)
 }
 
 /// The class's own ivars, ending with NULL, for the caller to free(). NULL if there are none.

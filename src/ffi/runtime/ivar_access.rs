@@ -4,9 +4,10 @@
 //! libobjc2 bind to the plain symbols, and `runtime.h` sends new code to the `arcrt_` ones.
 
 use crate::class::ivars::{self, Ownership};
+use crate::ffi::out;
 use crate::ffi::types::*;
-use crate::ffi::{out, text};
 use crate::language::ivar_access::{self, Field};
+use crate::object::Name;
 use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
 
@@ -14,7 +15,7 @@ use std::ptr::null_mut;
 /// `name` must be null or a string.
 unsafe fn field_named(object: id, name: *const c_char) -> Option<Field> {
     // SAFETY: the caller's promise.
-    Field::new(object, ivars::find(object.object()?.class(), unsafe { text(name) }?)?)
+    Field::new(object, ivars::find(object.object()?.class(), unsafe { Name::from_ptr(name) }?)?)
 }
 
 /// # Safety
@@ -41,7 +42,9 @@ unsafe fn set_named(
 /// nil and for a tagged pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn object_getIvar(object: id, ivar: Ivar) -> id {
-    ivar.and_then(|ivar| Field::new(object, ivar)).map_or(id::NIL, Field::get)
+    let word = ivar.and_then(|ivar| Field::new(object, ivar)).map_or(0, Field::get);
+    // SAFETY: it only goes back to the program, which knows the ivar's type.
+    unsafe { id::from_bits(word) }
 }
 
 /// Stores as compiled code would into a strong or weak ivar, and with no retain into any other.
@@ -114,7 +117,11 @@ pub unsafe extern "C-unwind" fn arcrt_get_instance_variable(
     value: *mut *mut c_void,
 ) -> Ivar {
     let content = |field: Field| {
-        if field.holds_pointer() { field.get().as_ptr() } else { field.address().cast() }
+        if field.holds_pointer() {
+            std::ptr::with_exposed_provenance_mut(field.get())
+        } else {
+            field.address().cast()
+        }
     };
     // SAFETY: each pointer is null or valid.
     unsafe {

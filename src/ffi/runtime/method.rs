@@ -7,7 +7,8 @@ use crate::ffi::sends::_objc_msgForward_stret;
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
 use crate::gnustep::kvo;
-use std::ffi::{c_char, c_uint};
+use crate::object;
+use std::ffi::{CStr, c_char, c_uint};
 
 /// Whether instances have a method for the selector. It runs no resolver and no +initialize.
 #[unsafe(no_mangle)]
@@ -59,7 +60,7 @@ pub unsafe extern "C" fn class_copyMethodList(cls: Class, count: *mut c_uint) ->
 }
 
 /// Adds a method, which may override an inherited one. NO if the class has its own of that name.
-/// `types` is copied, and may be NULL.
+/// `types` is copied, and may be NULL. With a NULL `imp` the method forwards.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_addMethod(
     cls: Class,
@@ -67,12 +68,13 @@ pub unsafe extern "C" fn class_addMethod(
     imp: IMP,
     types: *const c_char,
 ) -> BOOL {
-    let (Some(class), Some(selector), Some(imp)) = (cls, selector, imp) else { return 0 };
+    let (Some(class), Some(selector)) = (cls, selector) else { return 0 };
     // SAFETY: the program passes null or a string.
-    methods::add(class, selector, imp, unsafe { text(types) }).into()
+    methods::add(class, selector, imp.unwrap_or(_objc_msgForward), unsafe { text(types) }).into()
 }
 
-/// Changes the class's own method and returns its old code, or else adds one and returns NULL.
+/// Changes the class's own method and returns its old code, or else adds one and returns NULL. A
+/// NULL `imp` adds one that forwards, and changes none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_replaceMethod(
     cls: Class,
@@ -81,7 +83,19 @@ pub unsafe extern "C" fn class_replaceMethod(
     types: *const c_char,
 ) -> IMP {
     // SAFETY: the program passes null or a string.
-    methods::replace(cls?, selector?, imp?, unsafe { text(types) })
+    replace_or_add(cls?, selector, imp, unsafe { text(types) })
+}
+
+pub(super) fn replace_or_add(
+    class: object::Class,
+    name: SEL,
+    imp: IMP,
+    types: Option<&CStr>,
+) -> IMP {
+    if imp.is_none() {
+        methods::add(class, name?, _objc_msgForward, types);
+    }
+    methods::replace(class, name?, imp?, types)
 }
 
 /// The method's selector, which has its types.

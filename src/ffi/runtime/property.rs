@@ -2,10 +2,12 @@
 
 use crate::class::property::attributes::{self, Attribute};
 use crate::class::property::{self, Definition};
+use crate::class::protocol::properties;
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
+use crate::object::Name;
 use crate::sys::report::report;
-use std::ffi::{CStr, c_char, c_uint};
+use std::ffi::{c_char, c_uint};
 use std::ptr::{null, null_mut};
 
 /// Copies the description of a property. Absent if it has no name, or after a report.
@@ -24,8 +26,7 @@ pub(super) unsafe fn definition(
     // SAFETY: the caller's promise.
     let attribute = |i| unsafe {
         let objc_property_attribute_t { name, value } = list.add(i).read();
-        let value = text(value).map_or(&[][..], CStr::to_bytes);
-        Some(Attribute { name: text(name)?.to_bytes(), value })
+        Some(Attribute { name: text(name)?.to_bytes(), value: text(value)?.to_bytes() })
     };
     let composed = attributes::compose(&(0..count).filter_map(attribute).collect::<Vec<_>>());
     if composed.is_none() {
@@ -37,27 +38,27 @@ pub(super) unsafe fn definition(
     Some(Definition::new(name, composed?))
 }
 
-/// The property of this name in the class or a superclass, or NULL. A metaclass has the class
-/// properties.
+/// The property of this name in the class, a superclass or a protocol that they adopt, or NULL. A
+/// metaclass has the class properties.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_getProperty(cls: Class, name: *const c_char) -> objc_property_t {
     // SAFETY: the program passes null or a string.
-    property::find(cls?, unsafe { text(name) }?)
+    properties::find(cls?, unsafe { Name::from_ptr(name) }?)
 }
 
-/// The properties of the class itself and its categories, ending with NULL, for the caller to free().
+/// The properties of the class itself, its categories and the protocols that they adopt, ending with
+/// NULL, for the caller to free().
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_copyPropertyList(
     cls: Class,
     count: *mut c_uint,
 ) -> *mut objc_property_t {
-    let own: Vec<_> = cls.into_iter().flat_map(property::own).map(Some).collect();
     // SAFETY: the program passes null or a variable.
-    unsafe { out::list(&own, count) }
+    unsafe { out::list(&cls.map(properties::list).unwrap_or_default(), count) }.cast()
 }
 
 /// Declares a property, and copies the strings. It adds no accessors. NO if the class has a
-/// property of its own with that name.
+/// property of its own with that name. An attribute whose value is NULL is left out: give a flag "".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_addProperty(
     cls: Class,

@@ -3,6 +3,7 @@
 use crate::class::protocol::{Description, Kind, Protocol as Handle, adoption, registry};
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
+use crate::object::Name;
 use crate::startup;
 use std::ffi::{CStr, c_char, c_uint};
 use std::ptr::{null, null_mut};
@@ -126,7 +127,8 @@ pub unsafe extern "C" fn protocol_getProperty(
 ) -> objc_property_t {
     // SAFETY: the program passes null or a protocol, and null or a string.
     unsafe {
-        Handle::from_ptr(protocol)?.find_property(text(name)?, kind(is_required, is_instance))
+        Handle::from_ptr(protocol)?
+            .find_property(Name::from_ptr(name)?, kind(is_required, is_instance))
     }
 }
 

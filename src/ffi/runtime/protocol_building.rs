@@ -49,7 +49,7 @@ pub unsafe extern "C" fn protocol_addMethodDescription(
     });
 }
 
-/// Makes a protocol under construction adopt another.
+/// Makes a protocol under construction adopt another, which must be registered.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn protocol_addProtocol(protocol: *mut Protocol, addition: *mut Protocol) {
     attempt("protocol_addProtocol", || {

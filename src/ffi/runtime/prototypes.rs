@@ -1,6 +1,8 @@
 //! GNUstep's methods of a single object.
 
+use super::method::replace_or_add;
 use crate::class::methods;
+use crate::dispatch::lookup::_objc_msgForward;
 use crate::ffi::text;
 use crate::ffi::types::*;
 use crate::language::prototypes;
@@ -15,10 +17,10 @@ pub unsafe extern "C" fn object_addMethod_np(
     imp: IMP,
     types: *const c_char,
 ) -> BOOL {
-    let (Some(selector), Some(imp)) = (selector, imp) else { return 0 };
+    let Some(selector) = selector else { return 0 };
     let Some(class) = prototypes::private_class(object) else { return 0 };
     // SAFETY: the program passes null or a string.
-    methods::add(class, selector, imp, unsafe { text(types) }).into()
+    methods::add(class, selector, imp.unwrap_or(_objc_msgForward), unsafe { text(types) }).into()
 }
 
 /// Changes the object's own method and returns its old code, or else adds one and returns NULL.
@@ -29,9 +31,9 @@ pub unsafe extern "C" fn object_replaceMethod_np(
     imp: IMP,
     types: *const c_char,
 ) -> IMP {
-    let (selector, imp) = (selector?, imp?);
+    let class = selector.and_then(|_| prototypes::private_class(object))?;
     // SAFETY: the program passes null or a string.
-    methods::replace(prototypes::private_class(object)?, selector, imp, unsafe { text(types) })
+    replace_or_add(class, selector, imp, unsafe { text(types) })
 }
 
 /// A new instance of the object's class, with zeroed ivars, that keeps the object alive and

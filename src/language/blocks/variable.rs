@@ -16,9 +16,10 @@ use std::sync::atomic::{AtomicPtr, AtomicUsize};
 /// Not the bit that other runtimes use, so that their cells are never taken for ours.
 const ON_HEAP: u32 = 1 << 22;
 
-/// The values of a stack cell's `state`. Any other is the thread that is moving the variable.
+/// A stack cell's `state` once its variable has moved. While it is moving, the other bits name the
+/// thread that moves it. Before that it is whatever the compiler put there, such as 0 or 1.
+const MOVED: usize = 1 << 63;
 const ON_STACK: usize = 0;
-const MOVED: usize = 1;
 
 #[repr(C)]
 struct Cell {
@@ -105,16 +106,16 @@ impl Variable {
     /// Decides which thread moves a stack cell's variable; the others wait until it has.
     #[inline(always)]
     fn claim_move(self) -> bool {
-        let (state, this_thread) = (&self.cell().state, arch::thread_pointer());
+        let (state, this_thread) = (&self.cell().state, MOVED | arch::thread_pointer());
         loop {
             // Acquire, here and below: pairs with the end of a `Move`.
             match state.load(Acquire) {
-                ON_STACK if thread::is_only_thread() => {
+                ..MOVED if thread::is_only_thread() => {
                     state.store(this_thread, Relaxed);
                     return true;
                 }
-                ON_STACK => {
-                    if state.compare_exchange(ON_STACK, this_thread, Acquire, Relaxed).is_ok() {
+                unclaimed @ ..MOVED => {
+                    if state.compare_exchange(unclaimed, this_thread, Acquire, Relaxed).is_ok() {
                         return true;
                     }
                 }

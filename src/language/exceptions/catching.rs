@@ -75,6 +75,15 @@ pub fn end() {
     }
 }
 
+/// The exception of the innermost handler, unless that is the C++ library's to know.
+pub(super) fn innermost() -> Option<Exception> {
+    handlers().find_map(|handler| match *handler {
+        Handler::Native(exception) | Handler::Foreign { exception, .. } => Some(Some(exception)),
+        Handler::Cxx(_) => Some(None),
+        Handler::Boxed(_) | Handler::Idle => None,
+    })?
+}
+
 /// Tells the handler that keeps `wanted`, if one does, whether it is in flight again.
 pub fn set_in_flight(wanted: Exception, value: bool) -> Option<()> {
     handlers().find_map(|handler| match handler {

@@ -6,7 +6,13 @@ use crate::object::Id;
 
 /// `value` is an object, except for `@throw;` in `@catch (...)`: clang then passes whatever
 /// entering the handler returned, which for another language's exception is a token.
+#[inline(always)]
 pub fn throw(value: Id) -> ! {
+    raise(carrier_unless_rethrown(value))
+}
+
+#[inline(never)]
+fn carrier_unless_rethrown(value: Id) -> Exception {
     if let Some(exception) = catching::foreign_exception_for(value.as_ptr()) {
         rethrow_foreign(exception);
     }
@@ -17,26 +23,34 @@ pub fn throw(value: Id) -> ! {
         rethrow_caught_in_cxx(library, exception);
     }
     boxing::rethrow_contents(value);
-    throw_object(value)
+    carrier(value)
 }
 
-fn throw_object(object: Id) -> ! {
-    let exception = match cxx::library() {
+#[inline(never)]
+fn carrier(object: Id) -> Exception {
+    match cxx::library() {
         Some(library) => cxx::Thrown::carry(library, object).exception(),
         None => native::carry(object),
-    };
+    }
+}
+
+/// The unwinder works through each frame twice, and each register that it has saved. So the export
+/// itself makes this call, with everything else done before.
+#[inline(always)]
+fn raise(new_carrier: Exception) -> ! {
     // SAFETY: the carrier is new, and ours.
-    unsafe { exception.raise() };
-    uncaught::stop(exception)
+    unsafe { new_carrier.raise() };
+    uncaught::stop(new_carrier)
 }
 
 /// Ends an Objective-C `@finally` that `exception` entered.
 ///
 /// # Safety
 /// The innermost running handler must be for `exception`.
+#[inline(always)]
 pub unsafe fn rethrow(exception: Exception) -> ! {
     match (Contents::of(exception), cxx::library()) {
-        (Contents::Object(object), _) => throw_object(object),
+        (Contents::Object(object), _) => raise(carrier(object)),
         (Contents::Cxx, Some(library)) => rethrow_caught_in_cxx(library, exception),
         _ => rethrow_foreign(exception),
     }
@@ -52,7 +66,7 @@ fn rethrow_foreign(exception: Exception) -> ! {
 /// Throws `exception`, which is what `library.caught()` gives, again.
 pub(super) fn rethrow_caught_in_cxx(library: &cxx::Library, exception: Exception) -> ! {
     match Contents::of(exception) {
-        Contents::Object(object) => throw_object(object),
+        Contents::Object(object) => raise(carrier(object)),
         Contents::Cxx => library.rethrow(),
         Contents::Foreign => {
             // libc++abi's own rethrow would turn a forced unwind into an ordinary exception.

@@ -16,6 +16,7 @@ pub static HANDLER: Hook<Handler> = Hook::new(None);
 
 /// Ends the process, because the unwinder gave `exception` back.
 #[cold]
+#[inline(never)]
 pub(super) fn stop(exception: Exception) -> ! {
     /// The program's handler may end just its thread, and the object must not leak then.
     struct Handling;
@@ -36,6 +37,17 @@ pub(super) extern "C-unwind" fn terminate() -> ! {
         Some(exception) => report(exception),
         None => fatal!("terminating: C++ code could not pass on an Objective-C exception"),
     }
+}
+
+/// `objc_terminate`. An object that is being handled counts as uncaught. Anything else is left to
+/// the C++ library, if there is one.
+pub fn give_up() -> ! {
+    let handled = catching::innermost().or_else(|| cxx::library()?.caught());
+    if let Some(exception) = handled.filter(|&it| matches!(Contents::of(it), Contents::Object(_))) {
+        report(exception)
+    }
+    cxx::library().inspect(|library| library.terminate());
+    fatal!("terminating: objc_terminate was called, with no object being handled")
 }
 
 fn report(exception: Exception) -> ! {

@@ -110,6 +110,7 @@ impl Exception {
     ///
     /// # Safety
     /// The caller must own the exception, and gives it up unless this returns.
+    #[inline(always)]
     pub unsafe fn raise(self) {
         // SAFETY: the caller's promise.
         unsafe { _Unwind_RaiseException(self) }

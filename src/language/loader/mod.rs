@@ -3,10 +3,12 @@
 //! Images may come in any order. A category waits for a class of its name. A class's `+load` waits
 //! for its superclass's, and a category's for its class's.
 
+pub mod by_name;
 pub(super) mod files;
 pub mod foreign;
 pub mod images;
 pub mod sections;
+mod twins;
 
 use super::{blocks, exceptions};
 use crate::class::method_list::Method;
@@ -20,19 +22,14 @@ use crate::sys::lock::Lock;
 use crate::sys::lock_rules::before_user_code;
 use crate::sys::report::report;
 use sections::{Category, ObjcSections};
-use std::ffi::{CStr, c_char};
+use std::ffi::CStr;
 
 type LoadCallback = unsafe extern "C-unwind" fn(Class, Option<&Category>);
 type LoadMethod = unsafe extern "C-unwind" fn(Class, Sel);
-type LookUpClass = unsafe extern "C-unwind" fn(*const c_char) -> Option<Class>;
 
 #[allow(non_upper_case_globals)]
 #[unsafe(no_mangle)]
 static _objc_load_callback: Hook<LoadCallback> = Hook::new(None);
-
-#[allow(non_upper_case_globals)]
-#[unsafe(no_mangle)]
-static _objc_lookup_class: Hook<LookUpClass> = Hook::new(None);
 
 pub static WAITING: Lock<Waiting> =
     Lock::new(Waiting { categories: Vec::new(), loads: Vec::new() });
@@ -59,7 +56,7 @@ pub fn load(image: &'static ObjcSections, before_load_methods: fn(usize)) {
     if version != 0 {
         foreign::stop(&files::name_of_file_at(address), "an unknown version of the gnustep");
     }
-    files::pin(address);
+    let handle = files::pin(address);
     blocks::other_runtime::redirect_new_images();
     exceptions::cxx::look_for_library(address);
     selectors::register_all(image.selectors.entries());
@@ -78,7 +75,15 @@ pub fn load(image: &'static ObjcSections, before_load_methods: fn(usize)) {
             class.add_flags(ClassFlags::PERMANENT_INSTANCES);
         }
     }
-    loads.extend(attach_categories(image.categories.entries(), registry::look_up));
+    let mut by_name = Vec::new();
+    for category in image.categories.entries() {
+        let Some(name) = category.class_name() else { continue };
+        match twins::chosen_by(image, handle, name) {
+            Some(class) => loads.push(attach_category(category, class)),
+            None => by_name.push(category),
+        }
+    }
+    loads.extend(attach_categories(&by_name, registry::look_up));
     before_load_methods(address);
     run(loads);
 }
@@ -95,17 +100,11 @@ pub fn register_pair(class: Class) {
     }
 }
 
-/// The class with this name or alias, which the program's hook may supply.
-pub fn find_class(name: &CStr) -> Option<Class> {
-    // SAFETY: the hook has this signature.
-    let ask_hook = || unsafe { _objc_lookup_class.get()?(name.as_ptr()) };
-    registry::look_up(name).or_else(|| registry::look_up_alias(name)).or_else(ask_hook)
-}
-
 fn enter_class(class: Class) -> Load {
     if let Err(holder) = registry::register(class)
         && !redefinition::replace(holder, class)
     {
+        holder.add_flags(ClassFlags::HAS_TWIN);
         report!(
             "class {class} is implemented in both {} and {}. Lookups by name find the first",
             files::name_of_file_at(holder.address()),
@@ -117,22 +116,21 @@ fn enter_class(class: Class) -> Load {
 
 /// Attaches each waiting or new category whose class `named` gives.
 fn attach_categories(
-    new: &'static [Category],
+    new: &[&'static Category],
     named: impl Fn(&CStr) -> Option<Class>,
 ) -> Vec<Load> {
     let mut loads = Vec::new();
     let mut waiting = WAITING.lock();
-    waiting.categories.extend(new.iter().filter(|category| category.class_name().is_some()));
+    waiting.categories.extend(new);
     waiting.categories.retain(|&category| {
         let Some(class) = category.class_name().and_then(&named) else { return true };
-        attach_category(category, class);
-        loads.push(Load { class, category: Some(category) });
+        loads.push(attach_category(category, class));
         false
     });
     loads
 }
 
-fn attach_category(category: &Category, class: Class) {
+fn attach_category(category: &'static Category, class: Class) -> Load {
     if let Some(list) = category.instance_methods {
         methods::attach(class, list);
     }
@@ -148,6 +146,7 @@ fn attach_category(category: &Category, class: Class) {
     if let Some(list) = category.class_properties {
         property::attach(class.metaclass(), list);
     }
+    Load { class, category: Some(category) }
 }
 
 /// Performs the loads that are ready, and any earlier ones that these make ready. No lock is held

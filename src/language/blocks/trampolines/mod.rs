@@ -11,7 +11,7 @@ mod code;
 
 use super::copying;
 use crate::object::Imp;
-use crate::object::block::{Block, BlockLayout, HAS_SIGNATURE, RETURNS_IN_MEMORY};
+use crate::object::block::{Block, BlockLayout};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::report::{fatal, report};
@@ -75,7 +75,8 @@ fn map_chunk() -> io::Result<impl Iterator<Item = Slot>> {
             return Err(error);
         }
         let start = chunk.expose_provenance();
-        Ok((start..start + half).step_by(code::SIZE).rev().map(Slot))
+        // `-fsanitize=function` reads the bytes before a function, so the first copy stays unused.
+        Ok((start + code::SIZE..start + half).step_by(code::SIZE).rev().map(Slot))
     }
 }
 
@@ -86,10 +87,7 @@ impl Trampolines {
         }
         let slot = self.free.pop().expect("a chunk has slots");
         slot.aim_at(block.as_ptr());
-        // Without a signature the bit dates from an older ABI, and means nothing.
-        const IN_MEMORY: u32 = HAS_SIGNATURE | RETURNS_IN_MEMORY;
-        let returns_in_memory = block.layout().flags & IN_MEMORY == IN_MEMORY;
-        let entry = slot.0 + if returns_in_memory { code::MEMORY_RETURN_ENTRY } else { 0 };
+        let entry = slot.0 + if block.returns_in_memory() { code::MEMORY_RETURN_ENTRY } else { 0 };
         self.blocks.insert(entry, block);
         Ok(entry)
     }

@@ -7,8 +7,9 @@
 use super::library::{Entries, Library, Vendor};
 use crate::language::exceptions::unwinder::Exception;
 use crate::language::loader::files;
+use crate::sys::image::Image;
 use once_cell::race::OnceBox;
-use std::ffi::c_void;
+use std::ffi::{CString, c_void};
 use std::num::NonZeroUsize;
 
 macro_rules! symbols {
@@ -38,6 +39,7 @@ symbols! {
     "__cxa_end_catch",
     "__cxa_rethrow",
     "_ZTVN10__cxxabiv117__class_type_infoE",
+    "_ZSt9terminatev",
 }
 
 /// The address of each name, or zero.
@@ -79,15 +81,25 @@ fn adopt_from(scope: *mut c_void) -> Option<&'static Library> {
     adopt(std::array::from_fn(find))
 }
 
+/// The path of the file that defines one of the names, which was found at `address`. In a program
+/// that is not position-independent, that may be the address of the program's own stub for it.
+fn home(index: usize, address: usize) -> Option<CString> {
+    let name = NAMES[index].trim_end_matches('\0');
+    let defines = |file: &Image| file.definition(name).is_some();
+    files::find(|file| file.contains(address) && (defines(file) || !file.mentions(name)))
+        .or_else(|| files::find(defines))
+}
+
 fn adopt(addresses: Addresses) -> Option<&'static Library> {
     let [llvm_only, entries @ ..] = addresses;
-    if entries.contains(&0) {
+    // A program with a static C++ library exports only what the runtime used when it was linked.
+    let [required @ .., _terminate] = entries;
+    if required.contains(&0) {
         return None;
     }
     Some(LIBRARY.get_or_init(|| {
         // With both libraries loaded, the one that came first supplies the entries.
-        let is_llvm = llvm_only != 0
-            && files::find(|file| file.contains(llvm_only) && file.contains(entries[0])).is_some();
+        let is_llvm = llvm_only != 0 && home(0, llvm_only) == home(1, entries[0]);
         let vendor = if is_llvm { Vendor::Llvm } else { Vendor::Gnu };
         // SAFETY: the addresses are those of the names above, in the order of the fields.
         let entries = unsafe { std::mem::transmute::<[usize; _], Entries>(entries) };

@@ -26,6 +26,7 @@ pub(super) struct Entries {
     end_catch: unsafe extern "C-unwind" fn(),
     rethrow: extern "C-unwind" fn() -> !,
     class_type_vtable: usize,
+    terminate: Option<extern "C-unwind" fn() -> !>,
 }
 
 /// `__cxa_eh_globals`, of which each thread has its own.
@@ -104,6 +105,11 @@ impl Library {
     pub unsafe fn end_catch(&self) {
         // SAFETY: the caller's promise.
         unsafe { (self.entries.end_catch)() }
+    }
+
+    /// `std::terminate`. It returns only if the library does not export that.
+    pub fn terminate(&self) {
+        self.entries.terminate.inspect(|terminate| terminate());
     }
 
     /// C++'s `throw;`.

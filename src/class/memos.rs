@@ -1,8 +1,8 @@
 //! What searches for methods have found, and which classes remember it.
 //!
-//! A class has one [`Answer`] for each name that it has been asked about. The answers for one name
+//! A class has one [`Memo`] for each name that it has been asked about. The memos for one name
 //! form a list, so a change to a method reaches exactly the classes that have cached its name. A
-//! send cache holds a name only while the class's answer for that name is current.
+//! send cache holds a name only while the class's memo for that name is current.
 
 use super::cache::{Cache, Pass, Room};
 use super::method_list::{Method, own_methods};
@@ -16,22 +16,22 @@ use std::sync::atomic::{AtomicPtr, AtomicUsize};
 /// A class with more methods than this gets an index when it is first searched.
 const MOST_TO_SCAN: usize = 12;
 
-/// What an answer holds in place of a method.
+/// What a memo holds in place of a method.
 const NO_METHOD: usize = 0;
 const RESOLVER_ADDED_NONE: usize = 1;
 
 /// It lasts as long as its class. The links are used under the gate, so they are relaxed.
-pub(super) struct Answer {
+pub(super) struct Memo {
     method: AtomicUsize,
     class: Class,
     next: AtomicPtr<()>,
-    /// The word that points to this answer.
+    /// The word that points to this memo.
     link: AtomicPtr<AtomicPtr<()>>,
 }
 
-impl Answer {
+impl Memo {
     /// # Safety
-    /// `address` must be a value of a class's cache of answers, and the class outlive the result.
+    /// `address` must be a value of a class's cache of memos, and the class outlive the result.
     #[inline(always)]
     unsafe fn at<'a>(address: usize) -> &'a Self {
         // SAFETY: the caller's promise.
@@ -60,13 +60,13 @@ impl Answer {
         self.class
     }
 
-    /// Makes the class search for `name`, which this answers, afresh.
+    /// Makes the class search for `name`, which this is for, afresh.
     pub fn flush(&self, pass: &Pass, name: SelectorKey) {
         send_cache(&self.class).flush(pass, name.bits());
-        caches(&self.class).inspect(|caches| caches.answers.cache().flush(pass, name.bits()));
+        caches(&self.class).inspect(|caches| caches.memos.cache().flush(pass, name.bits()));
     }
 
-    /// Makes the class's sends of `name`, which this answers, run `new` in place of `old`.
+    /// Makes the class's sends of `name`, which this is for, run `new` in place of `old`.
     pub fn redirect(&self, pass: &Pass, name: SelectorKey, old: Imp, new: Imp) {
         send_cache(&self.class).replace(pass, name.bits(), old as usize, new as usize);
     }
@@ -76,20 +76,20 @@ pub(super) fn name_key(method: Method) -> SelectorKey {
     selectors::key(method.selector()).name_only()
 }
 
-/// The class's answer for a name, unless that has been flushed. It takes no lock.
+/// The class's memo for a name, unless that has been flushed. It takes no lock.
 #[inline(always)]
-pub(super) fn current(class: &Class, name: SelectorKey) -> Option<&Answer> {
-    let address = caches(class)?.answers.cache().get(name.bits())?;
-    // SAFETY: it comes from the class's cache of answers.
-    Some(unsafe { Answer::at(address) })
+pub(super) fn current(class: &Class, name: SelectorKey) -> Option<&Memo> {
+    let address = caches(class)?.memos.cache().get(name.bits())?;
+    // SAFETY: it comes from the class's cache of memos.
+    Some(unsafe { Memo::at(address) })
 }
 
-/// Every class's answer for a name, current or not.
-pub(super) fn all(_: &Pass, name: SelectorKey) -> impl Iterator<Item = &Answer> {
-    // SAFETY: a link is null or an answer, and none is freed while the pass is borrowed.
-    let follow = |link: &AtomicPtr<()>| unsafe { link.load(Relaxed).cast::<Answer>().as_ref() };
-    let first = selectors::notes(name).and_then(|notes| follow(&notes.first_answer));
-    std::iter::successors(first, move |answer| follow(&answer.next))
+/// Every class's memo for a name, current or not.
+pub(super) fn all(_: &Pass, name: SelectorKey) -> impl Iterator<Item = &Memo> {
+    // SAFETY: a link is null or a memo, and none is freed while the pass is borrowed.
+    let follow = |link: &AtomicPtr<()>| unsafe { link.load(Relaxed).cast::<Memo>().as_ref() };
+    let first = selectors::notes(name).and_then(|notes| follow(&notes.first_memo));
+    std::iter::successors(first, move |memo| follow(&memo.next))
 }
 
 /// The search that needs no gate.
@@ -139,62 +139,62 @@ pub(super) fn add_to_index(pass: &mut Pass, class: Class, mut new: impl Iterator
     }
 }
 
-/// Makes `method` the class's current answer. Absent if there is no memory for that.
+/// Makes `method` the class's current memo. Absent if there is no memory for that.
 pub(super) fn remember(
     pass: &mut Pass,
     class: Class,
     name: SelectorKey,
     method: Option<Method>,
 ) -> Option<()> {
-    let cache = caches(&class)?.answers.cache();
+    let cache = caches(&class)?.memos.cache();
     let word = method.map_or(NO_METHOD, Method::address);
     if let Some(address) = cache.get_even_if_flushed(pass, name.bits()) {
-        // Release: pairs with `Answer::method`.
-        // SAFETY: it comes from the class's cache of answers.
-        unsafe { Answer::at(address) }.method.store(word, Release);
+        // Release: pairs with `Memo::method`.
+        // SAFETY: it comes from the class's cache of memos.
+        unsafe { Memo::at(address) }.method.store(word, Release);
         return cache.fill(pass, name.bits(), address, Room::Tight).then_some(());
     }
-    let head = &selectors::notes(name)?.first_answer;
-    let block = pass.take(size_of::<Answer>())?;
-    let answer = block.cast::<Answer>();
+    let head = &selectors::notes(name)?.first_memo;
+    let block = pass.take(size_of::<Memo>())?;
+    let memo = block.cast::<Memo>();
     let (next, link) = (head.load(Relaxed), std::ptr::from_ref(head).cast_mut());
-    // SAFETY: the block is ours and has room for an answer, and `next` is null or an answer.
+    // SAFETY: the block is ours and has room for a memo, and `next` is null or a memo.
     unsafe {
-        answer.write(Answer { method: word.into(), class, next: next.into(), link: link.into() });
-        if !cache.fill(pass, name.bits(), answer.expose_provenance().get(), Room::Tight) {
-            pass.give_back(block, size_of::<Answer>());
+        memo.write(Memo { method: word.into(), class, next: next.into(), link: link.into() });
+        if !cache.fill(pass, name.bits(), memo.expose_provenance().get(), Room::Tight) {
+            pass.give_back(block, size_of::<Memo>());
             return None;
         }
-        if let Some(next) = next.cast::<Answer>().as_ref() {
-            next.link.store(&raw mut (*answer.as_ptr()).next, Relaxed);
+        if let Some(next) = next.cast::<Memo>().as_ref() {
+            next.link.store(&raw mut (*memo.as_ptr()).next, Relaxed);
         }
     }
-    head.store(answer.as_ptr().cast(), Relaxed);
+    head.store(memo.as_ptr().cast(), Relaxed);
     Some(())
 }
 
 pub(super) fn flush_all(pass: &Pass, class: Class) {
     send_cache(&class).flush_all(pass);
-    caches(&class).inspect(|caches| caches.answers.cache().flush_all(pass));
+    caches(&class).inspect(|caches| caches.memos.cache().flush_all(pass));
 }
 
-/// Gives back the class's answers and tables.
+/// Gives back the class's memos and tables.
 ///
 /// # Safety
 /// Nothing may use the class again.
 pub(super) unsafe fn free_all(pass: &mut Pass, class: Class) {
-    let Some(Caches { answers, index, conformances, .. }) = caches(&class) else { return };
-    // SAFETY: the caller's promise. An answer's neighbours in its list are valid under the gate.
+    let Some(Caches { memos, index, conformances, .. }) = caches(&class) else { return };
+    // SAFETY: the caller's promise. A memo's neighbours in its list are valid under the gate.
     unsafe {
-        for address in answers.cache().values() {
-            let answer = Answer::at(address);
-            let (next, link) = (answer.next.load(Relaxed), answer.link.swap(null_mut(), Relaxed));
+        for address in memos.cache().values() {
+            let memo = Memo::at(address);
+            let (next, link) = (memo.next.load(Relaxed), memo.link.swap(null_mut(), Relaxed));
             (*link).store(next, Relaxed);
-            next.cast::<Answer>().as_ref().inspect(|next| next.link.store(link, Relaxed));
+            next.cast::<Memo>().as_ref().inspect(|next| next.link.store(link, Relaxed));
             let block = NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(address));
-            pass.give_back(block, size_of::<Answer>());
+            pass.give_back(block, size_of::<Memo>());
         }
-        for cache in [send_cache(&class), answers.cache(), index.cache(), conformances.cache()] {
+        for cache in [send_cache(&class), memos.cache(), index.cache(), conformances.cache()] {
             cache.free(pass);
         }
     }

@@ -1,0 +1,2 @@
+#define PLUGIN 1
+#include "own_copy.h"

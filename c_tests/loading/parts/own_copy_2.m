@@ -1,0 +1,2 @@
+#define PLUGIN 2
+#include "own_copy.h"
