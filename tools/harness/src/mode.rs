@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 pub const DEFAULT_ABI: &str = "2.0";
 
 #[rustfmt::skip]
-pub const LABELS: [&str; 14] = [
+pub const LABELS: [&str; 15] = [
     "default", "O0", "O2", "shared", "static", "packed-isa", "raw-isa",
     "x86_64", "aarch64", "qemu", "asan", "tsan", "valgrind", "checked", "debug",
 ];
