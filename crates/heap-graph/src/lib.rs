@@ -8,6 +8,7 @@ mod builder;
 mod dominators;
 mod graph;
 mod grouped;
+pub mod leaks;
 mod model;
 mod names;
 #[cfg(feature = "queries")]

@@ -1,0 +1,223 @@
+use super::world::{World, text};
+use crate::leaks::{Holding, MAPPED, Registration, Registry};
+use crate::{NodeId, Ownership, RootKind};
+
+const NONE: [&str; 0] = [];
+
+/// A parent that has one reference, taken at `retain`, and whose child points back to it.
+fn family(retain: &str) -> (World, NodeId) {
+    let mut world = World::default();
+    let (parent, child) = (world.object("Node", &[retain]), world.object("Node", &["main"]));
+    world.own(parent, "_child", child);
+    world.point(child, "_parent", parent);
+    (world, parent)
+}
+
+fn rooted_family(retain: &str, kind: RootKind) -> Vec<String> {
+    let (mut world, parent) = family(retain);
+    world.root(kind, parent);
+    world.verdicts()
+}
+
+#[test]
+fn a_back_pointer_closes_a_cycle_only_if_its_holder_retained() {
+    assert_eq!(family("-[Node keep:]").0.verdicts(), ["cycle Node_child Node_parent x1"]);
+    assert_eq!(family("main").0.verdicts(), ["lost Node at main x1 holding 1"]);
+    assert_eq!(family("-[Other keep:]").0.verdicts(), ["lost Node at -[Other keep:] x1 holding 1"]);
+}
+
+#[test]
+fn a_root_wins_a_retain_that_may_have_been_made_for_it() {
+    assert_eq!(rooted_family("-[Node makeCurrent:]", RootKind::Global), NONE);
+    assert_eq!(rooted_family("-[Node keepRunning]", RootKind::Stack), NONE);
+    assert_eq!(rooted_family("-[Node keep:]", RootKind::ThreadLocal), NONE);
+}
+
+#[test]
+fn a_stale_root_hides_no_cycle() {
+    for kind in [RootKind::Global, RootKind::Stack] {
+        assert_eq!(rooted_family("-[Node keep:]", kind), ["cycle Node_child Node_parent x1"]);
+    }
+}
+
+#[test]
+fn a_pointer_that_never_owns_excuses_nothing() {
+    for (class, ivar, ownership) in [
+        ("View", "_x", Ownership::Never),
+        ("View", "_delegate", Ownership::Unknown),
+        ("NSView", "_x", Ownership::Unknown),
+    ] {
+        let mut world = World::default();
+        let (holder, lost) = (world.object(class, &["main"]), world.object("Lost", &["main"]));
+        world.root(RootKind::Global, holder);
+        world.declare(holder, ivar, lost, ownership);
+        assert_eq!(world.verdicts(), ["lost Lost at main x1 holding 0"]);
+    }
+}
+
+#[test]
+fn memory_that_a_root_leads_to_may_own() {
+    for name in ["malloc", MAPPED] {
+        let mut world = World::default();
+        let (kept, table) = (world.object("Kept", &["main"]), world.memory(name));
+        world.root(RootKind::Global, table);
+        world.buffer(table, "", kept);
+        assert_eq!(world.verdicts(), NONE);
+    }
+}
+
+#[test]
+fn a_table_owns_only_what_it_retained() {
+    for (retain, verdict) in [
+        ("NSMapInsert < main", "cycle Owner_table NSMapTable_storage x1"),
+        ("main", "lost Owner at main x1 holding 1"),
+    ] {
+        let mut world = World::default();
+        let (owner, table) =
+            (world.object("Owner", &[retain]), world.object("NSMapTable", &["main"]));
+        world.own(owner, "_table", table);
+        let buffer = world.buffer(table, "_storage", owner);
+        // A stale pointer to the buffer.
+        world.root(RootKind::Global, buffer);
+        assert_eq!(world.verdicts(), [verdict]);
+    }
+}
+
+#[test]
+fn a_member_owns_unless_a_root_shares_it() {
+    for is_shared in [false, true] {
+        let mut world = World::default();
+        let owner = world.object("Owner", &["fill"]);
+        let buffer = world.buffer(owner, "_vector", owner);
+        is_shared.then(|| world.root(RootKind::Global, buffer));
+        assert_eq!(world.verdicts(), ["cycle Owner_vector x1"][..usize::from(!is_shared)]);
+    }
+}
+
+#[test]
+fn a_list_linked_both_ways_is_no_cycle() {
+    let mut world = World::default();
+    let mut last = world.object("Link", &["main"]);
+    for _ in 0..5 {
+        let link = world.object("Link", &["-[Link append:]"]);
+        world.point(last, "_next", link);
+        world.point(link, "_previous", last);
+        last = link;
+    }
+    assert_eq!(world.verdicts(), ["lost Link at main x1 holding 5"]);
+}
+
+#[test]
+fn a_cycle_with_a_reference_too_many_is_in_doubt() {
+    let mut world = World::default();
+    let node = world.object("Node", &["-[Node keep:]", "extra"]);
+    world.point(node, "_kept", node);
+    assert_eq!(
+        world.verdicts(),
+        ["doubtful cycle Node_kept x1", "lost Node at extra x1 holding 0"]
+    );
+}
+
+#[test]
+fn each_different_way_round_a_tangle_is_found_once() {
+    let mut world = World::default();
+    let hub = world.object("Hub", &["main"; 3]);
+    let [first, second, far] =
+        ["Spoke", "Spoke", "Far"].map(|class| world.object(class, &["main"]));
+    for spoke in [first, second] {
+        world.own(hub, "_a", spoke);
+        world.own(spoke, "_b", hub);
+    }
+    world.own(second, "_c", far);
+    world.own(far, "_d", hub);
+    assert_eq!(world.verdicts(), ["cycle Hub_a Spoke_b x1", "cycle Hub_a Spoke_c Far_d x1"]);
+}
+
+#[test]
+fn a_long_ring_needs_no_stack() {
+    const LENGTH: u32 = 100_000;
+    let mut world = World::default();
+    (0..LENGTH).for_each(|_| _ = world.object("Link", &["main"]));
+    (0..LENGTH).for_each(|link| world.own(NodeId(link), "_next", NodeId((link + 1) % LENGTH)));
+    assert_eq!(world.verdicts(), [format!("cycle Link_next*{LENGTH} x1")]);
+}
+
+#[test]
+fn a_library_answers_for_its_leaks_only_when_they_repeat() {
+    for (retain, times, is_told) in [
+        ("-[NSFont setUp] < main", 1, false),
+        ("-[NSFont setUp] < main", 50, true),
+        ("-[NSFont initialize] < main", 50, false),
+        ("-[NSString copy] < main", 1, true),
+        ("keepRunning", 1, false),
+        ("keepRunning", 2, true),
+    ] {
+        let mut world = World::default();
+        (0..times).for_each(|_| _ = world.object("NSString", &[retain]));
+        assert_eq!(world.verdicts().len(), usize::from(is_told), "{retain}, {times} times");
+    }
+}
+
+#[test]
+fn a_child_answers_only_for_what_it_has_a_part_in() {
+    for (first_own, cycles) in [(1, 1), (2, 0)] {
+        let (mut world, _) = family("-[Node keep:]");
+        world.first_own = first_own;
+        assert_eq!(world.verdicts().len(), cycles);
+    }
+    let (mut world, _) = family("main");
+    world.first_own = 1;
+    assert_eq!(world.verdicts(), NONE);
+}
+
+#[test]
+fn only_an_object_that_points_to_its_timer_is_abandoned_to_it() {
+    for (points_back, is_wanted) in [(true, false), (false, false), (true, true)] {
+        let mut world = World::default();
+        let pager = world
+            .object("Pager", &["-[NSTimer initWithTarget:]", "main"][..1 + usize::from(is_wanted)]);
+        let timer = world.object("NSTimer", &["-[NSRunLoop addTimer:]"]);
+        let run_loop = world.object("NSRunLoop", &["main"]);
+        world.root(RootKind::Global, run_loop);
+        world.buffer(run_loop, "_storage", timer);
+        world.point(timer, "_target", pager);
+        points_back.then(|| world.declare(pager, "_timer", timer, Ownership::Never));
+        is_wanted.then(|| world.root(RootKind::Global, pager));
+        let stack = world.stack("start");
+        world.registrations.push(Registration { node: timer, registry: Registry::Timer, stack });
+        let expected = ["abandoned Pager_timer NSTimer_target x1"];
+        assert_eq!(world.verdicts(), expected[..usize::from(points_back && !is_wanted)]);
+    }
+}
+
+#[test]
+fn a_source_is_found_through_its_plain_memory() {
+    let mut world = World::default();
+    let (owner, handler) = (world.object("Owner", &["helper"]), world.object("block", &["main"]));
+    world.own(handler, "", owner);
+    let source = world.memory("malloc");
+    world.point(owner, "_storage", source);
+    let handlers = world.buffer(source, "", handler);
+    world.root(RootKind::Global, handlers);
+    let stack = world.stack("start");
+    world.registrations.push(Registration {
+        node: handler,
+        registry: Registry::DispatchSource,
+        stack,
+    });
+    assert_eq!(world.verdicts(), ["abandoned Owner_storage block x1"]);
+}
+
+#[test]
+fn an_object_is_explained_by_a_lasting_root_before_a_stack() {
+    let mut world = World::default();
+    let (holder, object) = (world.object("Holder", &["main"]), world.object("Held", &["a", "b"]));
+    world.root(RootKind::Stack, object);
+    world.root(RootKind::Global, holder);
+    world.own(holder, "_held", object);
+    world.search(|search, _| {
+        let Holding::Root(path) = search.explain(object) else { panic!("a root holds it") };
+        assert_eq!(text(search.graph(), &path), "root Holder_held");
+        assert_eq!(search.pointers_to(object).len(), 2);
+    });
+}
