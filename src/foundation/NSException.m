@@ -1,6 +1,7 @@
+#include <Foundation/Foundation.h>
+
 #include "../base/Support.h"
 
-#include <Foundation/NSException.h>
 #include <objc/objc-exception.h>
 
 NSExceptionName const NSGenericException = @"NSGenericException";
@@ -39,14 +40,14 @@ static void raise_for_mutation(id collection) {
     if (!(self = [super init])) return nil;
     _name = [name copy];
     _reason = [reason copy];
-    _userInfo = [(id)userInfo copy];
+    _userInfo = [userInfo copy];
     return self;
 }
 
 - (void)dealloc {
     [_name release];
     [_reason release];
-    [(id)_userInfo release];
+    [_userInfo release];
     [super dealloc];
 }
 

@@ -3,9 +3,17 @@
 #ifndef ARCRT_FOUNDATION_FOUNDATION_H
 #define ARCRT_FOUNDATION_FOUNDATION_H
 
+#include "NSArray.h"
+#include "NSDictionary.h"
+#include "NSEnumerator.h"
+#include "NSError.h"
 #include "NSException.h"
+#include "NSNull.h"
 #include "NSObjCRuntime.h"
 #include "NSRange.h"
+#include "NSSet.h"
+#include "NSString.h"
+#include "NSValue.h"
 
 // Programs expect these to come with Foundation.
 #include "../../Block.h"

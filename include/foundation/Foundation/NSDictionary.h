@@ -1,0 +1,69 @@
+// Collections that find objects by key.
+#ifndef ARCRT_FOUNDATION_NSDICTIONARY_H
+#define ARCRT_FOUNDATION_NSDICTIONARY_H
+
+#include "NSArray.h"
+
+#ifdef __OBJC__
+NS_ASSUME_NONNULL_BEGIN
+
+/// Objects under keys, which it copies and compares by `hash` and `isEqual:`. A subclass may supply
+/// its own contents by overriding `count`, `objectForKey:` and `keyEnumerator`.
+@interface NSDictionary<__covariant KeyType, __covariant ObjectType>
+    : NSObject <NSCopying, NSMutableCopying, NSFastEnumeration>
++ (instancetype)dictionary;
++ (instancetype)dictionaryWithObject:(ObjectType)object forKey:(KeyType<NSCopying>)key;
++ (instancetype)dictionaryWithObjectsAndKeys:(nullable id)first, ... NS_REQUIRES_NIL_TERMINATION;
++ (instancetype)dictionaryWithObjects:(NSArray<ObjectType> *)objects forKeys:(NSArray<KeyType> *)keys;
++ (instancetype)dictionaryWithObjects:(const ObjectType _Nonnull[_Nullable])objects
+                              forKeys:(const KeyType<NSCopying> _Nonnull[_Nullable])keys
+                                count:(NSUInteger)count;
++ (instancetype)dictionaryWithDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other;
+- (instancetype)initWithObjectsAndKeys:(nullable id)first, ... NS_REQUIRES_NIL_TERMINATION;
+- (instancetype)initWithObjects:(NSArray<ObjectType> *)objects forKeys:(NSArray<KeyType> *)keys;
+- (instancetype)initWithObjects:(const ObjectType _Nonnull[_Nullable])objects
+                        forKeys:(const KeyType<NSCopying> _Nonnull[_Nullable])keys
+                          count:(NSUInteger)count;
+- (instancetype)initWithDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other;
+/// With `copiesItems`, holds the result of each value's `copyWithZone:`.
+- (instancetype)initWithDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other
+                         copyItems:(BOOL)copiesItems;
+
+@property(readonly) NSUInteger count;
+- (nullable ObjectType)objectForKey:(nullable KeyType)key;
+- (nullable ObjectType)objectForKeyedSubscript:(nullable KeyType)key;
+/// The same as `objectForKey:`.
+- (nullable ObjectType)valueForKey:(NSString *)key;
+- (NSArray<ObjectType> *)objectsForKeys:(NSArray<KeyType> *)keys notFoundMarker:(ObjectType)marker;
+@property(readonly, copy) NSArray<KeyType> *allKeys;
+@property(readonly, copy) NSArray<ObjectType> *allValues;
+- (NSArray<KeyType> *)allKeysForObject:(ObjectType)object;
+- (NSArray<KeyType> *)keysSortedByValueUsingSelector:(SEL)selector;
+- (NSArray<KeyType> *)keysSortedByValueUsingComparator:(NSComparator)comparator;
+- (BOOL)isEqualToDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other;
+
+- (NSEnumerator<KeyType> *)keyEnumerator;
+- (NSEnumerator<ObjectType> *)objectEnumerator;
+- (void)enumerateKeysAndObjectsUsingBlock:(void (^)(KeyType key, ObjectType object, BOOL *stop))block;
+@end
+
+/// A subclass with contents of its own also overrides the first two methods.
+@interface NSMutableDictionary<KeyType, ObjectType> : NSDictionary<KeyType, ObjectType>
+- (void)setObject:(ObjectType)object forKey:(KeyType<NSCopying>)key;
+- (void)removeObjectForKey:(KeyType)key;
+
++ (instancetype)dictionaryWithCapacity:(NSUInteger)capacity;
+- (instancetype)initWithCapacity:(NSUInteger)capacity;
+
+/// With these two, a nil object removes the key.
+- (void)setObject:(nullable ObjectType)object forKeyedSubscript:(KeyType<NSCopying>)key;
+- (void)setValue:(nullable ObjectType)object forKey:(NSString *)key;
+- (void)addEntriesFromDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other;
+- (void)setDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other;
+- (void)removeObjectsForKeys:(nullable NSArray<KeyType> *)keys;
+- (void)removeAllObjects;
+@end
+
+NS_ASSUME_NONNULL_END
+#endif
+#endif

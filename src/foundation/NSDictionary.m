@@ -1,0 +1,266 @@
+#include "Arrays.h"
+#include "Dictionaries.h"
+
+static Class dictionary_class, mutable_dictionary_class;
+
+@implementation NSDictionary
+
++ (void)initialize {
+    if (self != [NSDictionary class]) return;
+    dictionary_class = self;
+    // By name, since a message would wait for a thread that is initialising the subclass.
+    mutable_dictionary_class = (Class)objc_getRequiredClass("NSMutableDictionary");
+}
+
+- (void)dealloc {
+    table_clear(&_table);
+    [super dealloc];
+}
+
+#pragma mark Making
+
+/// Sends nothing, so that a subclass's initialisers can call any of those here.
+static bool set_up(NSDictionary *self) {
+    Class class = object_getClass(self);
+    return self->_isPlain = class == dictionary_class || class == mutable_dictionary_class;
+}
+
+static id initialize_from_lists(NSDictionary *self, SEL _cmd, const List *objects, const List *keys) {
+    if (objects->count != keys->count) {
+        FAIL_TO_INITIALIZE("there are %zu objects but %zu keys", objects->count, keys->count);
+    }
+    return [self initWithObjects:list_objects(objects) forKeys:list_objects(keys) count:keys->count];
+}
+
+static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs) {
+    LOCAL_LIST(objects);
+    LOCAL_LIST(keys);
+    for (size_t i = 0; i < pairs->count; i++) {
+        list_append(i % 2 ? &keys : &objects, list_objects(pairs)[i]);
+    }
+    return initialize_from_lists(self, _cmd, &objects, &keys);
+}
+
+- (instancetype)init {
+    set_up(self);
+    return self;
+}
+
+- (instancetype)initWithObjects:(const id[])objects
+                        forKeys:(const id<NSCopying>[])keys
+                          count:(NSUInteger)count {
+    if (count > 0 && !(objects && keys)) FAIL_TO_INITIALIZE("the objects or the keys are NULL");
+    for (NSUInteger index = 0; index < count; index++) {
+        if (!keys[index]) FAIL_TO_INITIALIZE("the key at index %lu is nil", index);
+        if (!objects[index]) FAIL_TO_INITIALIZE("the object at index %lu is nil", index);
+    }
+    if (set_up(self) || ![self isKindOfClass:mutable_dictionary_class]) {
+        table_reserve(&_table, count);
+        for (NSUInteger i = 0; i < count; i++) store_entry(self, _cmd, keys[i], objects[i]);
+    } else {
+        NSMutableDictionary *mutable = (NSMutableDictionary *)self;
+        for (NSUInteger i = 0; i < count; i++) [mutable setObject:objects[i] forKey:keys[i]];
+    }
+    return self;
+}
+
+- (instancetype)initWithObjects:(NSArray *)objects forKeys:(NSArray *)keys {
+    LOCAL_LIST(object_list);
+    LOCAL_LIST(key_list);
+    list_append_all(&object_list, objects);
+    list_append_all(&key_list, keys);
+    return initialize_from_lists(self, _cmd, &object_list, &key_list);
+}
+
+- (instancetype)initWithObjectsAndKeys:(id)first, ... {
+    LIST_OF_ARGUMENTS(pairs, first);
+    return initialize_from_pairs(self, _cmd, &pairs);
+}
+
+- (instancetype)initWithDictionary:(NSDictionary *)other {
+    return [self initWithDictionary:other copyItems:NO];
+}
+
+- (instancetype)initWithDictionary:(NSDictionary *)other copyItems:(BOOL)copiesItems {
+    if (!copiesItems && set_up(self) && [other isKindOfClass:dictionary_class] && other->_isPlain) {
+        table_copy(&_table, &other->_table);
+        return self;
+    }
+    LOCAL_LIST(objects);
+    LOCAL_LIST(keys);
+    for (id key in other) {
+        id object = [other objectForKey:key];
+        list_append_retained(&objects, copiesItems ? [object copyWithZone:NULL] : objc_retain(object));
+        list_append(&keys, key);
+    }
+    return initialize_from_lists(self, _cmd, &objects, &keys);
+}
+
++ (instancetype)dictionary {
+    return [[[self alloc] init] autorelease];
+}
+
++ (instancetype)dictionaryWithObject:(id)object forKey:(id<NSCopying>)key {
+    return [self dictionaryWithObjects:&object forKeys:&key count:1];
+}
+
++ (instancetype)dictionaryWithObjects:(const id[])objects
+                              forKeys:(const id<NSCopying>[])keys
+                                count:(NSUInteger)count {
+    return [[[self alloc] initWithObjects:objects forKeys:keys count:count] autorelease];
+}
+
++ (instancetype)dictionaryWithObjects:(NSArray *)objects forKeys:(NSArray *)keys {
+    return [[[self alloc] initWithObjects:objects forKeys:keys] autorelease];
+}
+
++ (instancetype)dictionaryWithObjectsAndKeys:(id)first, ... {
+    LIST_OF_ARGUMENTS(pairs, first);
+    return [initialize_from_pairs([self alloc], _cmd, &pairs) autorelease];
+}
+
++ (instancetype)dictionaryWithDictionary:(NSDictionary *)other {
+    return [[[self alloc] initWithDictionary:other] autorelease];
+}
+
+- (id)copyWithZone:(NSZone *)zone {
+    if (object_getClass(self) == dictionary_class) return [self retain];
+    return [[NSDictionary allocWithZone:zone] initWithDictionary:self];
+}
+
+- (id)mutableCopyWithZone:(NSZone *)zone {
+    return [[NSMutableDictionary allocWithZone:zone] initWithDictionary:self];
+}
+
+#pragma mark What a subclass may override
+
+- (NSUInteger)count {
+    return _table.count;
+}
+
+- (id)objectForKey:(id)key {
+    Entry *entry = table_find(&_table, key);
+    return entry ? entry->value : nil;
+}
+
+- (NSEnumerator *)keyEnumerator {
+    return table_key_enumerator(&_table, self);
+}
+
+#pragma mark Reading
+
+- (id)objectForKeyedSubscript:(id)key {
+    return [self objectForKey:key];
+}
+
+- (id)valueForKey:(NSString *)key {
+    return [self objectForKey:key];
+}
+
+- (NSArray *)allKeys {
+    LOCAL_LIST(keys);
+    list_append_all(&keys, self);
+    return array_from_list(&keys);
+}
+
+- (NSArray *)allValues {
+    LOCAL_LIST(values);
+    List *list = &values;
+    [self enumerateKeysAndObjectsUsingBlock:^(id key, id object, BOOL *stop) {
+        (void)key, (void)stop;
+        list_append(list, object);
+    }];
+    return array_from_list(list);
+}
+
+- (NSArray *)allKeysForObject:(id)wanted {
+    LOCAL_LIST(keys);
+    for (id key in self) {
+        if (objects_equal(wanted, [self objectForKey:key])) list_append(&keys, key);
+    }
+    return array_from_list(&keys);
+}
+
+- (NSArray *)objectsForKeys:(NSArray *)keys notFoundMarker:(id)marker {
+    REQUIRE_NONNULL(marker);
+    LOCAL_LIST(objects);
+    for (id key in keys) list_append(&objects, [self objectForKey:key] ?: marker);
+    return array_from_list(&objects);
+}
+
+- (NSArray *)keysSortedByValueUsingComparator:(NSComparator)comparator {
+    REQUIRE_NONNULL(comparator);
+    LOCAL_LIST(keys);
+    list_append_all(&keys, self);
+    list_sort(&keys, ^(id left, id right) {
+        return comparator([self objectForKey:left], [self objectForKey:right]);
+    });
+    return array_from_list(&keys);
+}
+
+- (NSArray *)keysSortedByValueUsingSelector:(SEL)selector {
+    REQUIRE_NONNULL(selector);
+    COMPARATOR_SENDING(comparator, selector);
+    return [self keysSortedByValueUsingComparator:comparator];
+}
+
+- (NSUInteger)hash {
+    return [self count];
+}
+
+- (BOOL)isEqual:(id)object {
+    return [self isEqualToDictionary:object];
+}
+
+- (BOOL)isEqualToDictionary:(NSDictionary *)other {
+    if (other == self) return YES;
+    if (![other isKindOfClass:dictionary_class] || [other count] != [self count]) return NO;
+    __block BOOL is_equal = YES;
+    [self enumerateKeysAndObjectsUsingBlock:^(id key, id object, BOOL *stop) {
+        id theirs = [other objectForKey:key];
+        is_equal = theirs && objects_equal(object, theirs);
+        *stop = !is_equal;
+    }];
+    return is_equal;
+}
+
+- (NSString *)description {
+    return describe_collection(self);
+}
+
+#pragma mark Enumerating
+
+- (NSUInteger)countByEnumeratingWithState:(NSFastEnumerationState *)state
+                                  objects:(id[])buffer
+                                    count:(NSUInteger)capacity {
+    if (_isPlain) return table_enumerate(&_table, state, buffer, capacity);
+    state->mutationsPtr = &_table.mutations;
+    return enumerate_by_selector(self, @selector(keyEnumerator), state, buffer, capacity);
+}
+
+- (NSEnumerator *)objectEnumerator {
+    NSEnumerator *keys = [self keyEnumerator];
+    return enumerator_with_block(^id {
+        id key = [keys nextObject];
+        return key ? [self objectForKey:key] : nil;
+    });
+}
+
+/// The block may replace values.
+- (void)enumerateKeysAndObjectsUsingBlock:(void (^)(id, id, BOOL *))block {
+    REQUIRE_NONNULL(block);
+    BOOL stop = NO;
+    if (_isPlain) {
+        for (size_t index = 0, count = _table.count; index < count && !stop; index++) {
+            require_unchanged(self, _table.count, count);
+            block(_table.entries[index].key, _table.entries[index].value, &stop);
+        }
+        return;
+    }
+    for (id key in self) {
+        block(key, [self objectForKey:key], &stop);
+        if (stop) break;
+    }
+}
+
+@end

@@ -1,0 +1,104 @@
+// The methods of strings that cut, extend and change case.
+#include "TextSearch.h"
+
+@implementation NSString (Editing)
+
+static NSString *substring(NSString *self, SEL _cmd, NSRange range) {
+    LOCAL_TEXT(text, self);
+    require_range(self, _cmd, range, "length", text.length);
+    return string_from_text(text_slice(text, range.location, range.length));
+}
+
+- (NSString *)substringWithRange:(NSRange)range {
+    return substring(self, _cmd, range);
+}
+
+- (NSString *)substringFromIndex:(NSUInteger)index {
+    NSUInteger length = [self length];
+    return substring(self, _cmd, NSMakeRange(index, length - MIN(index, length)));
+}
+
+- (NSString *)substringToIndex:(NSUInteger)index {
+    return substring(self, _cmd, NSMakeRange(0, index));
+}
+
+- (void)getCharacters:(unichar *)characters range:(NSRange)range {
+    LOCAL_TEXT(text, self);
+    require_range(self, _cmd, range, "length", text.length);
+    text_copy(text_slice(text, range.location, range.length), characters, true);
+}
+
+- (NSString *)stringByAppendingFormat:(NSString *)format, ... {
+    REQUIRE_NONNULL(format);
+    va_list arguments;
+    va_start(arguments, format);
+    NSString *suffix = [[NSString alloc] initWithFormat:format arguments:arguments];
+    va_end(arguments);
+    return [self stringByAppendingString:[suffix autorelease]];
+}
+
+- (NSString *)stringByReplacingCharactersInRange:(NSRange)range withString:(NSString *)replacement {
+    REQUIRE_NONNULL(replacement);
+    LOCAL_TEXT(substitute, replacement);
+    LOCAL_BUFFER(result);
+    buffer_append_string(&result, self);
+    require_range(self, _cmd, range, "length", result.length);
+    buffer_replace(&result, range, substitute);
+    return string_from_text(buffer_text(&result));
+}
+
+- (NSString *)stringByPaddingToLength:(NSUInteger)length
+                           withString:(NSString *)padding
+                      startingAtIndex:(NSUInteger)index {
+    if (length <= [self length]) return [self substringToIndex:length];
+    REQUIRE_NONNULL(padding);
+    if (length > NSIntegerMax) FAIL("the length %lu is too large", length);
+    LOCAL_TEXT(pad, padding);
+    if (index >= pad.length) {
+        FAIL_RANGE("index %lu is beyond the padding's length %zu", index, pad.length);
+    }
+    LOCAL_BUFFER(result);
+    for (buffer_append_string(&result, self); result.length < length; index = 0) {
+        buffer_append(&result, text_slice(pad, index, MIN(pad.length - index, length - result.length)));
+    }
+    return string_from_text(buffer_text(&result));
+}
+
+/// Maps the first unit of each word with one function, and the others with another.
+static NSString *change_case(NSString *self, unichar (*first)(unichar), unichar (*other)(unichar)) {
+    LOCAL_TEXT(text, self);
+    LOCAL_BUFFER(result);
+    bool starts_word = true;
+    for (size_t i = 0; i < text.length; i++) {
+        unichar unit = text_at(text, i);
+        buffer_append_code_point(&result, (starts_word ? first : other)(unit));
+        starts_word = is_space(unit);
+    }
+    return string_from_text(buffer_text(&result));
+}
+
+- (NSString *)uppercaseString {
+    return change_case(self, upper_case, upper_case);
+}
+
+- (NSString *)lowercaseString {
+    return change_case(self, lower_case, lower_case);
+}
+
+- (NSString *)capitalizedString {
+    return change_case(self, upper_case, lower_case);
+}
+
+@end
+
+@implementation NSMutableString (Editing)
+
+- (void)insertString:(NSString *)string atIndex:(NSUInteger)index {
+    [self replaceCharactersInRange:NSMakeRange(index, 0) withString:string];
+}
+
+- (void)deleteCharactersInRange:(NSRange)range {
+    [self replaceCharactersInRange:range withString:@""];
+}
+
+@end
