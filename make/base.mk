@@ -22,7 +22,7 @@ define compile_library_source
 		"or 'make runtime' for the runtime alone." >&2; exit 1; }
 	@mkdir -p $(@D)
 	$(CLANG) $(CLANG_FLAGS) $(OBJC_ABI_FLAGS) $(if $(filter %.arc.m,$<),-fobjc-arc) $(WARNINGS) \
-		$(OBJCFLAGS) -fPIC -D_GNU_SOURCE= -Iinclude $1 -MMD -MP -c $< -o $@
+		$(OBJCFLAGS) -fPIC -fno-plt -D_GNU_SOURCE= -Iinclude $1 -MMD -MP -c $< -o $@
 endef
 
 define link_library

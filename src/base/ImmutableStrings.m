@@ -15,6 +15,8 @@ enum { LENGTH_BITS = 4, CHARACTER_BITS = 7, MAX_TAGGED_LENGTH = 8 };
   @public
     size_t _length;
     bool _isWide;
+    /// 0 until it is known.
+    _Atomic(uint32_t) _hash;
     /// Made on demand, for wide text only.
     _Atomic(char *) _utf8;
 }
@@ -88,6 +90,15 @@ const char *autoreleased_utf8(Text text) {
 - (Text)_textUsing:(Buffer *)scratch {
     (void)scratch;
     return (Text){object_getIndexedIvars(self), _length, _isWide};
+}
+
+- (NSUInteger)hash {
+    // Relaxed: every thread would store the same value, and it publishes nothing.
+    uint32_t hash = atomic_load_explicit(&_hash, memory_order_relaxed);
+    if (hash) return hash;
+    hash = text_hash([self _textUsing:NULL]);
+    atomic_store_explicit(&_hash, hash, memory_order_relaxed);
+    return hash;
 }
 
 - (const char *)UTF8String {

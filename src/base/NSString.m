@@ -144,7 +144,8 @@ unichar checked_unit(id self, SEL _cmd, Text text, NSUInteger index) {
 
 - (BOOL)isEqualToString:(NSString *)other {
     if (other == self) return YES;
-    if (![other isKindOfClass:string_class]) return NO;
+    bool is_same_form = object_getClass(other) == object_getClass(self);
+    if (!is_same_form && ![other isKindOfClass:string_class]) return NO;
     LOCAL_BUFFER(mine);
     LOCAL_BUFFER(theirs);
     return text_equal([self _textUsing:&mine], [other _textUsing:&theirs]);

@@ -3,6 +3,8 @@
 
 #include "Support.h"
 
+#include <stdlib.h>
+
 #pragma GCC visibility push(hidden)
 
 /// Units that someone else owns: ASCII bytes, or UTF-16 if wide. Wide text may be all ASCII too.
@@ -35,7 +37,7 @@ static inline Text text_slice(Text text, size_t start, size_t length) {
 
 bool text_is_ascii(Text text);
 bool text_equal(Text left, Text right);
-NSUInteger text_hash(Text text);
+uint32_t text_hash(Text text);
 
 /// Copies the units at the given width. Text may be narrowed only if it is ASCII.
 void text_copy(Text text, void *destination, bool as_wide);
@@ -55,7 +57,9 @@ typedef struct {
     bool is_on_heap;
 } Buffer;
 
-void buffer_free(Buffer *buffer);
+static inline void buffer_free(Buffer *buffer) {
+    if (buffer->is_on_heap) free(buffer->units);
+}
 
 /// Declares a buffer that stays off the heap while it is short, and is freed with its scope.
 #define LOCAL_BUFFER(name)                                                                         \

@@ -33,10 +33,10 @@ bool text_equal(Text left, Text right) {
 }
 
 /// FNV-1a over the units, so that the width does not matter.
-NSUInteger text_hash(Text text) {
+uint32_t text_hash(Text text) {
     uint64_t hash = 0xcbf29ce484222325;
     for (size_t i = 0; i < text.length; i++) hash = (hash ^ text_at(text, i)) * 0x100000001b3;
-    return hash ^ hash >> 32;
+    return (uint32_t)(hash ^ hash >> 32);
 }
 
 void text_copy(Text text, void *destination, bool as_wide) {
@@ -51,10 +51,6 @@ void text_copy(Text text, void *destination, bool as_wide) {
 }
 
 #pragma mark Buffers
-
-void buffer_free(Buffer *buffer) {
-    if (buffer->is_on_heap) free(buffer->units);
-}
 
 /// Makes room for `length` units, at least doubling so that appends take amortised constant time.
 static void reserve(Buffer *buffer, size_t length, bool as_wide) {

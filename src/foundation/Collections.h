@@ -7,9 +7,9 @@
 
 #pragma GCC visibility push(hidden)
 
-/// Releases an element of a collection that is dying. Deep in a nest it puts the release off until
-/// the stack has unwound, so that a nest of any depth can be freed.
-void release_element(id object);
+/// Releases the elements of a collection that is being emptied, and clears their slots. Deep in a
+/// nest it puts that off until the stack has unwound, so that a nest of any depth can be freed.
+void release_elements(id *slots, size_t count);
 
 /// An autoreleased enumerator that gives what `next` returns, which must stay nil once it is nil.
 NSEnumerator *enumerator_with_block(id (^next)(void));

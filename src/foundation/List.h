@@ -33,6 +33,18 @@ id *list_open_gap(List *list, size_t index, size_t count);
 /// Drops slots whose references the caller has taken.
 void list_close_gap(List *list, size_t index, size_t count);
 
+/// Removes an object, and gives the caller its reference.
+static inline id list_take(List *list, size_t index) {
+    id *slot = &list->slots[list->first + index], object = *slot;
+    if (index + 1 == list->count) {
+        *slot = nil;
+        list->count--;
+    } else {
+        list_close_gap(list, index, 1);
+    }
+    return object;
+}
+
 /// Moves the references in a range that is not empty to `index` in another list.
 void list_move(List *to, size_t index, List *from, NSRange range);
 

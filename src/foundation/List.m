@@ -13,11 +13,7 @@ void list_clear(List *list) {
     if (!old.slots) return;
     *list = (List){NULL, 0, 0, 0};
     __attribute__((cleanup(free_slots))) id *slots = old.slots;
-    for (size_t i = old.first; i < old.first + old.count; i++) {
-        id object = slots[i];
-        slots[i] = nil;
-        release_element(object);
-    }
+    release_elements(slots + old.first, old.count);
 }
 
 /// Moves a run of slots, and clears those that it leaves.
@@ -32,9 +28,11 @@ static void move_slots(id *to, id *from, size_t count) {
 /// that growing at either end takes amortised constant time.
 static void make_room(List *list, size_t extra, bool at_front) {
     size_t needed = list->count + extra;
-    if (list->capacity < needed + needed / 4) {
+    if (list->capacity == 0) {
         // Most arrays are filled once, and never grow.
-        size_t capacity = list->capacity ? needed + needed / 2 + 4 : needed;
+        *list = (List){base_reallocate(NULL, needed, sizeof(id)), .capacity = needed};
+    } else if (list->capacity < needed + needed / 8) {
+        size_t capacity = needed + needed / 4 + 8;
         list->slots = base_reallocate(list->slots, capacity, sizeof(id));
         clear_slots(list->slots + list->capacity, capacity - list->capacity);
         list->capacity = capacity;

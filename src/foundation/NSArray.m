@@ -125,10 +125,19 @@ static inline NSUInteger count_of(NSArray *array) {
     return array && array->_isPlain ? array->_list.count : [array count];
 }
 
+/// For a subclass it is empty, so that `object_in` always asks.
+static inline const List *list_if_plain(NSArray *array) {
+    static const List empty;
+    return array->_isPlain ? &array->_list : &empty;
+}
+
+static inline id object_in(NSArray *array, const List *list, NSUInteger index) {
+    bool is_listed = __builtin_expect(index < list->count, true);
+    return is_listed ? list->slots[list->first + index] : [array objectAtIndex:index];
+}
+
 static inline id object_at(NSArray *array, NSUInteger index) {
-    const List *list = &array->_list;
-    return array->_isPlain && index < list->count ? list->slots[list->first + index]
-                                                  : [array objectAtIndex:index];
+    return object_in(array, list_if_plain(array), index);
 }
 
 - (id)objectAtIndexedSubscript:(NSUInteger)index {
@@ -159,8 +168,14 @@ static inline id object_at(NSArray *array, NSUInteger index) {
 
 - (NSUInteger)indexOfObject:(id)object inRange:(NSRange)range {
     require_range(self, _cmd, range, "count", count_of(self));
-    for (NSUInteger index = range.location; object && index < NSMaxRange(range); index++) {
-        if (objects_equal(object, object_at(self, index))) return index;
+    if (!object) return NSNotFound;
+    SEL selector = @selector(isEqual:);
+    BOOL (*is_equal)(id, SEL, id) =
+        (void *)class_getMethodImplementation(object_getClass(object), selector);
+    const List *list = list_if_plain(self);
+    for (NSUInteger index = range.location; index < NSMaxRange(range); index++) {
+        id element = object_in(self, list, index);
+        if (element == object || is_equal(object, selector, element)) return index;
     }
     return NSNotFound;
 }
@@ -250,13 +265,14 @@ static inline id object_at(NSArray *array, NSUInteger index) {
     REQUIRE_NONNULL(block);
     BOOL stop = NO;
     NSUInteger count = count_of(self);
+    const List *list = list_if_plain(self);
     if (options & NSEnumerationReverse) {
-        while (count-- > 0 && !stop) block(object_at(self, count), count, &stop);
+        while (count-- > 0 && !stop) block(object_in(self, list, count), count, &stop);
         return;
     }
     for (NSUInteger index = 0; index < count && !stop; index++) {
-        require_unchanged(self, count_of(self), count);
-        block(object_at(self, index), index, &stop);
+        if (list->count != count) require_unchanged(self, [self count], count);
+        block(object_in(self, list, index), index, &stop);
     }
 }
 

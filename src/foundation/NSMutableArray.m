@@ -26,10 +26,8 @@
 
 - (void)removeObjectAtIndex:(NSUInteger)index {
     require_index(self, _cmd, index, _list.count);
-    id removed = list_objects(&_list)[index];
-    list_close_gap(&_list, index, 1);
     _mutations++;
-    objc_release(removed);
+    objc_release(list_take(&_list, index));
 }
 
 - (void)replaceObjectAtIndex:(NSUInteger)index withObject:(id)object {
@@ -62,8 +60,12 @@
 }
 
 - (void)removeLastObject {
-    NSUInteger count = _isPlain ? _list.count : [self count];
-    if (count > 0) [self removeObjectAtIndex:count - 1];
+    if (_isPlain && _list.count > 0) {
+        _mutations++;
+        objc_release(list_take(&_list, _list.count - 1));
+    } else if ([self count] > 0) {
+        [self removeObjectAtIndex:[self count] - 1];
+    }
 }
 
 - (void)exchangeObjectAtIndex:(NSUInteger)first withObjectAtIndex:(NSUInteger)second {

@@ -23,8 +23,7 @@
 
 - (void)removeObjectForKey:(id)key {
     REQUIRE_NONNULL(key);
-    Entry *entry = table_find(&_table, key);
-    if (entry) table_remove(&_table, entry);
+    table_remove(&_table, key);
 }
 
 #pragma mark The rest

@@ -22,8 +22,7 @@
 
 - (void)removeObject:(id)object {
     REQUIRE_NONNULL(object);
-    Entry *entry = table_find(&_table, object);
-    if (entry) table_remove(&_table, entry);
+    table_remove(&_table, object);
 }
 
 #pragma mark The rest

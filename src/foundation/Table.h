@@ -24,10 +24,12 @@ typedef struct {
     unsigned long mutations;
 } Table;
 
-/// Folded, as a whole hash is often its object's address, and would pass for a reference too.
+/// A large hash is often its object's address. Folded, it cannot pass for a reference, and rotated
+/// past its zero bits, it puts neighbours in the heap into neighbouring buckets.
 static inline uint32_t table_hash(id key) {
     NSUInteger hash = [key hash];
-    return (uint32_t)hash + (uint32_t)(hash >> 32) * 0x9e3779b1;
+    uint32_t low = (uint32_t)hash, high = (uint32_t)(hash >> 32);
+    return high ? __builtin_rotateright32(low, 4) + high * 0x9e3779b1 : low;
 }
 
 static inline uint32_t *table_bucket(const Table *table, uint32_t hash) {
@@ -53,7 +55,7 @@ void table_reserve(Table *table, size_t count);
 /// Takes over the caller's references. No equal key may be in the table.
 void table_add(Table *table, id key, id value, uint32_t hash);
 /// These two release objects only when the table is whole again, as their deaths may lead to it.
-void table_remove(Table *table, Entry *entry);
+void table_remove(Table *table, id key);
 void table_clear(Table *table);
 /// Fills an empty table with the same keys and values as another, hashing none of them again.
 void table_copy(Table *empty, const Table *source);

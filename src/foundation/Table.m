@@ -47,7 +47,11 @@ static uint32_t *link_to(Table *table, const Entry *entry) {
 }
 
 /// The last entry fills the hole.
-void table_remove(Table *table, Entry *entry) {
+void table_remove(Table *table, id key) {
+    if (table->count == 0) return;
+    __builtin_prefetch(table_bucket(table, table->entries[table->count - 1].hash));
+    Entry *entry = table_find(table, key);
+    if (!entry) return;
     Entry removed = *entry, *last = &table->entries[--table->count];
     *link_to(table, entry) = entry->next;
     if (entry != last) {
@@ -69,10 +73,9 @@ void table_clear(Table *table) {
     uint32_t count = table->count;
     *table = (Table){.mutations = table->mutations + 1};
     for (uint32_t index = 0; index < count; index++) {
-        Entry entry = entries[index];
+        id pair[] = {entries[index].key, entries[index].value};
         entries[index] = (Entry){nil, nil, 0, 0};
-        release_element(entry.key);
-        release_element(entry.value);
+        release_elements(pair, 2);
     }
 }
 

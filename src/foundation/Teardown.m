@@ -13,6 +13,12 @@ typedef struct {
 
 static __thread Teardown this_thread __attribute__((tls_model("initial-exec")));
 
+static inline id take(id *slot) {
+    id object = *slot;
+    *slot = nil;
+    return object;
+}
+
 static void put_off(Teardown *teardown, id object) {
     if (teardown->count == teardown->capacity) {
         teardown->capacity = 2 * teardown->capacity ?: 16;
@@ -22,11 +28,7 @@ static void put_off(Teardown *teardown, id object) {
 }
 
 static void catch_up(Teardown *teardown) {
-    while (teardown->count > 0) {
-        id object = teardown->waiting[--teardown->count];
-        teardown->waiting[teardown->count] = nil;
-        objc_release(object);
-    }
+    while (teardown->count > 0) objc_release(take(&teardown->waiting[--teardown->count]));
     free(teardown->waiting);
     teardown->waiting = NULL;
     teardown->capacity = 0;
@@ -36,15 +38,14 @@ static void leave(Teardown **teardown) {
     (*teardown)->depth--;
 }
 
-void release_element(id object) {
-    if (_objc_isTaggedPointerOrNil(object)) return;
+void release_elements(id *slots, size_t count) {
     if (this_thread.depth == MAX_DEPTH) {
-        put_off(&this_thread, object);
+        for (size_t i = count; i-- > 0;) put_off(&this_thread, take(&slots[i]));
         return;
     }
     // An exception may pass through a dealloc.
     __attribute__((cleanup(leave))) Teardown *teardown = &this_thread;
     teardown->depth++;
-    objc_release(object);
+    for (size_t i = 0; i < count; i++) objc_release(take(&slots[i]));
     if (teardown->waiting && teardown->depth == 1) catch_up(teardown);
 }

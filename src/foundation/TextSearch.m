@@ -53,6 +53,10 @@ static Text take_number(Text text, size_t *index) {
 }
 
 NSComparisonResult text_compare(Text left, Text right, NSStringCompareOptions options) {
+    if (!left.is_wide && !right.is_wide && !(options & (NSCaseInsensitiveSearch | NSNumericSearch))) {
+        int order = memcmp(left.units, right.units, MIN(left.length, right.length));
+        return order ? (order > 0) - (order < 0) : compare_sizes(left.length, right.length);
+    }
     size_t i = 0, j = 0;
     while (i < left.length && j < right.length) {
         NSComparisonResult order;
