@@ -53,6 +53,8 @@ static void each_kind_of_work(void) {
 static void nothing(void) {}
 
 int main(int count, char **arguments UNUSED) {
+    // A lone thread counts in another way where glibc has no restartable sequences.
+    if (count == 1) CHECK_EXITED(run_self("again", "GLIBC_TUNABLES=glibc.pthread.rseq=0", NULL), 0);
     objc_initWeak(&weak, object = new_probe());
     block = (id)Block_copy(^{ return count; });
     count_a_little();

@@ -3,7 +3,7 @@
 use super::observer::{self, Observer};
 use crate::object::block::Block;
 use crate::sys::lock_rules::before_user_code;
-use crate::sys::{arch, thread};
+use crate::sys::{alone, thread};
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed};
 
 /// The block has had a weak reference or an association.
@@ -49,7 +49,7 @@ fn update(block: Block, order: Ordering, change: impl Fn(u32) -> Option<u32>) ->
     }
     let mut old = word.load(Relaxed);
     loop {
-        match arch::exchange_u32_alone(word, old, change(old).ok_or(old)?) {
+        match alone::exchange_u32(word, old, change(old).ok_or(old)?) {
             Ok(()) => return Ok(old),
             Err(found) => old = found,
         }

@@ -15,7 +15,8 @@
 //! A raw isa's top byte is 0, so a non-zero `extra_rc` alone proves a packed, living object.
 
 use super::{Class, ClassFlags, ClassLayout};
-use crate::sys::arch::{self, ADDRESS_BITS};
+use crate::sys::alone;
+use crate::sys::arch::ADDRESS_BITS;
 use crate::sys::atomic::AtomicUsize;
 use crate::sys::thread::is_only_thread;
 use std::ptr::NonNull;
@@ -296,7 +297,7 @@ impl IsaCell {
     ) -> Result<(), Isa> {
         if is_only_thread() {
             // Still an exchange, since a signal handler may have counted since `old` was read.
-            return arch::exchange_alone(&self.0, old.0, new.0).map_err(Isa);
+            return alone::exchange(&self.0, old.0, new.0).map_err(Isa);
         }
         self.0.compare_exchange(old.0, new.0, success, Relaxed).map(drop).map_err(|_| {
             // An instant retry would pull the cache line back before the winner had made use of it.

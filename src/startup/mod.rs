@@ -12,7 +12,7 @@ use crate::language::exceptions::discarding;
 use crate::language::{blocks, libdispatch, protocol_class};
 use crate::memory::unwinding;
 use crate::object::{ClassFlags, tagged};
-use crate::sys::{options, report, sanitizer};
+use crate::sys::{alone, options, report, sanitizer};
 
 /// A stage that runs once. `pthread_once` is used because it recovers from a fork in mid-run.
 ///
@@ -54,6 +54,7 @@ fn prepare() {
             report::stop_on_panic();
         }
         blocks::other_runtime::detect();
+        alone::prepare();
         sanitizer::detect();
         if sanitizer::is_present() {
             flags::add_to_every_class(ClassFlags::WATCHED);

@@ -1,5 +1,6 @@
 //! What the runtime needs from the machine: threads, locks, tables, options and reports.
 
+pub mod alone;
 pub mod arch;
 pub mod atomic;
 pub mod fork;

@@ -1,5 +1,4 @@
 use std::arch::asm;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 /// User-space addresses fit in this many bits.
 pub const ADDRESS_BITS: u32 = 48;
@@ -79,17 +78,6 @@ pub unsafe fn system_call(number: i64, [a, b, c]: [usize; 3]) {
     unsafe {
         asm!("svc 0", in("x8") number, inout("x0") a => _, in("x1") b, in("x2") c, options(nostack))
     };
-}
-
-/// A compare-exchange for the only thread, which a signal cannot split. It orders nothing.
-#[inline(always)]
-pub fn exchange_alone(word: &AtomicUsize, old: usize, new: usize) -> Result<(), usize> {
-    word.compare_exchange(old, new, Relaxed, Relaxed).map(drop)
-}
-
-#[inline(always)]
-pub fn exchange_u32_alone(word: &AtomicU32, old: u32, new: u32) -> Result<(), u32> {
-    word.compare_exchange(old, new, Relaxed, Relaxed).map(drop)
 }
 
 /// The body of a naked function of two arguments, which calls the second with the first. The

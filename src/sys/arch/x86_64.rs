@@ -1,5 +1,4 @@
 use std::arch::asm;
-use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 /// User-space addresses fit in this many bits.
 pub const ADDRESS_BITS: u32 = 47;
@@ -87,32 +86,6 @@ pub unsafe fn system_call(number: i64, [a, b, c]: [usize; 3]) {
         )
     };
 }
-
-macro_rules! exchange_alone {
-    ($name:ident, $atomic:ty, $integer:ty, $instruction:literal) => {
-        /// A compare-exchange for the only thread. It is one instruction, which a signal cannot
-        /// split, and has no `lock` prefix.
-        #[inline(always)]
-        pub fn $name(word: &$atomic, old: $integer, new: $integer) -> Result<(), $integer> {
-            // SAFETY: the word is valid, and the instruction writes only it, the flags and rax.
-            unsafe {
-                asm!(
-                    $instruction, "jne {lost}",
-                    word = in(reg) word, new = in(reg) new, in("rax") old, lateout("rax") _,
-                    lost = label {
-                        std::hint::cold_path();
-                        // Relaxed: there is no other thread.
-                        return Err(word.load(std::sync::atomic::Ordering::Relaxed));
-                    },
-                    options(nostack),
-                )
-            };
-            Ok(())
-        }
-    };
-}
-exchange_alone!(exchange_alone, AtomicUsize, usize, "cmpxchg qword ptr [{word}], {new}");
-exchange_alone!(exchange_u32_alone, AtomicU32, u32, "cmpxchg dword ptr [{word}], {new:e}");
 
 /// The body of a naked function of two arguments, which calls the second with the first. The
 /// unwinder asks `$personality` about its frame.

@@ -1,0 +1,12 @@
+//! Compare-exchanges for the only thread of a process. They are atomic against its signal handlers,
+//! and need not be against anything else.
+
+#[cfg(target_arch = "aarch64")]
+mod aarch64;
+#[cfg(target_arch = "x86_64")]
+mod x86_64;
+
+#[cfg(target_arch = "aarch64")]
+pub use aarch64::*;
+#[cfg(target_arch = "x86_64")]
+pub use x86_64::*;
