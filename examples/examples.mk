@@ -1,15 +1,19 @@
-# The harness runs every example as a test. This file builds the two that `make demo` shows.
+# The harness runs every example as a test. This file builds those that `make demo` shows.
 
-DEMOS := $(addprefix $(BUILD)/demo/,setter_race first_program)
+DEMOS := $(addprefix $(BUILD)/demo/,word_count first_program setter_race)
+DEMO_LIBRARIES := -larcrt-base -lobjc
+$(BUILD)/demo/word_count: DEMO_LIBRARIES := $(FOUNDATION_INCLUDE) -larcrt-foundation $(DEMO_LIBRARIES)
 
-$(DEMOS): $(BUILD)/demo/%: examples/%.arc.m $(BASE) $(RUNTIME) | $(AFTER_SETUP)
+$(DEMOS): $(BUILD)/demo/%: examples/%.arc.m $(FOUNDATION) $(BASE) $(RUNTIME) | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(CLANG) $(CLANG_FLAGS) $(OBJC_ABI_FLAGS) -fobjc-arc $(WARNINGS) $(OBJCFLAGS) -pthread -Iinclude $< \
-		-L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -larcrt-base -lobjc -o $@
+		-L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' $(DEMO_LIBRARIES) -o $@
 
 .PHONY: demo
-demo: all $(DEMOS) ## Show the setter race and run an ARC program
+demo: all $(DEMOS) ## Run two ARC programs and show the setter race
+	@printf '\n== Collections (examples/word_count.arc.m)\n'
+	@$(BUILD)/demo/word_count
+	@printf '\n== A weak property (examples/first_program.arc.m)\n'
+	@$(BUILD)/demo/first_program
 	@printf '\n== The setter race (examples/setter_race.arc.m)\n'
 	@$(BUILD)/demo/setter_race
-	@printf '\n== An ARC program (examples/first_program.arc.m)\n'
-	@$(BUILD)/demo/first_program

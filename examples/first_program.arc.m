@@ -1,4 +1,4 @@
-// Ordinary Objective-C under ARC, with no Foundation.
+// Ordinary Objective-C under ARC, on libarcrt-base alone.
 // uses: base
 #include <arcrt/Base.h>
 #include <stdio.h>

@@ -7,10 +7,6 @@
 
 #pragma GCC visibility push(hidden)
 
-/// Releases the elements of a collection that is being emptied, and clears their slots. Deep in a
-/// nest it puts that off until the stack has unwound, so that a nest of any depth can be freed.
-void release_elements(id *slots, size_t count);
-
 /// An autoreleased enumerator that gives what `next` returns, which must stay nil once it is nil.
 NSEnumerator *enumerator_with_block(id (^next)(void));
 
@@ -22,6 +18,13 @@ NSUInteger enumerate_by_selector(id collection, SEL selector, NSFastEnumerationS
 NSString *describe_collection(id collection);
 
 #pragma GCC visibility pop
+
+/// Empties a slot, so that no stale pointer stays in freed memory, and releases what it held.
+static inline void release_slot(id *slot) {
+    id object = *slot;
+    *slot = nil;
+    objc_release(object);
+}
 
 static inline bool objects_equal(id left, id right) {
     return left == right || [left isEqual:right];

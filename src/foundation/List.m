@@ -13,7 +13,7 @@ void list_clear(List *list) {
     if (!old.slots) return;
     *list = (List){NULL, 0, 0, 0};
     __attribute__((cleanup(free_slots))) id *slots = old.slots;
-    release_elements(slots + old.first, old.count);
+    for (size_t i = 0; i < old.count; i++) release_slot(&slots[old.first + i]);
 }
 
 /// Moves a run of slots, and clears those that it leaves.

@@ -73,9 +73,8 @@ void table_clear(Table *table) {
     uint32_t count = table->count;
     *table = (Table){.mutations = table->mutations + 1};
     for (uint32_t index = 0; index < count; index++) {
-        id pair[] = {entries[index].key, entries[index].value};
-        entries[index] = (Entry){nil, nil, 0, 0};
-        release_elements(pair, 2);
+        release_slot(&entries[index].key);
+        release_slot(&entries[index].value);
     }
 }
 
