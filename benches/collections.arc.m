@@ -79,7 +79,8 @@ static void arrays(NSArray *objects) {
     measure("Literals", "make and free an array and a dictionary", COUNT, ^{
         for (id object in objects) {
             @autoreleasepool {
-                require([@{@"key" : @[ object, object ], @"other" : object} count] == 2, "it has 2 keys");
+                NSDictionary *made = @{@"key" : @[ object, object ], @"other" : object};
+                require(made.count == 2, "it has 2 keys");
             }
         }
     });
@@ -88,7 +89,7 @@ static void arrays(NSArray *objects) {
 static void sort(const char *subject, NSArray *objects) {
     measure(subject, "sort", COUNT, ^{
         NSArray *sorted = [objects sortedArrayUsingSelector:@selector(compare:)];
-        require([sorted[0] compare:sorted[COUNT / 2]] == NSOrderedAscending, "the items are in order");
+        require([sorted[0] compare:sorted[COUNT / 2]] < 0, "the items are in order");
     });
 }
 
@@ -108,7 +109,9 @@ static void dictionaries(const char *subject, NSArray *keys, NSArray *equal_keys
         for (id key in dictionary) count += key != nil;
         require(count == COUNT, "every item comes");
     });
-    measure(subject, "copy and free", COUNT, ^{ require([[dictionary copy] count] == COUNT, "a copy is whole"); });
+    measure(subject, "copy and free", COUNT, ^{
+        require([[dictionary copy] count] == COUNT, "a copy is whole");
+    });
     measure(subject, "remove", COUNT, ^{
         for (id key in equal_keys) [dictionary removeObjectForKey:key];
         require(dictionary.count == 0, "nothing is left");
@@ -151,7 +154,9 @@ int main(void) {
         dictionaries("Dictionary, scattered numbers", numbers, numbers);
         sort("Numbers", numbers);
 
-        id (^short_text)(long) = ^(long i) { return [NSString stringWithFormat:@"%lx", scrambled(i)]; };
+        id (^short_text)(long) = ^(long i) {
+            return [NSString stringWithFormat:@"%lx", scrambled(i)];
+        };
         dictionaries("Dictionary, short strings", items(short_text), items(short_text));
         id (^long_text)(long) = ^(long i) {
             return [NSString stringWithFormat:@"customer number %ld", scrambled(i)];

@@ -14,11 +14,11 @@ int main(void) {
         }
         printf("%s\n", counts.description.UTF8String);
 
-        NSArray<NSString *> *words = [counts keysSortedByValueUsingSelector:@selector(compare:)];
-        printf("the commonest word is \"%s\"\n", words.lastObject.UTF8String);
+        NSArray *words = [counts keysSortedByValueUsingSelector:@selector(compare:)];
+        printf("the commonest word is \"%s\"\n", [words.lastObject UTF8String]);
 
         @try {
-            printf("the tenth is \"%s\"\n", words[9].UTF8String);
+            printf("the tenth is \"%s\"\n", [words[9] UTF8String]);
         } @catch (NSException *exception) {
             printf("there is no tenth: %s\n", exception.name.UTF8String);
         }

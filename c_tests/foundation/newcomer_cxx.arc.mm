@@ -6,6 +6,11 @@
 #include <algorithm>
 #include <vector>
 
+#ifdef GNUSTEP_BASE_VERSION
+// Base's NS_UNAVAILABLE means nothing, so clang looks for the method.
+#pragma clang diagnostic ignored "-Wincomplete-implementation"
+#endif
+
 typedef NS_ENUM(NSInteger, Priority) { PriorityLow, PriorityHigh };
 typedef NS_OPTIONS(NSUInteger, Places) { AtHome = 1 << 0, AtWork = 1 << 1 };
 

@@ -26,6 +26,9 @@ static inline void release_slot(id *slot) {
     objc_release(object);
 }
 
+/// Marks a variable of type `id` whose object is released with its scope, even by an exception.
+#define SCOPED __attribute__((cleanup(release_slot)))
+
 static inline bool objects_equal(id left, id right) {
     return left == right || [left isEqual:right];
 }

@@ -1,5 +1,4 @@
 #include "Arrays.h"
-#include "StringSupport.h"
 
 static Class array_class, mutable_array_class;
 
@@ -50,6 +49,7 @@ static id initialize_from_list(NSArray *self, List *list) {
     if (set_up(self) || ![self isKindOfClass:mutable_array_class]) {
         list_append_objects(&_list, objects, count);
     } else {
+        self = [(NSMutableArray *)self initWithCapacity:count];
         for (NSUInteger i = 0; i < count; i++) [(NSMutableArray *)self addObject:objects[i]];
     }
     return self;
@@ -69,7 +69,7 @@ static id initialize_from_list(NSArray *self, List *list) {
     if (copiesItems) {
         for (id object in array) {
             id copy = [object copyWithZone:NULL];
-            if (!copy) FAIL_TO_INITIALIZE("the copy of the object at index %zu is nil", objects.count);
+            if (!copy) FAIL_TO_INITIALIZE("the copy of object %zu is nil", objects.count);
             list_append_retained(&objects, copy);
         }
     } else {
@@ -120,25 +120,6 @@ static id initialize_from_list(NSArray *self, List *list) {
 }
 
 #pragma mark Reading
-
-static inline NSUInteger count_of(NSArray *array) {
-    return array && array->_isPlain ? array->_list.count : [array count];
-}
-
-/// For a subclass it is empty, so that `object_in` always asks.
-static inline const List *list_if_plain(NSArray *array) {
-    static const List empty;
-    return array->_isPlain ? &array->_list : &empty;
-}
-
-static inline id object_in(NSArray *array, const List *list, NSUInteger index) {
-    bool is_listed = __builtin_expect(index < list->count, true);
-    return is_listed ? list->slots[list->first + index] : [array objectAtIndex:index];
-}
-
-static inline id object_at(NSArray *array, NSUInteger index) {
-    return object_in(array, list_if_plain(array), index);
-}
 
 - (id)objectAtIndexedSubscript:(NSUInteger)index {
     return object_at(self, index);
@@ -220,8 +201,6 @@ static inline id object_at(NSArray *array, NSUInteger index) {
     return describe_collection(self);
 }
 
-#pragma mark Enumerating
-
 - (NSUInteger)countByEnumeratingWithState:(NSFastEnumerationState *)state
                                   objects:(id[])buffer
                                     count:(NSUInteger)capacity {
@@ -235,115 +214,6 @@ static inline id object_at(NSArray *array, NSUInteger index) {
     state->itemsPtr = _isPlain ? list_objects(&_list) + start : buffer;
     state->state += given;
     return given;
-}
-
-- (NSEnumerator *)objectEnumerator {
-    __block NSUInteger index = 0;
-    return enumerator_with_block(^id {
-        if (index < count_of(self)) return object_at(self, index++);
-        index = NSNotFound;
-        return nil;
-    });
-}
-
-/// Programs go backwards so that they can remove objects on the way.
-- (NSEnumerator *)reverseObjectEnumerator {
-    __block NSUInteger left = count_of(self);
-    return enumerator_with_block(^id {
-        left = MIN(left, count_of(self));
-        return left ? object_at(self, --left) : nil;
-    });
-}
-
-- (void)enumerateObjectsUsingBlock:(void (^)(id, NSUInteger, BOOL *))block {
-    [self enumerateObjectsWithOptions:0 usingBlock:block];
-}
-
-/// The block may replace objects. Going backwards, it may also remove the one that it was given.
-- (void)enumerateObjectsWithOptions:(NSEnumerationOptions)options
-                         usingBlock:(void (^)(id, NSUInteger, BOOL *))block {
-    REQUIRE_NONNULL(block);
-    BOOL stop = NO;
-    NSUInteger count = count_of(self);
-    const List *list = list_if_plain(self);
-    if (options & NSEnumerationReverse) {
-        while (count-- > 0 && !stop) block(object_in(self, list, count), count, &stop);
-        return;
-    }
-    for (NSUInteger index = 0; index < count && !stop; index++) {
-        if (list->count != count) require_unchanged(self, [self count], count);
-        block(object_in(self, list, index), index, &stop);
-    }
-}
-
-- (void)makeObjectsPerformSelector:(SEL)selector {
-    for (id object in self) [object performSelector:selector];
-}
-
-- (void)makeObjectsPerformSelector:(SEL)selector withObject:(id)argument {
-    for (id object in self) [object performSelector:selector withObject:argument];
-}
-
-#pragma mark Deriving
-
-- (NSArray *)arrayByAddingObject:(id)object {
-    REQUIRE_NONNULL(object);
-    LOCAL_LIST(objects);
-    list_append_all(&objects, self);
-    list_append(&objects, object);
-    return array_from_list(&objects);
-}
-
-- (NSArray *)arrayByAddingObjectsFromArray:(NSArray *)other {
-    LOCAL_LIST(objects);
-    list_append_all(&objects, self);
-    list_append_all(&objects, other);
-    return array_from_list(&objects);
-}
-
-- (NSArray *)subarrayWithRange:(NSRange)range {
-    require_range(self, _cmd, range, "count", count_of(self));
-    if (_isPlain && range.length > 0) {
-        return [NSArray arrayWithObjects:list_objects(&_list) + range.location count:range.length];
-    }
-    LOCAL_LIST(objects);
-    for (NSUInteger index = range.location; index < NSMaxRange(range); index++) {
-        list_append(&objects, object_at(self, index));
-    }
-    return array_from_list(&objects);
-}
-
-- (NSArray *)sortedArrayUsingComparator:(NSComparator)comparator {
-    REQUIRE_NONNULL(comparator);
-    LOCAL_LIST(objects);
-    list_append_all(&objects, self);
-    list_sort(&objects, comparator);
-    return array_from_list(&objects);
-}
-
-- (NSArray *)sortedArrayUsingSelector:(SEL)selector {
-    REQUIRE_NONNULL(selector);
-    COMPARATOR_SENDING(comparator, selector);
-    return [self sortedArrayUsingComparator:comparator];
-}
-
-- (NSArray *)sortedArrayUsingFunction:(NSInteger (*)(id, id, void *))function
-                              context:(void *)context {
-    REQUIRE_NONNULL(function);
-    return [self sortedArrayUsingComparator:^(id left, id right) {
-        return (NSComparisonResult)function(left, right, context);
-    }];
-}
-
-- (NSString *)componentsJoinedByString:(NSString *)separator {
-    LOCAL_BUFFER(joined);
-    bool is_first = true;
-    for (id object in self) {
-        if (!is_first) buffer_append_string(&joined, separator);
-        buffer_append_string(&joined, [object description]);
-        is_first = false;
-    }
-    return string_from_text(buffer_text(&joined));
 }
 
 @end

@@ -25,11 +25,13 @@ static bool set_up(NSDictionary *self) {
     return self->_isPlain = class == dictionary_class || class == mutable_dictionary_class;
 }
 
-static id initialize_from_lists(NSDictionary *self, SEL _cmd, const List *objects, const List *keys) {
+static id initialize_from_lists(NSDictionary *self, SEL _cmd, List *objects, List *keys) {
     if (objects->count != keys->count) {
         FAIL_TO_INITIALIZE("there are %zu objects but %zu keys", objects->count, keys->count);
     }
-    return [self initWithObjects:list_objects(objects) forKeys:list_objects(keys) count:keys->count];
+    return [self initWithObjects:list_objects(objects)
+                         forKeys:list_objects(keys)
+                           count:keys->count];
 }
 
 static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs) {
@@ -58,8 +60,8 @@ static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs)
         table_reserve(&_table, count);
         for (NSUInteger i = 0; i < count; i++) store_entry(self, _cmd, keys[i], objects[i]);
     } else {
-        NSMutableDictionary *mutable = (NSMutableDictionary *)self;
-        for (NSUInteger i = 0; i < count; i++) [mutable setObject:objects[i] forKey:keys[i]];
+        self = [(NSMutableDictionary *)self initWithCapacity:count];
+        for (NSUInteger i = 0; i < count; i++) [(id)self setObject:objects[i] forKey:keys[i]];
     }
     return self;
 }
@@ -90,7 +92,8 @@ static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs)
     LOCAL_LIST(keys);
     for (id key in other) {
         id object = [other objectForKey:key];
-        list_append_retained(&objects, copiesItems ? [object copyWithZone:NULL] : objc_retain(object));
+        id item = copiesItems ? [object copyWithZone:NULL] : [object retain];
+        list_append_retained(&objects, item);
         list_append(&keys, key);
     }
     return initialize_from_lists(self, _cmd, &objects, &keys);

@@ -85,9 +85,9 @@ static NSUncaughtExceptionHandler *_Atomic uncaught_handler;
 static void pass_to_handler(id thrown) {
     NSUncaughtExceptionHandler *handler = uncaught_handler;
     // Any object can be thrown, even one that answers no message.
-    for (Class class = object_getClass(thrown); handler && class; class = class_getSuperclass(class)) {
-        if (class == [NSException class]) handler(thrown);
-    }
+    Class class = object_getClass(thrown);
+    while (class && class != [NSException class]) class = class_getSuperclass(class);
+    if (class && handler) handler(thrown);
 }
 
 NSUncaughtExceptionHandler *NSGetUncaughtExceptionHandler(void) {
@@ -101,7 +101,8 @@ void NSSetUncaughtExceptionHandler(NSUncaughtExceptionHandler *handler) {
 
 #pragma mark Assertions
 
-void arcrt_assertion_failed(const char *function, const char *file, int line, NSString *format, ...) {
+void arcrt_assertion_failed(const char *function, const char *file, int line,
+                            NSString *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     NSString *message = format ? [[NSString alloc] initWithFormat:format arguments:arguments] : @"";

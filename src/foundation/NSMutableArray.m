@@ -76,7 +76,7 @@
         objects[second] = held;
         _mutations++;
     } else {
-        id held = [[[self objectAtIndex:first] retain] autorelease];
+        SCOPED id held = [[self objectAtIndex:first] retain];
         [self replaceObjectAtIndex:first withObject:[self objectAtIndex:second]];
         [self replaceObjectAtIndex:second withObject:held];
     }
@@ -161,7 +161,7 @@ static void remove_matches(NSMutableArray *self, bool (^matches)(id object)) {
 }
 
 - (void)removeObjectsInArray:(NSArray *)other {
-    NSSet *unwanted = [NSSet setWithArray:other];
+    SCOPED id unwanted = [[NSSet alloc] initWithArray:other];
     remove_matches(self, ^bool(id object) { return [unwanted containsObject:object]; });
 }
 
@@ -185,7 +185,9 @@ static void remove_matches(NSMutableArray *self, bool (^matches)(id object)) {
 
 - (void)sortUsingFunction:(NSInteger (*)(id, id, void *))function context:(void *)context {
     REQUIRE_NONNULL(function);
-    [self sortUsingComparator:^(id left, id right) { return (NSComparisonResult)function(left, right, context); }];
+    [self sortUsingComparator:^(id left, id right) {
+        return (NSComparisonResult)function(left, right, context);
+    }];
 }
 
 @end

@@ -50,7 +50,7 @@
 
 - (void)setDictionary:(NSDictionary *)other {
     // This dictionary may be the other one, or its only owner.
-    NSDictionary *entries = [[other copy] autorelease];
+    SCOPED id entries = [other copy];
     [self removeAllObjects];
     [self addEntriesFromDictionary:entries];
 }

@@ -42,6 +42,7 @@ static id initialize_from_list(NSSet *self, const List *list) {
     if (set_up(self) || ![self isKindOfClass:mutable_set_class]) {
         for (NSUInteger i = 0; i < count; i++) add_if_absent(&_table, objects[i]);
     } else {
+        self = [(NSMutableSet *)self initWithCapacity:count];
         for (NSUInteger i = 0; i < count; i++) [(NSMutableSet *)self addObject:objects[i]];
     }
     return self;
@@ -69,7 +70,8 @@ static id initialize_from_list(NSSet *self, const List *list) {
     }
     LOCAL_LIST(objects);
     for (id object in other) {
-        list_append_retained(&objects, copiesItems ? [object copyWithZone:NULL] : objc_retain(object));
+        id item = copiesItems ? [object copyWithZone:NULL] : [object retain];
+        list_append_retained(&objects, item);
     }
     return initialize_from_list(self, &objects);
 }

@@ -1,4 +1,4 @@
-#include <Foundation/Foundation.h>
+#include "Collections.h"
 
 #include "../base/Text.h"
 
@@ -32,11 +32,9 @@ static size_t size_of(NSValue *value) {
 }
 
 - (instancetype)initWithBytes:(const void *)bytes objCType:(const char *)type {
-    Class class = [self class];
-    [self autorelease];
-    if (class != [NSValue class]) FAIL("a subclass of NSValue must override this method");
-    REQUIRE_NONNULL(bytes);
-    REQUIRE_NONNULL(type);
+    if ([self class] != [NSValue class]) FAIL_TO_INITIALIZE("a subclass must override this method");
+    if (!bytes || !type) FAIL_TO_INITIALIZE("the bytes or the type are NULL");
+    [self release];
     size_t size = objc_sizeof_type(type), type_size = strlen(type) + 1;
     NSBytesValue *value = class_createInstance([NSBytesValue class], size + type_size);
     if (!value) base_fail("out of memory: cannot allocate a value of %zu bytes", size);

@@ -59,7 +59,8 @@ static NSString *substring(NSString *self, SEL _cmd, NSRange range) {
     }
     LOCAL_BUFFER(result);
     for (buffer_append_string(&result, self); result.length < length; index = 0) {
-        buffer_append(&result, text_slice(pad, index, MIN(pad.length - index, length - result.length)));
+        size_t wanted = MIN(pad.length - index, length - result.length);
+        buffer_append(&result, text_slice(pad, index, wanted));
     }
     return string_from_text(buffer_text(&result));
 }

@@ -20,9 +20,9 @@ static NSUInteger append_replacing(Buffer *out, Text text, NSRange range, Text t
     // Going backwards meets the pieces in the wrong order, so the matches are gathered first.
     LOCAL_SEARCH(search, target, options);
     bool is_backwards = options & NSBackwardsSearch;
-    size_t *found = NULL, count = 0;
+    size_t *found = NULL, count = 0, room = 0;
     for (NSRange rest = range, match; (match = search_in(&search, text, rest)).length;) {
-        if ((count & (count - 1)) == 0) found = base_reallocate(found, 2 * count ?: 1, sizeof *found);
+        if (count == room) found = base_reallocate(found, room = 2 * room + 8, sizeof *found);
         found[count++] = match.location;
         if (options & NSAnchoredSearch) break;
         rest = is_backwards ? NSMakeRange(rest.location, match.location - rest.location)
@@ -155,7 +155,8 @@ static NSRange whole(NSString *string) {
     require_range(self, _cmd, range, "length", text.length);
     LOCAL_BUFFER(replaced);
     NSUInteger count = append_replacing(&replaced, text, range, sought, substitute, options);
-    if (count) [self replaceCharactersInRange:range withString:string_from_text(buffer_text(&replaced))];
+    if (count == 0) return 0;
+    [self replaceCharactersInRange:range withString:string_from_text(buffer_text(&replaced))];
     return count;
 }
 

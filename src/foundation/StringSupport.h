@@ -5,7 +5,7 @@
 
 #include "../base/Strings.h"
 
-/// Declares the contents of a string that is not nil. They last until it changes, or the scope ends.
+/// Declares the text of a string that is not nil. They last for the scope, or until it changes.
 #define LOCAL_TEXT(name, string)  \
     LOCAL_BUFFER(name##_scratch); \
     Text name = [string _textUsing:&name##_scratch]

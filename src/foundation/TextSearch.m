@@ -53,7 +53,8 @@ static Text take_number(Text text, size_t *index) {
 }
 
 NSComparisonResult text_compare(Text left, Text right, NSStringCompareOptions options) {
-    if (!left.is_wide && !right.is_wide && !(options & (NSCaseInsensitiveSearch | NSNumericSearch))) {
+    bool is_exact = !(options & (NSCaseInsensitiveSearch | NSNumericSearch));
+    if (is_exact && !left.is_wide && !right.is_wide) {
         int order = memcmp(left.units, right.units, MIN(left.length, right.length));
         return order ? (order > 0) - (order < 0) : compare_sizes(left.length, right.length);
     }

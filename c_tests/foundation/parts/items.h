@@ -36,64 +36,68 @@ static long live_items;
 }
 @end
 
-#define WRAPPER(Wrapper, Wrapped)      \
-    @interface Wrapper : Wrapped {     \
-        Wrapped *_inner;               \
-    }                                  \
-    @end                               \
-    @implementation Wrapper            \
-    -(Wrapped *)inner {                \
-        return _inner ?: (_inner = [Wrapped new]); \
-    }                                  \
-    -(void)dealloc {                   \
-        [_inner release];              \
-        [super dealloc];               \
-    }                                  \
-    -(NSUInteger)count {               \
-        return self.inner.count;       \
+#define WRAPPER(Wrapper, Wrapped)                             \
+    @interface Wrapper : Wrapped {                            \
+        Wrapped *_inner;                                      \
+    }                                                         \
+    @end                                                      \
+    @implementation Wrapper                                   \
+    -(instancetype)init {                                     \
+        return [self initWithCapacity:0];                     \
+    }                                                         \
+    -(instancetype)initWithCapacity:(NSUInteger)capacity {    \
+        _inner = [[Wrapped alloc] initWithCapacity:capacity]; \
+        return [super init];                                  \
+    }                                                         \
+    -(void)dealloc {                                          \
+        [_inner release];                                     \
+        [super dealloc];                                      \
+    }                                                         \
+    -(NSUInteger)count {                                      \
+        return _inner.count;                                  \
     }
 
 WRAPPER(WrappedArray, NSMutableArray)
 - (id)objectAtIndex:(NSUInteger)index {
-    return self.inner[index];
+    return _inner[index];
 }
 - (void)insertObject:(id)object atIndex:(NSUInteger)index {
-    [self.inner insertObject:object atIndex:index];
+    [_inner insertObject:object atIndex:index];
 }
 - (void)removeObjectAtIndex:(NSUInteger)index {
-    [self.inner removeObjectAtIndex:index];
+    [_inner removeObjectAtIndex:index];
 }
 - (void)replaceObjectAtIndex:(NSUInteger)index withObject:(id)object {
-    self.inner[index] = object;
+    _inner[index] = object;
 }
 @end
 
 WRAPPER(WrappedDictionary, NSMutableDictionary)
 - (id)objectForKey:(id)key {
-    return self.inner[key];
+    return _inner[key];
 }
 - (NSEnumerator *)keyEnumerator {
-    return self.inner.keyEnumerator;
+    return _inner.keyEnumerator;
 }
 - (void)setObject:(id)object forKey:(id)key {
-    self.inner[key] = object;
+    _inner[key] = object;
 }
 - (void)removeObjectForKey:(id)key {
-    [self.inner removeObjectForKey:key];
+    [_inner removeObjectForKey:key];
 }
 @end
 
 WRAPPER(WrappedSet, NSMutableSet)
 - (id)member:(id)object {
-    return [self.inner member:object];
+    return [_inner member:object];
 }
 - (NSEnumerator *)objectEnumerator {
-    return self.inner.objectEnumerator;
+    return _inner.objectEnumerator;
 }
 - (void)addObject:(id)object {
-    [self.inner addObject:object];
+    [_inner addObject:object];
 }
 - (void)removeObject:(id)object {
-    [self.inner removeObject:object];
+    [_inner removeObject:object];
 }
 @end

@@ -10,14 +10,17 @@ NS_ASSUME_NONNULL_BEGIN
 
 /// Objects in order, none of them nil. A subclass may supply its own by overriding `count` and
 /// `objectAtIndex:`.
-@interface NSArray<__covariant ObjectType> : NSObject <NSCopying, NSMutableCopying, NSFastEnumeration>
+@interface NSArray<__covariant ObjectType>
+    : NSObject <NSCopying, NSMutableCopying, NSFastEnumeration>
 + (instancetype)array;
 + (instancetype)arrayWithObject:(ObjectType)object;
 + (instancetype)arrayWithObjects:(nullable ObjectType)first, ... NS_REQUIRES_NIL_TERMINATION;
-+ (instancetype)arrayWithObjects:(const ObjectType _Nonnull[_Nullable])objects count:(NSUInteger)count;
++ (instancetype)arrayWithObjects:(const ObjectType _Nonnull[_Nullable])objects
+                           count:(NSUInteger)count;
 + (instancetype)arrayWithArray:(nullable NSArray<ObjectType> *)array;
 - (instancetype)initWithObjects:(nullable ObjectType)first, ... NS_REQUIRES_NIL_TERMINATION;
-- (instancetype)initWithObjects:(const ObjectType _Nonnull[_Nullable])objects count:(NSUInteger)count;
+- (instancetype)initWithObjects:(const ObjectType _Nonnull[_Nullable])objects
+                          count:(NSUInteger)count;
 - (instancetype)initWithArray:(nullable NSArray<ObjectType> *)array;
 /// With `copiesItems`, holds the result of each object's `copyWithZone:`.
 - (instancetype)initWithArray:(nullable NSArray<ObjectType> *)array copyItems:(BOOL)copiesItems;
@@ -35,16 +38,21 @@ NS_ASSUME_NONNULL_BEGIN
 - (NSUInteger)indexOfObject:(nullable ObjectType)object;
 - (NSUInteger)indexOfObject:(nullable ObjectType)object inRange:(NSRange)range;
 - (NSUInteger)indexOfObjectIdenticalTo:(nullable ObjectType)object;
-- (NSUInteger)indexOfObjectPassingTest:(BOOL (^)(ObjectType object, NSUInteger index, BOOL *stop))test;
+- (NSUInteger)indexOfObjectPassingTest:
+    (BOOL (^)(ObjectType object, NSUInteger index, BOOL *stop))test;
+@end
 
+@interface NSArray<ObjectType> (Enumerating)
 - (NSEnumerator<ObjectType> *)objectEnumerator;
 - (NSEnumerator<ObjectType> *)reverseObjectEnumerator;
 - (void)enumerateObjectsUsingBlock:(void (^)(ObjectType object, NSUInteger index, BOOL *stop))block;
 - (void)enumerateObjectsWithOptions:(NSEnumerationOptions)options
-                         usingBlock:(void (^)(ObjectType object, NSUInteger index, BOOL *stop))block;
+                         usingBlock:(void (^)(ObjectType object, NSUInteger i, BOOL *stop))block;
 - (void)makeObjectsPerformSelector:(SEL)selector;
 - (void)makeObjectsPerformSelector:(SEL)selector withObject:(nullable id)argument;
+@end
 
+@interface NSArray<ObjectType> (Deriving)
 - (NSArray<ObjectType> *)arrayByAddingObject:(ObjectType)object;
 - (NSArray<ObjectType> *)arrayByAddingObjectsFromArray:(nullable NSArray<ObjectType> *)other;
 - (NSArray<ObjectType> *)subarrayWithRange:(NSRange)range;
@@ -71,7 +79,8 @@ NS_ASSUME_NONNULL_BEGIN
 /// An index equal to the count adds the object.
 - (void)setObject:(ObjectType)object atIndexedSubscript:(NSUInteger)index;
 - (void)exchangeObjectAtIndex:(NSUInteger)first withObjectAtIndex:(NSUInteger)second;
-- (void)replaceObjectsInRange:(NSRange)range withObjectsFromArray:(nullable NSArray<ObjectType> *)other;
+- (void)replaceObjectsInRange:(NSRange)range
+         withObjectsFromArray:(nullable NSArray<ObjectType> *)other;
 - (void)setArray:(nullable NSArray<ObjectType> *)other;
 
 /// Does nothing to an empty array.

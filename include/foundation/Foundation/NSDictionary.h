@@ -14,7 +14,8 @@ NS_ASSUME_NONNULL_BEGIN
 + (instancetype)dictionary;
 + (instancetype)dictionaryWithObject:(ObjectType)object forKey:(KeyType<NSCopying>)key;
 + (instancetype)dictionaryWithObjectsAndKeys:(nullable id)first, ... NS_REQUIRES_NIL_TERMINATION;
-+ (instancetype)dictionaryWithObjects:(NSArray<ObjectType> *)objects forKeys:(NSArray<KeyType> *)keys;
++ (instancetype)dictionaryWithObjects:(NSArray<ObjectType> *)objects
+                              forKeys:(NSArray<KeyType> *)keys;
 + (instancetype)dictionaryWithObjects:(const ObjectType _Nonnull[_Nullable])objects
                               forKeys:(const KeyType<NSCopying> _Nonnull[_Nullable])keys
                                 count:(NSUInteger)count;
@@ -44,7 +45,8 @@ NS_ASSUME_NONNULL_BEGIN
 
 - (NSEnumerator<KeyType> *)keyEnumerator;
 - (NSEnumerator<ObjectType> *)objectEnumerator;
-- (void)enumerateKeysAndObjectsUsingBlock:(void (^)(KeyType key, ObjectType object, BOOL *stop))block;
+- (void)enumerateKeysAndObjectsUsingBlock:
+    (void (^)(KeyType key, ObjectType object, BOOL *stop))block;
 @end
 
 /// A subclass with contents of its own also overrides the first two methods.

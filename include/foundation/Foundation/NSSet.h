@@ -13,11 +13,13 @@ NS_ASSUME_NONNULL_BEGIN
 + (instancetype)set;
 + (instancetype)setWithObject:(ObjectType)object;
 + (instancetype)setWithObjects:(nullable ObjectType)first, ... NS_REQUIRES_NIL_TERMINATION;
-+ (instancetype)setWithObjects:(const ObjectType _Nonnull[_Nullable])objects count:(NSUInteger)count;
++ (instancetype)setWithObjects:(const ObjectType _Nonnull[_Nullable])objects
+                         count:(NSUInteger)count;
 + (instancetype)setWithArray:(nullable NSArray<ObjectType> *)array;
 + (instancetype)setWithSet:(nullable NSSet<ObjectType> *)other;
 - (instancetype)initWithObjects:(nullable ObjectType)first, ... NS_REQUIRES_NIL_TERMINATION;
-- (instancetype)initWithObjects:(const ObjectType _Nonnull[_Nullable])objects count:(NSUInteger)count;
+- (instancetype)initWithObjects:(const ObjectType _Nonnull[_Nullable])objects
+                          count:(NSUInteger)count;
 - (instancetype)initWithArray:(nullable NSArray<ObjectType> *)array;
 - (instancetype)initWithSet:(nullable NSSet<ObjectType> *)other;
 /// With `copiesItems`, holds the result of each object's `copyWithZone:`.
