@@ -186,30 +186,28 @@ pub fn remove_all(owner: Id) {
 
 /// For teardown. It repeats, since a value's `dealloc` may give the owner another association.
 pub(super) fn release_all(owner: Id) {
-    let mut values = SmallVec::<[Id; 4]>::new();
-    let next = || {
-        if values.is_empty() {
-            take_owned_values(owner, &mut values);
-        }
-        values.pop()
-    };
+    let mut later = SmallVec::new();
+    let next = || later.pop().or_else(|| take_owned_values(owner, &mut later));
     unwinding::finish_each(next, count::release);
 }
 
-/// Removes every association. The values to release go into `values`, the first one at the end.
+/// Removes every association, and returns the value to release first, which is often the only one.
+/// The rest go into the empty `later`, with the next at the end.
 #[inline(always)]
-fn take_owned_values(owner: Id, values: &mut SmallVec<[Id; 4]>) {
-    let Some(owned) = TABLES.lock(owner.bits()).owners.remove(owner) else { return };
-    let mut ordinary = 0;
+fn take_owned_values(owner: Id, later: &mut SmallVec<[Id; 4]>) -> Option<Id> {
+    let owned = TABLES.lock(owner.bits()).owners.remove(owner)?;
+    let (mut first, mut ordinary) = (None, 0);
     owned.consume(|_, Association { value, policy }| match policy {
         _ if !policy.owns_value() => {}
-        _ if policy.is_system() => values.push(value),
+        _ if policy.is_system() => later.push(value),
+        _ if first.is_none() => first = Some(value),
         _ => {
-            values.insert(ordinary, value);
+            later.insert(ordinary, value);
             ordinary += 1;
         }
     });
-    values.reverse();
+    later.reverse();
+    first.or_else(|| later.pop())
 }
 
 /// Each key of `owner`, with what it holds. Nothing is retained.
