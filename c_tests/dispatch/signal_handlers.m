@@ -3,6 +3,7 @@
 // with: ../support/tracked.m
 // variant: -fobjc-legacy-dispatch
 // skip: asan tsan valgrind (they replace malloc)
+// skip: debug (it would take the interrupted lock for one of the handler's)
 // skip: checked (the checks record in the handler)
 #include "tracked.h"
 #include <objc/hooks.h>
