@@ -5,7 +5,7 @@
 # the prefix of an installed GNUstep Base (2.x ABI), for the suites of benches/gnustep/.
 RUNS ?= 5
 BENCH := $(BUILD)/bench
-SUITES ?= paths sends arc_workload contention $(UNCOMPARED_SUITES) \
+SUITES ?= paths sends calls arc_workload contention $(UNCOMPARED_SUITES) \
 	$(if $(GNUSTEP),foundation startup $(SCRIPT_SUITES))
 SCRIPT_SUITES := tools mimalloc checks checkers
 # These use libarcrt-base, or would take libobjc2 many minutes.
@@ -27,7 +27,7 @@ $(BENCH)/%.o: benches/support/%.c $(BENCH_HEADERS) | $(BENCH)
 $(BENCH)/%.o: benches/support/%.m $(BENCH_HEADERS) | $(BENCH)
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude -c $< -o $@
 
-$(addprefix $(BENCH)/,paths sends contention scaling crowds): $(BENCH)/%: benches/%.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)
+$(addprefix $(BENCH)/,paths sends calls contention scaling crowds): $(BENCH)/%: benches/%.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
 
 $(BENCH)/arc_workload: benches/arc_workload.arc.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)

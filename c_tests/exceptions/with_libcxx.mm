@@ -8,10 +8,13 @@
 // skip: qemu (no libc++ for the other CPU)
 // skip: asan tsan (their runtimes bring libstdc++)
 #include "parts/handlers.h"
-
-#ifndef _LIBCPP_VERSION
 #include <version>
-#endif
+
 #ifndef _LIBCPP_VERSION
 #error "this is not libc++"
 #endif
+
+// Any plain C++ function with a handler takes this address.
+extern "C" void __gxx_personality_v0();
+static void (*volatile personality)();
+__attribute__((constructor)) static void take_the_address() { CHECK(personality = __gxx_personality_v0, personality); }

@@ -49,12 +49,26 @@ static void hooks_supply_missing_classes(void) {
     CHECK_STR_EQ(class_getName(objc_getMetaClass("Lazy")), "Lazy");
 }
 
+static void a_buffer_may_hold_another_name_next_time(void) {
+    char name[16] = "Tracked";
+    for (int i = 0; i < 2; i++) CHECK_PTR_EQ(objc_getClass(name), [Tracked class]);
+    SEL first = sel_registerName(name);
+    strcpy(name, "Tracker");
+    CHECK(!objc_getClass(name) && !objc_lookUpClass(name) && !sel_isEqual(sel_registerName(name), first));
+    Class passing = objc_allocateClassPair(Nil, name, 0);
+    objc_registerClassPair(passing);
+    CHECK_PTR_EQ(objc_getClass(name), passing);
+    objc_disposeClassPair(passing);
+    CHECK(!objc_getClass(name));
+}
+
 @interface Protocol (Inherited)
 + (Class)class;
 @end
 
 int main(void) {
     CHECK_PTR_EQ([Protocol class], objc_getClass("Protocol"));
+    a_buffer_may_hold_another_name_next_time();
     each_category_goes_to_its_own_copy();
     hooks_supply_missing_classes();
 }

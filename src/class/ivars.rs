@@ -100,7 +100,7 @@ impl Ivar {
     }
 }
 
-fn listed(class: Class) -> impl Iterator<Item = Ivar> {
+fn listed(class: Class) -> impl Iterator<Item = Ivar> + Clone {
     let list = NonNull::new(class.layout().ivars.load(Relaxed).cast::<ListHeader>());
     // SAFETY: a list has a header, and then `count` entries that are `stride` bytes apart.
     unsafe {
@@ -111,7 +111,7 @@ fn listed(class: Class) -> impl Iterator<Item = Ivar> {
 }
 
 /// The ivars that the class itself declares, in order.
-pub fn own(class: Class) -> impl Iterator<Item = Ivar> {
+pub fn own(class: Class) -> impl Iterator<Item = Ivar> + Clone {
     hierarchy::link(class);
     listed(class)
 }

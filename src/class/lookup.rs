@@ -119,6 +119,7 @@ impl Classes {
     }
 
     /// Visits the memos for `name` of `top` and its subclasses, or of every class.
+    #[inline(always)]
     pub(super) fn for_each_memo(
         &mut self,
         pass: &Pass,

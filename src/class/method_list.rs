@@ -115,7 +115,7 @@ impl MethodList {
         unsafe { self.0.as_ref() }
     }
 
-    pub fn methods(self) -> impl Iterator<Item = Method> {
+    pub fn methods(self) -> impl Iterator<Item = Method> + Clone {
         let (count, stride) = (self.header().count.max(0) as usize, self.header().stride);
         // SAFETY: `count` entries follow the header, `stride` bytes apart.
         (0..count).map(move |i| Method(unsafe { self.0.add(1).byte_add(i * stride).cast() }))
@@ -131,7 +131,7 @@ impl MethodList {
 }
 
 /// The class's own methods, the newest list first.
-pub(super) fn own_methods(class: Class) -> impl Iterator<Item = Method> {
+pub(super) fn own_methods(class: Class) -> impl Iterator<Item = Method> + Clone {
     // Acquire: pairs with `prepend_to`, and covers the links that follow.
     let first = NonNull::new(class.layout().methods.load(Acquire).cast()).map(MethodList);
     std::iter::successors(first, |list| {

@@ -1,6 +1,7 @@
 //! Adding and changing methods.
 
 use super::cache::{GATE, Pass};
+use super::hierarchy;
 use super::memos::{self, name_key};
 use super::method_list::{Method, MethodList, SingleList, own_methods};
 use super::selectors::{self, known};
@@ -10,15 +11,13 @@ use std::ffi::CStr;
 
 /// Adds a method, unless the class has one of its own with that name.
 pub fn add(class: Class, name: Sel, imp: Imp, types: Option<&CStr>) -> bool {
-    let selector = with_types(name, types);
-    CLASSES.lock().add_unless_present(class, selector, imp).is_none()
+    CLASSES.lock().add_unless_present(class, name, imp, types).is_none()
 }
 
 /// Changes the class's own method and returns what it was, or else adds one.
 pub fn replace(class: Class, name: Sel, imp: Imp, types: Option<&CStr>) -> Option<Imp> {
-    let selector = with_types(name, types);
     let mut classes = CLASSES.lock();
-    let method = classes.add_unless_present(class, selector, imp)?;
+    let method = classes.add_unless_present(class, name, imp, types)?;
     let old = method.imp();
     classes.set_implementations(Some(class), [(method, imp)]);
     Some(old)
@@ -44,11 +43,13 @@ pub fn attach(class: Class, list: MethodList) {
 }
 
 /// The class's own methods, with those that a category hides.
+pub fn own(class: Class) -> impl Iterator<Item = Method> + Clone {
+    own_methods(hierarchy::linked(class))
+}
+
+/// [`own`] as they are now.
 pub fn list(class: Class) -> Vec<Method> {
-    CLASSES.lock().link(class);
-    let mut methods = Vec::with_capacity(own_methods(class).count());
-    own_methods(class).for_each(|method| methods.push(method));
-    methods
+    own(class).collect()
 }
 
 fn with_types(name: Sel, types: Option<&CStr>) -> Sel {
@@ -60,12 +61,18 @@ fn with_types(name: Sel, types: Option<&CStr>) -> Sel {
 
 impl Classes {
     /// Returns the method that stood in the way.
-    fn add_unless_present(&mut self, class: Class, selector: Sel, imp: Imp) -> Option<Method> {
+    fn add_unless_present(
+        &mut self,
+        class: Class,
+        selector: Sel,
+        imp: Imp,
+        types: Option<&CStr>,
+    ) -> Option<Method> {
         self.link(class);
         let name = selectors::key(selector).name_only();
         let present = memos::search_own(&mut GATE.enter(), class, name);
         if present.is_none() {
-            self.add_method(class, selector, imp);
+            self.add_method(class, with_types(selector, types), imp);
         }
         present
     }
@@ -108,6 +115,7 @@ impl Classes {
         self.advance_version();
     }
 
+    #[inline(always)]
     fn set_and_recache(&mut self, pass: &Pass, owner: Option<Class>, method: Method, imp: Imp) {
         let (old, name) = (method.imp(), name_key(method));
         // A send cache may hold a wrapper in place of a known selector's code.

@@ -1,12 +1,31 @@
 //! Classes by name.
 
 use super::protocol::ROOT_CLASS;
-use super::table::{CLASSES, Classes};
-use crate::object::Class;
+use super::recent::Recent;
+use super::table::{CLASSES, Classes, Origin};
+use crate::object::{Class, ClassLayout, Name};
 use std::ffi::CStr;
 
+/// Classes that are never freed and still hold their names. It is written under the class lock.
+static RECENT: Recent<ClassLayout> = Recent::new();
+
+/// What [`look_up`] gives, if it has given it before for a string at this address.
+#[inline(always)]
+pub fn look_up_again(name: Name) -> Option<Class> {
+    // SAFETY: a hint is a class that is never freed, and so neither is its name.
+    unsafe {
+        let class = Class::from_layout(RECENT.hint(name.as_ptr())?);
+        name.is_as_expected(Name::from_ptr(class.name_pointer())?).then_some(class)
+    }
+}
+
 pub fn look_up(name: &CStr) -> Option<Class> {
-    CLASSES.lock().names.get(name.to_bytes()).copied()
+    let mut classes = CLASSES.lock();
+    let class = *classes.names.get(name.to_bytes())?;
+    if class != ROOT_CLASS && classes.state(class).origin == Origin::Static {
+        RECENT.note(name.as_ptr(), class.as_ptr());
+    }
+    Some(class)
 }
 
 pub fn look_up_alias(name: &CStr) -> Option<Class> {
@@ -16,6 +35,11 @@ pub fn look_up_alias(name: &CStr) -> Option<Class> {
 /// Every class that has a name of its own, in no particular order.
 pub fn all() -> Vec<Class> {
     CLASSES.lock().names.values().copied().collect()
+}
+
+/// The length of [`all`].
+pub fn count() -> usize {
+    CLASSES.lock().names.len()
 }
 
 /// Every class and metaclass in the hierarchy, the nameless and hidden ones too.
@@ -63,6 +87,9 @@ impl Classes {
     pub(super) fn remove_name(&mut self, class: Class) {
         if self.names.get(class.name().to_bytes()) == Some(&class) {
             self.names.remove(class.name().to_bytes());
+            if self.state(class).origin == Origin::Static {
+                RECENT.clear();
+            }
         }
         self.aliases.retain(|_, target| *target != class);
     }

@@ -12,7 +12,7 @@ use std::cell::UnsafeCell;
 use std::ffi::{CStr, CString};
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 /// Guards the hierarchy, changes to the method lists, and every [`State`].
 pub static CLASSES: Lock<Classes> = Lock::new(Classes {
@@ -53,7 +53,7 @@ pub(super) struct Caches {
     /// Name to the class's own method, if it has too many to scan. Read under the gate too.
     pub index: CacheWords,
     pub is_indexed: AtomicBool,
-    /// See `protocol::adoption::conforms`.
+    /// See `protocol::adoption::cached_fact`.
     pub conformances: CacheWords,
 }
 
@@ -116,11 +116,11 @@ pub fn send_cache(class: &Class) -> Cache<'_> {
     Cache { table: &class.layout().cache, mask: &class.layout().cache_mask }
 }
 
-/// Counts the changes that can make a class conform to more protocols, or to others.
-static CONFORMANCE_ERA: AtomicUsize = AtomicUsize::new(0);
+/// Counts the changes that bear on a class's protocols, or on what those declare.
+static CONFORMANCE_ERA: AtomicU32 = AtomicU32::new(0);
 
 #[inline(always)]
-pub(super) fn conformance_era() -> usize {
+pub(super) fn conformance_era() -> u32 {
     // Acquire: pairs with `note_new_conformances`.
     CONFORMANCE_ERA.load(Acquire)
 }

@@ -59,7 +59,7 @@ impl<F: Copy> Hook<F> {
     }
 
     /// The function, unless it is still the one at `default`.
-    fn installed(&self, default: *const ()) -> Option<F> {
+    pub fn installed(&self, default: *const ()) -> Option<F> {
         self.get().filter(|_| self.address() != default.addr())
     }
 }

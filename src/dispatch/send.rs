@@ -76,6 +76,7 @@ pub unsafe fn send_with<A, R>(receiver: Id, selector: Sel, argument: A) -> R {
 }
 
 /// The method that a message would run, and the cache version that this holds for, or 0.
+#[inline(always)]
 pub fn with_version(receiver: &mut Id, selector: Sel) -> (Option<Method>, u64) {
     let original = *receiver;
     let imp = route_in_place(receiver, selector);

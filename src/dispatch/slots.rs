@@ -112,6 +112,8 @@ fn add_lasting(chain: &AtomicPtr<Lasting>, selector: Sel, imp: Imp) -> *mut Lega
 }
 
 /// A method that belongs to no class.
+#[cold]
+#[inline(never)]
 pub(super) fn uncacheable(selector: Sel, imp: Imp) -> Option<Method> {
     let slot = &scratch().method;
     slot.set(MaybeUninit::new(MethodLayout::new(selector, imp)));

@@ -16,12 +16,19 @@ pub struct Field {
     ivar: Ivar,
 }
 
+#[cold]
+#[inline(never)]
+fn report_stranger(object: Object, ivar: Ivar) {
+    report!("{object} has no ivar {:?}: it belongs to another class", ivar.name());
+}
+
 impl Field {
     /// Absent for nil and tagged pointers, and after a report if the ivar lies outside the object.
+    #[inline(always)]
     pub fn new(owner: Id, ivar: Ivar) -> Option<Self> {
         let object = owner.object()?;
         if ivar.offset() >= object.class().instance_size() && ivar.size() > 0 {
-            report!("{object} has no ivar {:?}: it belongs to another class", ivar.name());
+            report_stranger(object, ivar);
             return None;
         }
         Some(Self { object, ivar })
@@ -50,6 +57,15 @@ impl Field {
             .map(move |i| unsafe { Variable::in_object(self.object, (offset + i * WORD) as isize) })
     }
 
+    /// The first of [`Self::variables`].
+    #[inline(always)]
+    fn variable(self) -> Option<Variable> {
+        let offset = self.ivar.offset();
+        // SAFETY: `new` saw that it begins inside the object, whose size is whole words.
+        (offset.is_multiple_of(WORD) && self.ivar.size() >= WORD)
+            .then(|| unsafe { Variable::in_object(self.object, offset as isize) })
+    }
+
     /// A word that `class_addIvar` was given no type for counts as one.
     pub fn holds_pointer(self) -> bool {
         let mut code = Cursor::from(self.ivar.types());
@@ -61,8 +77,9 @@ impl Field {
     }
 
     /// The bits of its value. A weak ivar's is autoreleased. An ivar narrower than a word is zero-extended.
+    #[inline(always)]
     pub fn get(self) -> usize {
-        match (self.variables().next(), self.ivar.ownership()) {
+        match (self.variable(), self.ivar.ownership()) {
             (Some(variable), Ownership::Weak) => {
                 autorelease::autorelease(weak::load_retained(variable)).bits()
             }
@@ -78,10 +95,11 @@ impl Field {
 
     /// `default` applies if the compiler recorded no ownership. An ivar narrower than a word gets
     /// the value's low bytes.
+    #[inline(always)]
     pub fn set(self, value: Id, default: Ownership) {
         let recorded = self.ivar.ownership();
         let ownership = if recorded == Ownership::Unknown { default } else { recorded };
-        match (self.variables().next(), ownership) {
+        match (self.variable(), ownership) {
             (Some(variable), Ownership::Strong) => _ = strong::store(variable, value),
             (Some(variable), Ownership::Weak) => _ = weak::store(variable, value),
             (Some(variable), _) => variable.set(value),

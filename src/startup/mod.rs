@@ -13,6 +13,8 @@ use crate::language::{blocks, libdispatch, protocol_class};
 use crate::memory::unwinding;
 use crate::object::{ClassFlags, tagged};
 use crate::sys::{alone, options, report, sanitizer};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// A stage that runs once. `pthread_once` is used because it recovers from a fork in mid-run.
 ///
@@ -69,6 +71,7 @@ fn prepare() {
 }
 
 /// Called by every export through which a program can come by its first class or selector.
+#[inline]
 pub fn start() {
     extern "C" fn body() {
         prepare();
@@ -79,5 +82,11 @@ pub fn start() {
         blocks::classes::register();
     }
     static STARTED: Stage = Stage::new();
-    STARTED.run(body);
+    static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+    // Acquire and Release: pair with each other, and pass on what `pthread_once` published.
+    if !HAS_STARTED.load(Acquire) {
+        std::hint::cold_path();
+        STARTED.run(body);
+        HAS_STARTED.store(true, Release);
+    }
 }

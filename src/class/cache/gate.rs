@@ -6,11 +6,11 @@
 
 use super::memory::Recycler;
 use crate::sys::fork::ForkLock;
-use crate::sys::kernel;
+use crate::sys::{kernel, thread};
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, compiler_fence};
 use std::time::Duration;
 
 /// About as long as a search and a fill take.
@@ -31,12 +31,19 @@ unsafe impl Sync for Gate {}
 pub struct Pass(&'static Gate);
 
 impl Gate {
-    #[inline]
+    #[inline(always)]
     fn take(&self) -> bool {
-        // Acquire: pairs with `open`.
-        let try_once = || !self.is_taken.load(Relaxed) && !self.is_taken.swap(true, Acquire);
+        // A handler that comes between the load and the store leaves the gate as it found it.
+        // Relaxed: there is no other thread. The fence keeps the writes after the store.
+        if thread::is_only_thread() {
+            let was_taken = self.is_taken.load(Relaxed);
+            self.is_taken.store(true, Relaxed);
+            compiler_fence(SeqCst);
+            return !was_taken;
+        }
         (0..SPINS).any(|_| {
-            let is_ours = try_once();
+            // Acquire: pairs with `open`.
+            let is_ours = !self.is_taken.load(Relaxed) && !self.is_taken.swap(true, Acquire);
             if !is_ours {
                 std::hint::spin_loop();
             }
@@ -44,6 +51,7 @@ impl Gate {
         })
     }
 
+    #[inline(always)]
     fn wait_and_take(&self) {
         while !self.take() {
             kernel::sleep(NAP);

@@ -1,5 +1,7 @@
 //! Memory that comes straight from the kernel, since a signal may have interrupted `malloc`.
 
+use crate::sys::pages::Pages;
+use allocator_api2::alloc::{Allocator, Layout};
 use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
@@ -12,23 +14,21 @@ static CHUNK: AtomicPtr<AtomicUsize> = AtomicPtr::new(null_mut());
 
 /// Zeroed pages. It leaves `errno` alone.
 pub fn map(size: usize) -> Option<NonNull<u8>> {
-    let (access, kind) =
-        (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
-    // SAFETY: the mapping is new, and `errno` is this thread's own.
-    let pages = unsafe {
+    let layout = Layout::from_size_align(size, ALIGNMENT).ok()?;
+    // SAFETY: `errno` is this thread's own.
+    unsafe {
         let errno = *libc::__errno_location();
-        let pages = libc::mmap(null_mut(), size, access, kind, -1, 0);
+        let pages = Pages.allocate(layout);
         *libc::__errno_location() = errno;
-        pages
-    };
-    NonNull::new(pages.cast()).filter(|_| pages != libc::MAP_FAILED)
+        pages.ok().map(NonNull::cast)
+    }
 }
 
 /// # Safety
 /// `pages` must come from `map(size)`, and never be used again.
 pub unsafe fn unmap(pages: NonNull<u8>, size: usize) {
-    // SAFETY: the caller's promise.
-    unsafe { libc::munmap(pages.as_ptr().cast(), size) };
+    // SAFETY: the caller's promise, and `map` has accepted this layout.
+    unsafe { Pages.deallocate(pages, Layout::from_size_align_unchecked(size, ALIGNMENT)) }
 }
 
 /// A 16-aligned block that is never given back. It takes no lock.

@@ -52,6 +52,16 @@ impl<'a> Cursor<'a> {
         self.peek() == byte && self.take() != 0
     }
 
+    /// Moves past the bytes that are wanted, and returns them.
+    #[inline(always)]
+    pub fn take_while(&mut self, wanted: impl FnMut(u8) -> bool) -> &'a [u8] {
+        let start = self.next;
+        self.skip_while(wanted);
+        // SAFETY: the cursor has just passed these bytes of the string.
+        unsafe { std::slice::from_raw_parts(start.as_ptr(), self.next.offset_from_unsigned(start)) }
+    }
+
+    #[inline(always)]
     pub fn skip_while(&mut self, mut wanted: impl FnMut(u8) -> bool) {
         while wanted(self.peek()) && self.take() != 0 {}
     }

@@ -19,13 +19,24 @@ pub struct Type<'a> {
 
 impl<'a> Type<'a> {
     /// Parses the type at the front of `text`, and reads little or nothing beyond it.
+    #[inline(always)]
     pub fn parse(text: Cursor<'a>) -> Parsed<'a, Self> {
+        let mut end = text;
+        match take_letter(&mut end) {
+            Some(shape) => Ok(Self { start: text, end, shape }),
+            None => Self::parse_any(text),
+        }
+    }
+
+    #[inline(never)]
+    fn parse_any(text: Cursor<'a>) -> Parsed<'a, Self> {
         let mut parser = Parser::new(text);
         let shape = parser.any(Context::Unnamed)?;
         Ok(Self { start: text, end: parser.text, shape })
     }
 
     /// Where a signature has an offset in place of a type, clang has left out a vector.
+    #[inline(always)]
     pub fn parse_in_signature(text: Cursor<'a>) -> Parsed<'a, Self> {
         if text.peek().is_ascii_digit() {
             return Ok(Self { start: text, end: text, shape: Shape::UNKNOWN });
@@ -49,6 +60,34 @@ impl<'a> Type<'a> {
         let unknown = Malformed { cause: Cause::UnknownSize, at: self.start };
         if self.shape.is_known { Ok(self.shape) } else { Err(unknown) }
     }
+}
+
+/// Takes a type that is one letter, as most are.
+#[inline(always)]
+fn take_letter(text: &mut Cursor) -> Option<Shape> {
+    /// Each such type is aligned to its size. Zero stands for any other letter.
+    static SIZES: [u8; 256] = {
+        let (mut sizes, mut code) = ([0; _], 0);
+        while code < sizes.len() {
+            sizes[code] = match (code as u8, Shape::of_number(code as u8)) {
+                (b'*' | b'#' | b':' | b'%' | b'@', _) => Shape::POINTER.size as u8,
+                (_, Some(shape)) => shape.size as u8,
+                _ => 0,
+            };
+            code += 1;
+        }
+        sizes
+    };
+    let mut after = *text;
+    let code = after.take();
+    let shape = match usize::from(SIZES[usize::from(code)]) {
+        0 if code == b'v' => Shape::EMPTY,
+        0 => return None,
+        _ if code == b'@' && matches!(after.peek(), b'?' | b'"') => return None,
+        size => Shape::new(size, size),
+    };
+    *text = after;
+    Some(shape)
 }
 
 /// A member of a structure or union, and all that is needed to find the next one.
@@ -303,7 +342,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Returns where the member's type begins, and its shape.
+    #[inline(always)]
     fn member(&mut self) -> Parsed<'a, (Cursor<'a>, Shape)> {
+        let start = self.text;
+        if self.depth <= MAX_DEPTH
+            && let Some(shape) = take_letter(&mut self.text)
+        {
+            return Ok((start, shape));
+        }
         let is_named = self.quoted()?;
         let start = self.text;
         let shape = if is_named {

@@ -30,7 +30,7 @@ impl Shape {
         Self { size, alignment, is_known: true, bit_field: None }
     }
 
-    pub fn of_integer(code: u8) -> Option<Self> {
+    pub const fn of_integer(code: u8) -> Option<Self> {
         let size = match code {
             b'c' | b'C' | b'B' => 1,
             b's' | b'S' => 2,
@@ -42,7 +42,7 @@ impl Shape {
         Some(Self::new(size, size))
     }
 
-    pub fn of_number(code: u8) -> Option<Self> {
+    pub const fn of_number(code: u8) -> Option<Self> {
         match code {
             b'f' => Some(Self::new(4, 4)),
             b'd' => Some(Self::new(8, 8)),
@@ -97,6 +97,7 @@ impl Record {
     }
 
     /// Adds a member, and returns the bit at which it starts.
+    #[inline(always)]
     pub fn place(&mut self, member: Shape) -> u128 {
         let free = if self.is_union { 0 } else { self.bits };
         let unit = member.alignment as u128 * 8;

@@ -30,6 +30,7 @@ impl<'a> Signature<'a> {
 impl<'a> Iterator for Signature<'a> {
     type Item = Result<Type<'a>, Malformed<'a>>;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let text = self.rest.take().filter(|text| text.peek() != 0)?;
         let parsed = Type::parse_in_signature(text);

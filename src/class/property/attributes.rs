@@ -14,6 +14,7 @@ pub struct Attribute<'a> {
 const TYPE: &[u8] = b"T";
 
 /// Splits any string into attributes.
+#[inline(always)]
 pub fn parse(text: &CStr) -> impl Iterator<Item = Attribute<'_>> {
     let mut text = Cursor::from(text);
     let mut awaits_type = true;
@@ -27,25 +28,22 @@ pub fn parse(text: &CStr) -> impl Iterator<Item = Attribute<'_>> {
             && let Ok(found) = Type::parse(text)
         {
             text = found.end;
+            text.skip_while(|byte| byte != b',');
+            return Some(Attribute { name, value: value.until(text) });
         }
-        text.skip_while(|byte| byte != b',');
-        Some(Attribute { name, value: value.until(text) })
+        Some(Attribute { name, value: text.take_while(|byte| byte != b',') })
     })
 }
 
+#[inline(always)]
 fn take_name<'a>(text: &mut Cursor<'a>) -> Option<&'a [u8]> {
-    let start = *text;
-    match text.take() {
-        0 => None,
-        b'"' => {
-            let start = *text;
-            text.skip_while(|byte| byte != b'"');
-            let name = start.until(*text);
-            text.take();
-            Some(name)
-        }
-        _ => Some(start.until(*text)),
+    if text.eat(b'"') {
+        let name = text.take_while(|byte| byte != b'"');
+        text.take();
+        return Some(name);
     }
+    let mut is_first = true;
+    Some(text.take_while(|_| std::mem::take(&mut is_first))).filter(|name| !name.is_empty())
 }
 
 /// Joins attributes, the type first and the rest in their order. Absent if the string would not

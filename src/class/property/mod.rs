@@ -69,7 +69,7 @@ impl PropertyList {
         unsafe { self.0.as_ref() }
     }
 
-    pub(super) fn properties(self) -> impl Iterator<Item = Property> {
+    pub(super) fn properties(self) -> impl Iterator<Item = Property> + Clone {
         let (count, stride) = (self.header().count.max(0) as usize, self.header().stride as usize);
         // SAFETY: `count` entries follow the header, `stride` bytes apart.
         (0..count).map(move |i| Property(unsafe { self.0.add(1).byte_add(i * stride).cast() }))
@@ -123,7 +123,7 @@ impl Definition {
 }
 
 /// The properties that the class and its categories declare, the newest list first.
-pub fn own(class: Class) -> impl Iterator<Item = Property> {
+pub fn own(class: Class) -> impl Iterator<Item = Property> + Clone {
     // Acquire: pairs with `prepend_to`, and covers the links that follow.
     let first = NonNull::new(class.layout().properties.load(Acquire).cast()).map(PropertyList);
     let next =

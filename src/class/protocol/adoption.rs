@@ -31,27 +31,38 @@ pub fn own(class: Class) -> impl Iterator<Item = Protocol> {
 }
 
 /// Unlike Apple's, it searches the superclasses: GNUstep Base relies on that.
-///
-/// The class caches the answer by the protocol's address, together with the era that it holds for.
 #[inline(always)]
 pub fn conforms(class: Class, wanted: Protocol) -> bool {
+    let search = move || with_adopted(class.ancestry().flat_map(own)).any(|it| it.is_equal(wanted));
+    cached_fact(class, wanted.as_ptr().addr() << 1, move || search().into()) != 0
+}
+
+/// Keys for [`cached_fact`], beside the doubled addresses of protocols.
+pub(super) const PROPERTY_SUMMARY: usize = 0x10;
+pub(super) const HAS_PROPERTIES: usize = 0x20;
+
+/// Something that follows from the class's protocols. The class caches it with the era that it
+/// holds for.
+#[inline(always)]
+pub(super) fn cached_fact(class: Class, key: usize, work_out: impl FnOnce() -> u32) -> u32 {
     #[cold]
     #[inline(never)]
-    fn search(class: Class, wanted: Protocol, key: usize, era: usize) -> bool {
-        let found = with_adopted(class.ancestry().flat_map(own)).any(|it| it.is_equal(wanted));
-        // A metaclass gets its superclass only when it is linked.
-        if let Some(caches) = caches(&class).filter(|_| class.has(ClassFlags::REGISTERED))
+    fn afresh(class: Class, key: usize, era: u32, work_out: impl FnOnce() -> u32) -> u32 {
+        // A metaclass gets its superclass and its class only when it is linked.
+        let is_linked = class.has(ClassFlags::REGISTERED);
+        let fact = work_out();
+        if let Some(caches) = caches(&class).filter(|_| is_linked)
             && let Some(mut pass) = GATE.try_enter()
         {
-            let value = era << 1 | usize::from(found);
+            let value = (era as usize) << u32::BITS | fact as usize;
             caches.conformances.cache().fill(&mut pass, key, value, Room::Tight);
         }
-        found
+        fact
     }
-    let (key, era) = (wanted.as_ptr().addr() << 1, conformance_era());
+    let era = conformance_era();
     match caches(&class).and_then(|caches| caches.conformances.cache().get(key)) {
-        Some(value) if value >> 1 == era => value & 1 != 0,
-        _ => search(class, wanted, key, era),
+        Some(value) if value >> u32::BITS == era as usize => value as u32,
+        _ => afresh(class, key, era, work_out),
     }
 }
 

@@ -123,6 +123,7 @@ impl Protocol {
     pub fn add_property(self, definition: Definition, kind: Kind) -> Result<(), Refusal> {
         let protocols = PROTOCOLS.lock();
         self.unfinished(&protocols)?.properties.push((kind, definition));
+        note_new_conformances();
         Ok(())
     }
 

@@ -81,7 +81,8 @@ impl Protocol {
 
     pub fn is_equal(self, other: Self) -> bool {
         // SAFETY: both names are terminated.
-        unsafe { Name::from_ptr(self.layout().name) == Name::from_ptr(other.layout().name) }
+        self.0 == other.0
+            || unsafe { Name::from_ptr(self.layout().name) == Name::from_ptr(other.layout().name) }
     }
 
     /// Those that it adopts directly, which may be any image's copies.
@@ -101,19 +102,44 @@ impl Protocol {
     }
 
     pub fn conforms_to(self, other: Self) -> bool {
-        with_adopted([self]).any(|protocol| protocol.is_equal(other))
+        self.search(|protocol| protocol.is_equal(other).then_some(())).is_some()
     }
 
     /// Searches the protocols that it adopts too.
     pub fn find_method(self, selector: Sel, kind: Kind) -> Option<Description> {
-        let mut methods = with_adopted([self]).flat_map(|protocol| protocol.own_methods(kind));
-        methods.find(|method| selectors::have_same_name(method.selector, selector))
+        let is_it = |method: &Description| selectors::have_same_name(method.selector, selector);
+        self.search(|protocol| protocol.own_methods(kind).find(is_it))
     }
 
     /// Searches the protocols that it adopts too.
     pub fn find_property(self, name: Name, kind: Kind) -> Option<Property> {
-        let mut all = with_adopted([self]).flat_map(|protocol| protocol.own_properties(kind));
-        all.find(|property| property.has_name(name))
+        self.search(|protocol| protocol.own_properties(kind).find(|it| it.has_name(name)))
+    }
+
+    /// The first answer of `ask` about this protocol and those that it adopts, depth first.
+    #[inline(always)]
+    fn search<T>(self, ask: impl Fn(Self) -> Option<T> + Copy) -> Option<T> {
+        /// Plain recursion is quickest, but takes every path to a protocol.
+        const MOST_STEPS: usize = 64;
+        fn below<T>(
+            top: Protocol,
+            ask: impl Fn(Protocol) -> Option<T> + Copy,
+            steps: &mut usize,
+        ) -> Option<T> {
+            top.adopted().find_map(|next| {
+                *steps += 1;
+                let may_go_on = *steps <= MOST_STEPS;
+                may_go_on.then(|| ask(next).or_else(|| below(next, ask, steps)))?
+            })
+        }
+        #[cold]
+        #[inline(never)]
+        fn each_once<T>(top: Protocol, ask: impl Fn(Protocol) -> Option<T>) -> Option<T> {
+            with_adopted([top]).find_map(ask)
+        }
+        let mut steps = 0;
+        let found = ask(self).or_else(|| below(self, ask, &mut steps));
+        found.or_else(|| (steps > MOST_STEPS).then(|| each_once(self, ask))?)
     }
 }
 

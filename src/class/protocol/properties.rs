@@ -14,10 +14,51 @@ use std::ffi::CString;
 pub fn find(class: Class, name: Name) -> Option<Property> {
     #[inline(never)]
     fn find_adopted(class: Class, name: Name) -> Option<Property> {
-        let protocols = adopter(class)?.ancestry().flat_map(adoption::own);
-        declared_by(protocols, class, |property| property.has_name(name)).next()
+        if summary(class) & bit_for(name) == 0 {
+            return None;
+        }
+        declared_by(inherited(class), class, |property| property.has_name(name)).next()
     }
     property::find(class, name).or_else(|| find_adopted(class, name))
+}
+
+/// One of 32 bits, picked by the name's first two bytes.
+fn bit_for(name: Name) -> u32 {
+    // SAFETY: a byte that is not zero has another after it.
+    let (first, second) = unsafe {
+        let first = name.as_ptr().read() as u32;
+        (first, if first == 0 { 0 } else { name.as_ptr().add(1).read() as u32 })
+    };
+    1 << (first.wrapping_mul(7).wrapping_add(second) % u32::BITS)
+}
+
+/// The bits for the names of all that the protocols of the class and its superclasses declare.
+/// It spares most searches for a name that is none of them.
+fn summary(class: Class) -> u32 {
+    adoption::cached_fact(class, adoption::PROPERTY_SUMMARY, || {
+        let all = with_adopted(inherited(class)).flat_map(|protocol| of_side(protocol, class));
+        all.fold(0, |bits, property| bits | bit_for(property.name().into()))
+    })
+}
+
+fn inherited(class: Class) -> impl Iterator<Item = Protocol> {
+    adopter(class).into_iter().flat_map(Class::ancestry).flat_map(adoption::own)
+}
+
+/// Those of the protocol's own that are for the same side as `class`, optional or not.
+fn of_side(protocol: Protocol, class: Class) -> impl Iterator<Item = Property> {
+    let is_instance = !class.has(ClassFlags::META);
+    let kinds = [true, false].map(|is_required| Kind { is_required, is_instance });
+    kinds.into_iter().flat_map(move |kind| protocol.own_properties(kind))
+}
+
+/// Whether [`list`] may have more than the class's own properties.
+pub fn adopts_any(class: Class) -> bool {
+    let search = || {
+        let protocols = with_adopted(adopter(class).into_iter().flat_map(adoption::own));
+        u32::from(protocols.flat_map(|protocol| of_side(protocol, class)).next().is_some())
+    };
+    adoption::cached_fact(class, adoption::HAS_PROPERTIES, search) != 0
 }
 
 /// The properties of the class, its categories, and the protocols that these adopt.
@@ -25,9 +66,6 @@ pub fn list(class: Class) -> Vec<Property> {
     let mut all: Vec<_> = property::own(class).collect();
     let protocols = adopter(class).into_iter().flat_map(adoption::own);
     let adopted: Vec<_> = declared_by(protocols, class, |_| true).collect();
-    if adopted.is_empty() {
-        return all;
-    }
     let mut seen: Map<_, ()> = new_map();
     seen.extend(all.iter().map(|property| (property.name(), ())));
     let new = adopted.iter().filter(|property| seen.insert(property.name(), ()).is_none());

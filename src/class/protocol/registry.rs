@@ -4,22 +4,28 @@ use super::{Protocol, ProtocolLayout};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
+use smallvec::SmallVec;
 use std::ffi::CStr;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 /// It also orders the changes to protocols under construction.
-pub static PROTOCOLS: Lock<Protocols> = Lock::new(Protocols(new_map()));
+pub static PROTOCOLS: Lock<Protocols> =
+    Lock::new(Protocols { by_name: new_map(), by_copy: new_map() });
 
-pub struct Protocols(Map<&'static CStr, Protocol>);
+pub struct Protocols {
+    by_name: Map<&'static CStr, Protocol>,
+    /// By the address of each compiled copy that has been seen, which is quicker.
+    by_copy: Map<usize, Protocol>,
+}
 
 impl Forkable for Protocols {}
 
 impl Protocols {
     /// Returns the holder of the protocol's name, which is the protocol itself if that was free.
     pub(super) fn enter(&mut self, protocol: Protocol) -> Protocol {
-        *self.0.entry(protocol.name()).or_insert(protocol)
+        *self.by_name.entry(protocol.name()).or_insert(protocol)
     }
 
     /// A compiled protocol is registered on sight, since its own image may not be loaded yet.
@@ -27,8 +33,13 @@ impl Protocols {
         if protocol.built().is_some() {
             return protocol;
         }
-        protocol.layout().set_class();
-        self.enter(protocol)
+        let address = protocol.0.addr().get();
+        self.by_copy.get(&address).copied().unwrap_or_else(|| {
+            protocol.layout().set_class();
+            let canonical = self.enter(protocol);
+            self.by_copy.insert(address, canonical);
+            canonical
+        })
     }
 }
 
@@ -54,17 +65,24 @@ pub fn load(definitions: &'static [ProtocolLayout], references: &[Reference]) {
 }
 
 pub fn look_up(name: &CStr) -> Option<Protocol> {
-    PROTOCOLS.lock().0.get(name).copied()
+    PROTOCOLS.lock().by_name.get(name).copied()
 }
 
 pub fn all() -> Vec<Protocol> {
-    PROTOCOLS.lock().0.values().copied().collect()
+    PROTOCOLS.lock().by_name.values().copied().collect()
 }
 
 /// The registered copies of `listed`, each once: what the program may be given.
-pub fn canonical_list(listed: impl Iterator<Item = Protocol>) -> Vec<Protocol> {
+#[inline]
+pub fn canonical_list(listed: impl Iterator<Item = Protocol>) -> SmallVec<[Protocol; 8]> {
     let mut protocols = PROTOCOLS.lock();
-    let mut seen = new_map();
-    let canonical = listed.map(|protocol| protocols.canonical(protocol));
-    canonical.filter(|protocol| seen.insert(protocol.0, ()).is_none()).collect()
+    let mut list = SmallVec::<[Protocol; 8]>::new();
+    listed.for_each(|protocol| list.push(protocols.canonical(protocol)));
+    let has_repeats =
+        |list: &[Protocol]| (1..list.len()).any(|i| list[..i].iter().any(|it| it.0 == list[i].0));
+    if list.spilled() || has_repeats(&list) {
+        let mut seen = new_map();
+        list.retain(|protocol| seen.insert(protocol.0, ()).is_none());
+    }
+    list
 }

@@ -4,12 +4,14 @@
 
 pub mod known;
 
-use crate::object::{Sel, SelectorKey, SelectorLayout};
+use super::recent::Recent;
+use crate::object::{Name, Sel, SelectorKey, SelectorLayout};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::report::fatal;
 use crate::sys::table::{Anchored, WordHasher};
 use hashbrown::HashTable;
+use smallvec::SmallVec;
 use std::ffi::{CStr, c_char};
 use std::hash::Hasher;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Release};
@@ -35,14 +37,14 @@ pub fn notes(name: SelectorKey) -> Option<&'static Notes> {
 pub static SELECTORS: Lock<Selectors> = Lock::new(Selectors { names: None, entries: Vec::new() });
 
 pub struct Selectors {
-    names: Option<HashTable<Name, Anchored>>,
+    names: Option<HashTable<Named, Anchored>>,
     entries: Vec<Entry>,
 }
 
 impl Forkable for Selectors {}
 
 #[derive(Clone, Copy)]
-struct Name {
+struct Named {
     index: u32,
     newest: Link,
 }
@@ -70,14 +72,15 @@ fn chain(entries: &[Entry], newest: Link) -> impl Iterator<Item = Sel> {
 
 impl Selectors {
     /// The table, with room for `more` names.
-    fn open(&mut self, more: usize) -> (&mut HashTable<Name, Anchored>, &mut Vec<Entry>) {
-        let rehash = |name: &Name| hash(NAMES[name.index as usize].0);
+    #[inline]
+    fn open(&mut self, more: usize) -> (&mut HashTable<Named, Anchored>, &mut Vec<Entry>) {
+        let rehash = |name: &Named| hash(NAMES[name.index as usize].0);
         let names = self.names.get_or_insert_with(|| {
             let mut names = HashTable::new_in(Anchored::default());
             for (&name, layout) in known::NAMES.iter().zip(&known::ENTRIES) {
                 let index = NAMES.push((name, Notes::default())) as u32;
                 self.entries.push(Entry { selector: Sel::new(layout), older: Link::MAX });
-                names.insert_unique(hash(name), Name { index, newest: index }, rehash);
+                names.insert_unique(hash(name), Named { index, newest: index }, rehash);
             }
             names
         });
@@ -96,10 +99,12 @@ impl Selectors {
         make: impl FnOnce(SelectorKey) -> Sel,
     ) -> Sel {
         let (names, entries) = self.open(1);
-        let is_it = |held: &Name| NAMES[held.index as usize].0 == name;
-        let rehash = |held: &Name| hash(NAMES[held.index as usize].0);
-        let add =
-            || Name { index: NAMES.push((keep(name), Notes::default())) as u32, newest: Link::MAX };
+        let is_it = |held: &Named| NAMES[held.index as usize].0 == name;
+        let rehash = |held: &Named| hash(NAMES[held.index as usize].0);
+        let add = || Named {
+            index: NAMES.push((keep(name), Notes::default())) as u32,
+            newest: Link::MAX,
+        };
         let held = names.entry(hash(name), is_it, rehash).or_insert_with(add).into_mut();
         if let Some(found) = chain(entries, held.newest).find(|old| old.types() == types) {
             return found;
@@ -163,6 +168,21 @@ pub fn register(name: &CStr, types: Option<&CStr>) -> Sel {
     })
 }
 
+/// [`register`] with no types.
+#[inline(always)]
+pub fn register_untyped(text: Name) -> Sel {
+    static RECENT: Recent<SelectorLayout> = Recent::new();
+    #[inline(never)]
+    fn afresh(text: Name) -> Sel {
+        let selector = register(text.measured(), None);
+        RECENT.note(text.as_ptr(), selector.layout());
+        selector
+    }
+    // SAFETY: a hint is a selector, and none is ever freed.
+    let hint = RECENT.hint(text.as_ptr()).map(|layout| Sel::new(unsafe { layout.as_ref() }));
+    hint.filter(|&hint| text.is_as_expected(name(hint).into())).unwrap_or_else(|| afresh(text))
+}
+
 #[inline(always)]
 pub fn key(selector: Sel) -> SelectorKey {
     #[cold]
@@ -173,6 +193,7 @@ pub fn key(selector: Sel) -> SelectorKey {
     selector.key_if_registered().unwrap_or_else(|| register_on_sight(selector))
 }
 
+#[inline]
 pub fn name(selector: Sel) -> &'static CStr {
     let index = key(selector).index();
     known::NAMES.get(index).copied().unwrap_or_else(|| NAMES[index].0)
@@ -204,13 +225,13 @@ pub fn is_in_table(selector: Sel) -> bool {
 }
 
 /// One selector for each signature that has been seen with `name`, oldest first.
-pub fn signatures(name: &CStr) -> Vec<Sel> {
+pub fn signatures(name: &CStr) -> SmallVec<[Sel; 8]> {
     let mut table = SELECTORS.lock();
     let (names, entries) = table.open(0);
     let held = names.find(hash(name), |held| NAMES[held.index as usize].0 == name);
-    let all: Vec<Sel> = chain(entries, held.map_or(Link::MAX, |held| held.newest)).collect();
-    let mut distinct = Vec::new();
-    for selector in all.into_iter().rev().filter(|selector| selector.is_typed()) {
+    let (mut all, mut distinct) = (SmallVec::<[Sel; 8]>::new(), SmallVec::new());
+    chain(entries, held.map_or(Link::MAX, |held| held.newest)).for_each(|it| all.push(it));
+    for &selector in all.iter().rev().filter(|selector| selector.is_typed()) {
         if !distinct.iter().any(|&seen| are_equal(seen, selector)) {
             distinct.push(selector);
         }

@@ -1,9 +1,9 @@
 //! Selectors, and the class of an object.
 
 use crate::class::selectors;
-use crate::ffi::text;
 use crate::ffi::types::*;
 use crate::language::loader::images;
+use crate::object::Name;
 use crate::startup;
 use std::ffi::c_char;
 
@@ -18,7 +18,7 @@ pub unsafe extern "C" fn sel_getName(selector: SEL) -> *const c_char {
 pub unsafe extern "C" fn sel_registerName(name: *const c_char) -> SEL {
     startup::start();
     // SAFETY: the program passes null or a string.
-    Some(selectors::register(unsafe { text(name) }?, None))
+    Some(selectors::register_untyped(unsafe { Name::from_ptr(name) }?))
 }
 
 /// The same as sel_registerName().
@@ -26,7 +26,7 @@ pub unsafe extern "C" fn sel_registerName(name: *const c_char) -> SEL {
 pub unsafe extern "C" fn sel_getUid(name: *const c_char) -> SEL {
     startup::start();
     // SAFETY: the program passes null or a string.
-    Some(selectors::register(unsafe { text(name) }?, None))
+    Some(selectors::register_untyped(unsafe { Name::from_ptr(name) }?))
 }
 
 /// Whether two selectors have the same name and, if both have types, the same types.

@@ -6,16 +6,18 @@ use crate::ffi::types::*;
 use crate::ffi::{out, text};
 use crate::language::loader::{self, by_name};
 use crate::memory::teardown;
+use crate::object::Name;
 use crate::startup;
 use crate::sys::report::fatal;
 use std::ffi::{c_char, c_int, c_uint};
 
 /// # Safety
 /// `name` must be null or a string.
+#[inline(always)]
 pub(in crate::ffi) unsafe fn class_named(name: *const c_char) -> Class {
     startup::start();
     // SAFETY: the caller's promise.
-    by_name::find(unsafe { text(name) }?)
+    by_name::find(unsafe { Name::from_ptr(name) }?)
 }
 
 /// The class with this name, or Nil. It tries no alias, and only the hook of objc_setHook_getClass().
@@ -23,7 +25,7 @@ pub(in crate::ffi) unsafe fn class_named(name: *const c_char) -> Class {
 pub unsafe extern "C-unwind" fn objc_lookUpClass(name: *const c_char) -> Class {
     startup::start();
     // SAFETY: the program passes null or a string.
-    by_name::look_up(unsafe { text(name) }?)
+    by_name::look_up(unsafe { Name::from_ptr(name) }?)
 }
 
 /// Has `hook` asked for each class that is looked up by name and is not registered. It answers YES
@@ -61,7 +63,7 @@ pub unsafe extern "C-unwind" fn objc_getRequiredClass(name: *const c_char) -> Cl
     // SAFETY: the program passes null or a string.
     let name = unsafe { text(name) }?;
     startup::start();
-    by_name::find(name).or_else(|| fatal!("the required class {name:?} was not found"))
+    by_name::find(name.into()).or_else(|| fatal!("the required class {name:?} was not found"))
 }
 
 /// Stores up to `count` of the registered classes in `buffer`, which may be NULL. Returns how many
@@ -69,11 +71,13 @@ pub unsafe extern "C-unwind" fn objc_getRequiredClass(name: *const c_char) -> Cl
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn objc_getClassList(buffer: *mut Class, count: c_int) -> c_int {
     startup::start();
+    if buffer.is_null() || count <= 0 {
+        return registry::count() as c_int;
+    }
     let all = registry::all();
-    // SAFETY: the program passes null or room for `count` classes.
-    unsafe { out::fill(buffer, count.max(0) as usize, all.iter().copied().map(Some)) };
-    let total = all.len() as c_int;
-    if buffer.is_null() || count <= 0 { total } else { total.min(count) }
+    // SAFETY: the program passes room for `count` classes.
+    unsafe { out::fill(buffer, count as usize, all.iter().copied().map(Some)) };
+    count.min(all.len() as c_int)
 }
 
 /// The registered classes, ending with Nil, for the caller to free(). `count` may be NULL.

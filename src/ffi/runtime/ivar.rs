@@ -41,9 +41,8 @@ pub unsafe extern "C" fn class_getClassVariable(cls: Class, name: *const c_char)
 /// `count` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_copyIvarList(cls: Class, count: *mut c_uint) -> *mut Ivar {
-    let all: Vec<_> = cls.into_iter().flat_map(ivars::own).collect();
     // SAFETY: the program passes null or a variable.
-    unsafe { out::list(&all, count) }.cast()
+    unsafe { out::list_of_counted(cls.map(ivars::own), count) }.cast()
 }
 
 /// The ivar's name.

@@ -56,7 +56,7 @@ pub unsafe extern "C-unwind" fn class_getMethodImplementation_stret(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_copyMethodList(cls: Class, count: *mut c_uint) -> *mut Method {
     // SAFETY: the program passes null or a variable.
-    unsafe { out::list(&cls.map(methods::list).unwrap_or_default(), count) }.cast()
+    unsafe { out::list_of_counted(cls.map(methods::own), count) }.cast()
 }
 
 /// Adds a method, which may override an inherited one. NO if the class has its own of that name.

@@ -1,46 +1,58 @@
 //! The parts of a method's signature. One that is malformed is reported, and treated as empty.
 
-use crate::class::encoding::{Signature, Type};
+use crate::class::encoding::Malformed;
+use crate::class::method_types;
 use crate::ffi::out;
 use crate::ffi::types::*;
 use crate::sys::report::report;
-use smallvec::SmallVec;
 use std::ffi::{c_char, c_uint};
 use std::ptr::null_mut;
 
 /// The result's type, then each argument's.
-fn types(call: &str, method: Method) -> SmallVec<[&'static [u8]; 8]> {
-    let text = method.map_or(c"", |method| method.types()).into();
-    let parsed: Result<_, _> = Signature::new(text).map(|found| found.map(Type::text)).collect();
-    parsed.unwrap_or_else(|fault| {
-        report!("{call}: {}", fault.within(text));
-        SmallVec::new()
-    })
+#[inline(always)]
+fn types(call: &str, method: Method) -> Option<impl Iterator<Item = &'static [u8]>> {
+    let method = method?;
+    let complain =
+        |fault: &Malformed<'static>| report!("{call}: {}", fault.within(method.types().into()));
+    method_types::of(method).inspect_err(complain).ok()
+}
+
+fn argument_count(call: &str, method: Method) -> c_uint {
+    types(call, method).map_or(0, Iterator::count).saturating_sub(1) as c_uint
+}
+
+fn type_at(call: &str, method: Method, position: usize) -> Option<&'static [u8]> {
+    types(call, method)?.nth(position)
 }
 
 fn copy_type(call: &str, method: Method, position: usize) -> *mut c_char {
-    types(call, method).get(position).map_or(null_mut(), |text| out::string(text))
+    type_at(call, method, position).map_or(null_mut(), out::string)
 }
 
 /// # Safety
 /// `buffer` must be null or have `size` bytes.
 unsafe fn get_type(call: &str, method: Method, position: usize, buffer: *mut c_char, size: usize) {
-    let text = types(call, method).get(position).copied().unwrap_or_default();
-    let padded = text.iter().copied().chain(std::iter::repeat(0)).take(size);
-    // SAFETY: the caller's promise.
-    unsafe { out::fill(buffer.cast(), size, padded) };
+    let text = type_at(call, method, position).unwrap_or_default();
+    let length = text.len().min(size);
+    if !buffer.is_null() {
+        // SAFETY: the caller's promise.
+        unsafe {
+            buffer.copy_from_nonoverlapping(text.as_ptr().cast(), length);
+            buffer.add(length).write_bytes(0, size - length);
+        }
+    }
 }
 
 /// How many arguments the method takes, counting self and _cmd.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn method_getNumberOfArguments(method: Method) -> c_uint {
-    types("method_getNumberOfArguments", method).len().saturating_sub(1) as c_uint
+    argument_count("method_getNumberOfArguments", method)
 }
 
 /// GCC's name for method_getNumberOfArguments().
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn method_get_number_of_arguments(method: Method) -> c_uint {
-    types("method_get_number_of_arguments", method).len().saturating_sub(1) as c_uint
+    argument_count("method_get_number_of_arguments", method)
 }
 
 /// The encoding of the result's type, for the caller to free().

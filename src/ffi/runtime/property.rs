@@ -7,6 +7,7 @@ use crate::ffi::types::*;
 use crate::ffi::{out, text};
 use crate::object::Name;
 use crate::sys::report::report;
+use smallvec::SmallVec;
 use std::ffi::{c_char, c_uint};
 use std::ptr::{null, null_mut};
 
@@ -54,7 +55,12 @@ pub unsafe extern "C" fn class_copyPropertyList(
     count: *mut c_uint,
 ) -> *mut objc_property_t {
     // SAFETY: the program passes null or a variable.
-    unsafe { out::list(&cls.map(properties::list).unwrap_or_default(), count) }.cast()
+    unsafe {
+        match cls.filter(|&class| properties::adopts_any(class)) {
+            Some(class) => out::list(&properties::list(class), count).cast(),
+            None => out::list_of_counted(cls.map(property::own), count).cast(),
+        }
+    }
 }
 
 /// Declares a property, and copies the strings. It adds no accessors. NO if the class has a
@@ -116,24 +122,38 @@ pub unsafe extern "C" fn property_copyAttributeList(
     property: objc_property_t,
     count: *mut c_uint,
 ) -> *mut objc_property_attribute_t {
-    let all = property.iter().flat_map(|property| attributes::parse(property.attributes()));
-    let strings: Vec<_> = all.flat_map(|attribute| [attribute.name, attribute.value]).collect();
+    let mut all = SmallVec::<[_; 8]>::new();
+    if let Some(property) = &property {
+        attributes::parse(property.attributes()).for_each(|attribute| all.push(attribute));
+    }
     // SAFETY: the program passes null or a variable.
-    unsafe { out::store(count, (strings.len() / 2) as c_uint) };
-    if strings.is_empty() {
+    unsafe { out::store(count, all.len() as c_uint) };
+    if all.is_empty() {
         return null_mut();
     }
-    let table_size = (strings.len() + 2) * size_of::<*const c_char>();
-    let text_size: usize = strings.iter().map(|string| string.len() + 1).sum();
-    let block = out::zeroed::<u8>(table_size + text_size);
-    let mut offset = table_size;
-    for (i, string) in strings.into_iter().enumerate() {
-        // SAFETY: the block has room for every pointer, and for every string with its terminator.
-        unsafe {
-            block.add(offset).copy_from_nonoverlapping(string.as_ptr(), string.len());
-            block.cast::<*mut u8>().add(i).write(block.add(offset));
+    let table_size = (all.len() + 1) * size_of::<objc_property_attribute_t>();
+    let text_size: usize = all.iter().map(|it| it.name.len() + it.value.len() + 2).sum();
+    let block = out::room_for::<u8>(table_size + text_size);
+    let table = block.cast::<objc_property_attribute_t>();
+    // SAFETY: the block has room for every entry and one more, and then for every string with its
+    // terminator.
+    unsafe {
+        let mut next = block.add(table_size);
+        let mut copy = |text: &[u8]| {
+            let start = next;
+            // Most are a byte or two, which is too short for `memcpy` to pay.
+            for byte in text.iter().copied().chain([0]) {
+                next.write(byte);
+                next = next.add(1);
+            }
+            start.cast_const().cast()
+        };
+        for (index, &Attribute { name, value }) in all.iter().enumerate() {
+            table
+                .add(index)
+                .write(objc_property_attribute_t { name: copy(name), value: copy(value) });
         }
-        offset += string.len() + 1;
+        table.add(all.len()).write_bytes(0, 1);
     }
-    block.cast()
+    table
 }

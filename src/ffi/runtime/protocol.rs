@@ -113,7 +113,7 @@ pub unsafe extern "C" fn protocol_copyMethodDescriptionList(
     // SAFETY: the program passes null or a protocol, and null or a variable.
     unsafe {
         let methods = Handle::from_ptr(protocol).into_iter().flat_map(own);
-        out::list(&methods.map(described).collect::<Vec<_>>(), count)
+        out::list_of(methods.map(described), count)
     }
 }
 
@@ -165,7 +165,7 @@ unsafe fn copy_properties(
     unsafe {
         let own =
             Handle::from_ptr(protocol).into_iter().flat_map(|found| found.own_properties(kind));
-        out::list(&own.map(Some).collect::<Vec<_>>(), count)
+        out::list_of(own.map(Some), count)
     }
 }
 
