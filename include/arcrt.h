@@ -13,6 +13,12 @@ typedef uint64_t arcrt_loop_t;
 /** Gives up what an instance owns. It runs once, at the last release, and must not free the instance. */
 typedef void (*arcrt_destructor)(id instance);
 
+/**
+ * For a debugger to break on: the checks call it after each new finding, and the frame above it is
+ * the faulty one. Its first argument is the report's first line. Do not call it.
+ */
+void arcrt_on_finding(const char *headline, const void *frame);
+
 /* `make headers` generates this part from src/ffi/arcrt. */
 
 /**

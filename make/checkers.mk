@@ -49,7 +49,7 @@ test-valgrind: | $(AFTER_SETUP) ## Run the suites under valgrind's memcheck
 
 test-checked: | $(AFTER_SETUP) ## Run the correct programs under arcrt-check, which must stay silent
 	+@$(MAKE) $(SUITE) LABELS='$(HOST) checked' HARNESS_FLAGS='--slowdown 5' \
-		WRAPPER='$(abspath $(BUILD))/bin/arcrt-check --'
+		WRAPPER='$(abspath $(BUILD))/bin/arcrt-check --quiet --'
 
 .PHONY: test-debug
 test-debug: | $(AFTER_SETUP) ## Run the quick suite on a runtime that asserts its own rules

@@ -3,20 +3,10 @@
 // program: parts/faulty.c
 // skip: static raw-isa (it links no runtime)
 // skip: checked qemu asan tsan valgrind (it starts programs of the host)
-#include "parts/gallery.h"
-
-static Outcome shell(const char *script) {
-    return run_program((const char *[]){"sh", "-c", script, NULL}, NULL);
-}
-
-static const char *output_of(const char *script) {
-    Outcome outcome = shell(script);
-    CHECK_EXITED(outcome, 0);
-    return outcome.out;
-}
+#include "parts/shell.h"
 
 static void passes_on_streams_and_status(void) {
-    Outcome outcome = shell("echo in | \"$CHECKER\" -- sh -c 'cat; echo \"$1\" >&2; exit 7' sh --json");
+    Outcome outcome = shell("echo in | \"$CHECKER\" -q -- sh -c 'cat; echo \"$1\" >&2; exit 7' sh --json");
     CHECK_EXITED(outcome, 7);
     CHECK_STR_EQ(outcome.out, "in\n");
     CHECK_STR_EQ(outcome.err, "--json\n");
@@ -37,7 +27,7 @@ static void gathers_every_process(void) {
                             "for i in 1 2 3 4; do \"$FAULTY\" zombie cycle & done; wait; "
                             "\"$FAULTY\" zombie && \"$FAULTY\" zombie zombie zombie crash; true'");
     CHECK_EXITED(outcome, FOUND);
-    CHECK_CONTAINS(outcome.err, "arcrt-check: 10 findings in 6 processes (leaks: 4, zombies: 6)\n");
+    CHECK_CONTAINS(outcome.err, "arcrt-check: 2 findings in 6 processes (leaks: 1, zombies: 1)\n");
     const char *json = output_of("cat all.json");
     CHECK_CONTAINS(json, "\"version\": 1", "\"exit_code\": 0", "\"lost\": 0", "\"count\": 3",
                    "\"class\": \"Odd \\\"name\\\" \\\\N &lt;\"", "\"function\": \"main\"");
@@ -62,7 +52,7 @@ static void applies_options(void) {
                             "\"$CHECKER\" --suppressions known sh -c 'cd /; \"$FAULTY\" zombie cycle'");
     CHECK_CONTAINS(outcome.err, "1 finding (leaks: 1)");
     CHECK_LACKS(outcome.err, "zombies");
-    outcome = shell("echo 'all:Odd *' > known; \"$CHECKER\" --suppressions known \"$FAULTY\" zombie cycle");
+    outcome = shell("echo 'all:Odd *' > known; \"$CHECKER\" -q --suppressions known \"$FAULTY\" zombie cycle");
     CHECK_EXITED(outcome, 0);
     CHECK_STR_EQ(outcome.err, "");
 }
@@ -95,10 +85,7 @@ static void finds_its_library(void) {
 }
 
 int main(void) {
-    char *scratch = (char *)test_path("scratch.XXXXXX");
-    CHECK(mkdtemp(scratch) && chdir(scratch) == 0);
-    setenv("CHECKER", build_path("bin/arcrt-check"), true);
-    setenv("FAULTY", test_path("faulty"), true);
+    const char *scratch = enter_scratch_folder();
 
     passes_on_streams_and_status();
     passes_on_signals();
@@ -107,5 +94,5 @@ int main(void) {
     names_each_mistake();
     finds_its_library();
 
-    CHECK_EXITED(run_program((const char *[]){"rm", "-r", scratch, NULL}, NULL), 0);
+    remove_folder(scratch);
 }

@@ -5,7 +5,7 @@ use super::introspect::{self, KnownClasses};
 use super::stack::with_room;
 use super::{records, settings, symbols};
 use crate::object::Class;
-use serde_json::{Value, json};
+use arcrt_findings::log::{CensusRow, Record};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
@@ -58,10 +58,13 @@ pub fn take() -> Option<Vec<Group>> {
 
 pub fn report() {
     let groups = take().unwrap_or_default();
-    log::append("census", || {
-        let fields = |Group { class, site, count, bytes }: &Group| json!({ "class": introspect::class_name(*class), "site": site, "count": count, "bytes": bytes });
-        json!({ "objects": groups.iter().map(fields).collect::<Value>() })
-    });
+    let entry = |&Group { class, ref site, count, bytes }: &Group| CensusRow {
+        class: introspect::class_name(class),
+        site: site.clone(),
+        count,
+        bytes,
+    };
+    log::append(Record::Census { objects: groups.iter().map(entry).collect() });
     let row = |Group { class, site, count, bytes }: &Group| {
         format!("\n  {count:>8} {bytes:>10}  {}, from {site}", introspect::class_name(*class))
     };

@@ -2,10 +2,9 @@
 
 use super::records::Record;
 use crate::class::ivars::{self, Ivar};
-use crate::class::{methods, registry, selectors};
+use crate::class::registry;
 use crate::object::{Class, ClassFlags};
 use std::collections::BTreeSet;
-use std::ffi::CString;
 
 /// A record can outlast its class, so its class is read only once it has been found here.
 pub struct KnownClasses(BTreeSet<usize>);
@@ -53,16 +52,4 @@ pub fn field_name(class: Class, offset: usize) -> String {
         Some((_, ivar)) => format!("{}+{}", ivar.name().to_string_lossy(), offset - ivar.offset()),
         None => format!("(byte {offset})"),
     }
-}
-
-/// The names of a class's own instance or class methods.
-pub fn selectors(class: &str, of_metaclass: bool) -> Option<Vec<String>> {
-    let class = registry::look_up(&CString::new(class).ok()?)?;
-    let methods = methods::list(if of_metaclass { class.metaclass() } else { class });
-    Some(
-        methods
-            .iter()
-            .map(|method| selectors::name(method.selector()).to_string_lossy().into())
-            .collect(),
-    )
 }

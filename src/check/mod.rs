@@ -21,6 +21,8 @@ mod thread;
 mod watcher;
 mod zombies;
 
+pub use findings::children::watch as watch_children;
+
 use crate::class::flags;
 use crate::dispatch::lookup;
 use crate::memory::observer;
@@ -42,6 +44,7 @@ unsafe extern "C" {
 /// Exit handlers run in reverse, so this early one runs after the program has cleaned up.
 pub fn prepare() {
     if Variable::Check.text().is_some() {
+        findings::prepare();
         on_exit(finish, std::ptr::null_mut());
     }
 }
@@ -69,6 +72,7 @@ pub fn must_start_at_once() -> bool {
 /// Must run before the first object is made.
 pub fn start() {
     let Some(settings) = settings::load() else { return };
+    findings::log::announce();
     flags::add_to_every_class(ClassFlags::WATCHED);
     zombies::prepare();
     lookup::screen_messages(zombies::swallows);

@@ -45,12 +45,13 @@ extern "C" fn construct() {
     prepare();
     blocks::other_runtime::redirect_new_images();
     libdispatch::hook_new_images();
+    check::watch_children();
     if check::must_start_at_once() {
         start();
     }
 }
 
-fn prepare() {
+pub fn prepare() {
     extern "C" fn body() {
         if !cfg!(test) {
             report::stop_on_panic();

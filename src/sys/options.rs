@@ -63,6 +63,7 @@ variables! {
     CheckLog c"ARCRT_CHECK_LOG" Text "a file to append the findings to, as lines of JSON"
     CheckExitCode c"ARCRT_CHECK_EXIT_CODE" Text
         "what replaces an exit status of 0 after a finding (23 by default)"
+    CheckDebugPath c"ARCRT_CHECK_DEBUG_PATH" Text "more folders of separate debug files, besides /usr/lib/debug"
     CheckStrict c"ARCRT_CHECK_STRICT" OffByDefault "fail on warnings too"
     CheckHalt c"ARCRT_CHECK_HALT" OffByDefault "abort at the first finding"
 }

@@ -6,6 +6,7 @@ use crate::kind::{Kind, Level};
 use crate::link::Link;
 use crate::syntax::Check;
 use serde::{Deserialize, Serialize};
+use std::hash::Hasher;
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Finding {
@@ -95,6 +96,13 @@ pub struct Tally {
     pub site: Option<Frame>,
 }
 
+impl Trace {
+    /// The first release logged no titles.
+    pub fn heading(&self) -> &str {
+        if self.title.is_empty() { &self.role } else { &self.title }
+    }
+}
+
 impl Finding {
     /// With the check and the level that go with `kind`.
     pub fn new(kind: Kind, summary: impl Into<String>, advice: impl Into<String>) -> Self {
@@ -125,6 +133,21 @@ impl Finding {
     /// Those of its cycle, then those that lead to it.
     pub fn links(&self) -> impl Iterator<Item = &Link> + Clone {
         self.cycle.iter().flatten().chain(&self.held_by)
+    }
+
+    /// Changes each stack, and each frame that stands alone, as when symbols are read afterwards.
+    pub fn revise_frames(&mut self, mut revise: impl FnMut(&mut Vec<Frame>)) {
+        let stacks = self.traces.iter_mut().map(|trace| &mut trace.frames);
+        let stacks = stacks.chain(self.ledger.iter_mut().map(|line| &mut line.frames));
+        stacks.chain(self.history.iter_mut().map(|event| &mut event.frames)).for_each(&mut revise);
+        let links = self.cycle.iter_mut().flatten().chain(&mut self.held_by);
+        let places = links.flat_map(|link| [&mut link.site, &mut link.made_at]);
+        let places = places.chain(self.holds.iter_mut().map(|tally| &mut tally.site));
+        for place in places.chain([&mut self.site]) {
+            let mut frames = Vec::from_iter(place.take());
+            revise(&mut frames);
+            *place = Frame::site(&frames).cloned();
+        }
     }
 
     /// The place that each stack points to.
@@ -162,6 +185,13 @@ impl Finding {
         }
         identity
     }
+}
+
+/// The same in every process and release.
+pub fn stable_hash(text: &str) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(text.as_bytes());
+    hasher.finish()
 }
 
 mod hexadecimal {

@@ -37,7 +37,7 @@ pub struct Frame {
     pub offset: usize,
 }
 
-fn last_component(path: &str) -> &str {
+pub(crate) fn last_component(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 

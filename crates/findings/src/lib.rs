@@ -2,18 +2,24 @@
 //! logs it; `arcrt-check` reads the logs and writes the reports of a whole run.
 #![forbid(unsafe_code)]
 
+#[cfg(test)]
+mod examples;
 mod finding;
 mod frame;
 mod kind;
 mod link;
+pub mod log;
+#[cfg(feature = "run")]
+pub mod run;
+pub mod spool;
 mod suppressions;
 mod syntax;
 mod text;
 
-pub use finding::{Event, Finding, LedgerLine, Tally, Trace};
+pub use finding::{Event, Finding, LedgerLine, Tally, Trace, stable_hash};
 pub use frame::{Frame, is_own_code};
 pub use kind::{Kind, Level};
 pub use link::Link;
-pub use suppressions::Suppressions;
+pub use suppressions::{Rule, Suppressions};
 pub use syntax::{Check, Selection, parse_size};
 pub use text::{Style, Text};

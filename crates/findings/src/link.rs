@@ -40,7 +40,12 @@ impl From<Link> for Stored {
 
 impl From<Stored> for Link {
     fn from(Stored { class, via, name, repeats, site, site_frame, made_at }: Stored) -> Self {
-        let name = name.unwrap_or_else(|| class.clone());
+        // The first release logged no name, and had only these ways to hold.
+        let name = name.unwrap_or_else(|| match via.as_str() {
+            "" | "capture" | "value" | "element" => class.clone(),
+            "association" => format!("{class} (association)"),
+            ivar => format!("{class}.{ivar}"),
+        });
         let site = site_frame.or_else(|| site.as_deref().map(Frame::from_text));
         Self { class, via, name, repeats, site, made_at }
     }

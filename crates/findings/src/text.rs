@@ -4,7 +4,7 @@ use crate::finding::{Finding, LedgerLine, Tally};
 use crate::frame::Frame;
 use crate::kind::Level;
 use crate::link::Link;
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Style {
@@ -57,13 +57,36 @@ impl Finding {
 
 impl Display for Text<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str(&self.first_line())?;
+        self.finding.address.iter().try_for_each(|address| write!(out, " ({address:#x})"))?;
+        self.write_details(out)?;
+        writeln!(out)
+    }
+}
+
+impl Text<'_> {
+    /// Without the address.
+    pub fn first_line(&self) -> String {
+        let (finding, check) = (self.finding, self.finding.check.name());
+        let label = match finding.level {
+            Level::Error => self.style.paint(RED, format_args!("{check}:")),
+            Level::Warning => self.style.paint(YELLOW, format_args!("{check} (warning):")),
+        };
+        format!("{label} {}", self.style.paint(BOLD, finding.headline()))
+    }
+
+    /// The other lines, each after a line break.
+    pub fn details(&self) -> String {
+        let mut details = String::new();
+        let _ = self.write_details(&mut details);
+        details
+    }
+
+    fn write_details(&self, out: &mut dyn Write) -> fmt::Result {
         let finding = self.finding;
-        self.first_line(out)?;
-        finding
-            .notes
-            .iter()
-            .flat_map(|note| note.lines())
-            .try_for_each(|line| write!(out, "\n  {line}"))?;
+        for line in finding.notes.iter().flat_map(|note| note.lines()) {
+            write!(out, "\n  {line}")?;
+        }
         for link in finding.cycle.iter().flatten() {
             if link.site.is_some() || link.made_at.is_some() {
                 write!(out, "\n  {}", self.link(link))?;
@@ -76,26 +99,13 @@ impl Display for Text<'_> {
         self.history(out)?;
         self.section(out, "It holds", finding.holds.iter().map(|tally| self.tally(tally)))?;
         let advice = finding.advice.lines().map(|line| self.style.paint(GREEN, line));
-        self.section(out, "What to do", advice)?;
-        writeln!(out)
-    }
-}
-
-impl Text<'_> {
-    fn first_line(&self, out: &mut Formatter) -> fmt::Result {
-        let (finding, check) = (self.finding, self.finding.check.name());
-        let label = match finding.level {
-            Level::Error => self.style.paint(RED, format_args!("{check}:")),
-            Level::Warning => self.style.paint(YELLOW, format_args!("{check} (warning):")),
-        };
-        write!(out, "{label} {}", self.style.paint(BOLD, finding.headline()))?;
-        finding.address.iter().try_for_each(|address| write!(out, " ({address:#x})"))
+        self.section(out, "What to do", advice)
     }
 
     /// Nothing if there are no lines.
     fn section(
         &self,
-        out: &mut Formatter,
+        out: &mut dyn Write,
         title: &str,
         lines: impl Iterator<Item = String>,
     ) -> fmt::Result {
@@ -125,13 +135,11 @@ impl Text<'_> {
         }
     }
 
-    fn stacks(&self, out: &mut Formatter) -> fmt::Result {
+    fn stacks(&self, out: &mut dyn Write) -> fmt::Result {
         for trace in &self.finding.traces {
-            // The first release logged no titles.
-            let title = if trace.title.is_empty() { &trace.role } else { &trace.title };
             let title = match trace.thread {
-                0 => title.clone(),
-                thread => format!("{title}, on thread {thread}"),
+                0 => trace.heading().into(),
+                thread => format!("{}, on thread {thread}", trace.heading()),
             };
             let excuse = "(in the runtime, with no frame of the program on the stack)";
             let excuse = trace.frames.is_empty().then(|| excuse.into());
@@ -153,7 +161,7 @@ impl Text<'_> {
         line
     }
 
-    fn history(&self, out: &mut Formatter) -> fmt::Result {
+    fn history(&self, out: &mut dyn Write) -> fmt::Result {
         let history = &self.finding.history;
         let has_one_thread = history.iter().all(|event| event.thread == history[0].thread);
         let lines = history.iter().map(|event| {

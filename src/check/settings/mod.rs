@@ -18,7 +18,8 @@ pub struct Settings {
     pub quarantine_bytes: usize,
     /// What replaces an exit status of 0 after a finding.
     pub exit_code: u8,
-    pub log: Option<PathBuf>,
+    /// Where separate debug files are.
+    pub debug_folders: Vec<PathBuf>,
     pub suppressions: Suppressions,
 }
 
@@ -48,8 +49,9 @@ pub fn load() -> Option<&'static Settings> {
         checks,
         quarantine_bytes: quarantine.unwrap_or(DEFAULT_QUARANTINE),
         exit_code: exit_code.unwrap_or(DEFAULT_EXIT_CODE),
-        // Absolute, since the program may change its directory before the first finding.
-        log: read(Variable::CheckLog, |text| std::path::absolute(text).map_err(|e| e.to_string())),
+        debug_folders: arcrt_symbols::folders(
+            Variable::CheckDebugPath.text().map(|text| OsStr::from_bytes(text.to_bytes())),
+        ),
         suppressions: read(Variable::CheckSuppressions, |text| Suppressions::read(Path::new(text)))
             .unwrap_or_default(),
     };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-pub struct Image {
+pub struct LoadedFile {
     /// Absent for the program itself.
     pub library: Option<PathBuf>,
     /// What the loader added to the addresses in the file.
@@ -15,7 +15,7 @@ pub struct Image {
     segment: Range<usize>,
 }
 
-impl Image {
+impl LoadedFile {
     /// Where to read it now. The loader's name for a library may be relative to a directory that
     /// the program has since left.
     pub fn file(&self) -> Option<PathBuf> {
@@ -34,8 +34,27 @@ fn link_to_program() -> &'static Path {
     if usual.read_link().is_ok() { usual } else { Path::new("/proc/thread-self/exe") }
 }
 
-pub fn program() -> Option<PathBuf> {
-    link_to_program().read_link().ok()
+/// It is remembered, since `/proc` is gone after a `chroot`.
+pub fn program() -> Option<&'static Path> {
+    static PATH: OnceBox<PathBuf> = OnceBox::new();
+    PATH.get_or_try_init(|| link_to_program().read_link().map(Box::new)).ok().map(PathBuf::as_path)
+}
+
+/// How many libraries have been closed. Another may since have taken the addresses of each.
+pub fn unloads() -> u64 {
+    unsafe extern "C" fn visit(
+        info: *mut libc::dl_phdr_info,
+        _: usize,
+        count: *mut c_void,
+    ) -> c_int {
+        // SAFETY: the loader describes an image, and passes on the argument given below.
+        unsafe { *count.cast() = (*info).dlpi_subs };
+        1
+    }
+    let mut count = 0u64;
+    // SAFETY: `visit` takes the argument for what it is, and it outlives the call.
+    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut count).cast()) };
+    count
 }
 
 fn file_mapped_at(address: usize) -> Option<PathBuf> {
@@ -52,8 +71,8 @@ fn file_mapped_at(address: usize) -> Option<PathBuf> {
 }
 
 /// Unlike `dladdr`, this does not wait for a `dlopen` that is running constructors.
-pub fn containing(address: usize) -> Option<Image> {
-    type Search = (usize, Option<Image>);
+pub fn containing(address: usize) -> Option<LoadedFile> {
+    type Search = (usize, Option<LoadedFile>);
     unsafe extern "C" fn visit(
         info: *mut libc::dl_phdr_info,
         _: usize,
@@ -74,7 +93,7 @@ pub fn containing(address: usize) -> Option<Image> {
             .find(|segment| segment.contains(address))
             .map(|segment| {
                 let library = (!name.is_empty()).then(|| OsStr::from_bytes(name.to_bytes()).into());
-                Image { library, bias, segment }
+                LoadedFile { library, bias, segment }
             });
         found.is_some().into()
     }
@@ -85,7 +104,7 @@ pub fn containing(address: usize) -> Option<Image> {
 }
 
 /// The library or program that holds the runtime.
-pub fn runtime() -> Option<Image> {
+pub fn runtime() -> Option<LoadedFile> {
     containing(runtime as fn() -> _ as usize)
 }
 

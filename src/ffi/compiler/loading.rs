@@ -17,6 +17,7 @@ pub unsafe extern "C-unwind" fn __objc_load(image: &'static ObjcSections) {
 /// Where GCC's ABI and gnustep-1.x register a module. It names the file and exits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __objc_exec_class(module: &usize) -> ! {
+    startup::prepare();
     loader::foreign::refuse(module)
 }
 

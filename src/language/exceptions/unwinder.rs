@@ -65,6 +65,8 @@ unsafe extern "C" {
     safe fn _Unwind_GetLanguageSpecificData(frame: Frame) -> *const u8;
     safe fn _Unwind_GetRegionStart(frame: Frame) -> usize;
     safe fn _Unwind_GetIPInfo(frame: Frame, is_exact: &mut c_int) -> usize;
+    safe fn _Unwind_GetCFA(frame: Frame) -> usize;
+    fn _Unwind_GetGR(frame: Frame, register: c_int) -> usize;
     fn _Unwind_SetGR(frame: Frame, register: c_int, value: usize);
     fn _Unwind_SetIP(frame: Frame, address: usize);
     fn _Unwind_Backtrace(visit: extern "C" fn(Frame, *mut c_void) -> Reason, state: *mut c_void);
@@ -149,6 +151,18 @@ impl Frame {
         let address = _Unwind_GetIPInfo(self, &mut is_exact);
         // Except in a frame that a signal interrupted, this is a return address.
         address.wrapping_sub(usize::from(is_exact == 0))
+    }
+
+    /// What it will be when the call returns. The unwinder's name for it is the callee's CFA.
+    pub fn stack_pointer(self) -> usize {
+        _Unwind_GetCFA(self)
+    }
+
+    /// # Safety
+    /// `register` must be the DWARF number of one that calls preserve.
+    pub unsafe fn preserved(self, register: c_int) -> usize {
+        // SAFETY: the unwinder knows where each such register is kept.
+        unsafe { _Unwind_GetGR(self, register) }
     }
 
     /// Makes the frame continue at `landing_pad`. A personality returns the result.

@@ -2,10 +2,18 @@
 
 use super::files;
 use crate::sys::report::report;
+use once_cell::race::OnceBox;
 
 const GCC_SONAME: &str = "libobjc.so.4";
 /// The module version of GCC's ABI. Those of gnustep-1.x are higher.
 const GCC_VERSION: usize = 8;
+
+static WITNESS: OnceBox<fn(&str)> = OnceBox::new();
+
+/// Has `witness` told why, if the process is refused.
+pub fn on_refusal(witness: fn(&str)) {
+    WITNESS.get_or_init(|| Box::new(witness));
+}
 
 /// Names the file that holds `module`, and exits.
 pub fn refuse(module: &usize) -> ! {
@@ -23,6 +31,9 @@ pub fn refuse(module: &usize) -> ! {
 }
 
 pub fn stop(file: &str, abi: &str) -> ! {
+    WITNESS
+        .get()
+        .inspect(|witness| witness(&format!("{file} was built for {abi} Objective-C ABI")));
     report!(
         "{file} was built for {abi} Objective-C ABI, which arcrt does not support: rebuild it with \
          clang -fobjc-runtime=gnustep-2.0, or run it without arcrt"

@@ -2,9 +2,35 @@
 
 use arcrt_findings::{Check, Selection, Suppressions, parse_size};
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Command, arg, value_parser};
+use clap::{Arg, Command, arg, value_parser};
 use std::ffi::OsString;
 use std::path::PathBuf;
+
+#[derive(Clone, Copy)]
+pub enum Report {
+    Json,
+    Sarif,
+    Junit,
+    Graph,
+    Rules,
+}
+
+const REPORTS: [(Report, &str, &str); 5] = [
+    (Report::Json, "json", "Write every process's findings to FILE as JSON"),
+    (Report::Sarif, "sarif", "Write the findings to FILE as SARIF, for code scanning"),
+    (Report::Junit, "junit", "Write the findings to FILE as JUnit XML"),
+    (Report::Graph, "graph", "Write the retain cycles to FILE for Graphviz"),
+    (Report::Rules, "write-suppressions", "Write a rule for each finding to FILE"),
+];
+
+#[derive(Clone, Default)]
+pub struct SuppressionsFile {
+    /// As it was given.
+    pub name: String,
+    /// Absolute, since a child may start in another directory.
+    pub path: Option<PathBuf>,
+    pub rules: Suppressions,
+}
 
 pub struct Arguments {
     checks: Selection,
@@ -12,9 +38,10 @@ pub struct Arguments {
     halt: bool,
     pub strict: bool,
     quarantine: Option<usize>,
-    pub suppressions: Option<PathBuf>,
-    pub json: Option<PathBuf>,
-    pub graph: Option<PathBuf>,
+    fail_each: bool,
+    pub quiet: bool,
+    pub suppressions: SuppressionsFile,
+    pub reports: Vec<(Report, PathBuf)>,
     pub exit_code: u8,
     pub program: OsString,
     pub program_arguments: Vec<OsString>,
@@ -32,10 +59,10 @@ fn command() -> Command {
             arg!(--checks <LIST> "Which of zombies, races, leaks and pools to run")
                 .default_value("all")
                 .value_parser(parse_checks),
-            arg!(--strict "Fail on warnings too"),
+            arg!(--strict "Fail on warnings too, and if nothing was checked"),
+            arg!(--"fail-each" "Make each process that has a finding fail, for a test runner to see"),
+            arg!(-q --quiet "Print no summary when nothing was found"),
             arg!(--census "At exit, list the live objects by class and allocation site"),
-            arg!(--json <FILE> "Write every process's findings to FILE as JSON").value_parser(path()),
-            arg!(--graph <FILE> "Write the retain cycles to FILE for Graphviz").value_parser(path()),
             arg!(--suppressions <FILE> "Ignore the findings that match a check:pattern line of FILE")
                 .value_parser(path().try_map(usable_suppressions)),
             arg!(--quarantine <SIZE> "How much memory dead objects may keep (64M unless set)")
@@ -48,6 +75,9 @@ fn command() -> Command {
                 .trailing_var_arg(true)
                 .value_parser(value_parser!(OsString)),
         ])
+        .args(REPORTS.map(|(_, name, help)| {
+            Arg::new(name).long(name).value_name("FILE").help(help).value_parser(path())
+        }))
 }
 
 fn parse_checks(list: &str) -> Result<Selection, String> {
@@ -58,13 +88,25 @@ fn parse_checks(list: &str) -> Result<Selection, String> {
     }
 }
 
-/// Absolute, since a child may start in another directory.
-fn usable_suppressions(path: PathBuf) -> Result<PathBuf, String> {
+fn usable_suppressions(path: PathBuf) -> Result<SuppressionsFile, String> {
     if path.exists() && !path.is_file() && path != *"/dev/null" {
         return Err("every process reads it anew, so it must be an ordinary file".into());
     }
-    Suppressions::read(&path)?;
-    path.canonicalize().map_err(|error| error.to_string())
+    Ok(SuppressionsFile {
+        rules: Suppressions::read(&path)?,
+        path: Some(path.canonicalize().map_err(|error| error.to_string())?),
+        name: path.display().to_string(),
+    })
+}
+
+/// If the file will not do, each process says so.
+fn inherited_suppressions() -> Option<SuppressionsFile> {
+    usable_suppressions(std::env::var_os("ARCRT_CHECK_SUPPRESSIONS")?.into()).ok()
+}
+
+fn inherits_strict() -> bool {
+    let value = std::env::var("ARCRT_CHECK_STRICT").unwrap_or_default().to_ascii_lowercase();
+    matches!(value.trim(), "yes" | "y" | "true" | "on" | "1" | "fatal")
 }
 
 impl Arguments {
@@ -74,12 +116,19 @@ impl Arguments {
         Self {
             checks: matches.remove_one("checks").unwrap_or_default(),
             census: matches.get_flag("census"),
-            strict: matches.get_flag("strict"),
+            strict: matches.get_flag("strict") || inherits_strict(),
+            fail_each: matches.get_flag("fail-each"),
+            quiet: matches.get_flag("quiet"),
             halt: matches.get_flag("halt"),
             quarantine: matches.remove_one("quarantine"),
-            suppressions: matches.remove_one("suppressions"),
-            json: matches.remove_one("json"),
-            graph: matches.remove_one("graph"),
+            suppressions: matches
+                .remove_one("suppressions")
+                .or_else(inherited_suppressions)
+                .unwrap_or_default(),
+            reports: REPORTS
+                .into_iter()
+                .filter_map(|(report, name, _)| Some((report, matches.remove_one(name)?)))
+                .collect(),
             exit_code: matches.remove_one("exit-code").unwrap_or_default(),
             program: words.next().unwrap_or_default(),
             program_arguments: words.collect(),
@@ -91,12 +140,15 @@ impl Arguments {
         let checks = Check::ALL.into_iter().filter(|&check| self.checks.has(check));
         let census = (self.census || self.checks.has(Check::Census)).then_some(Check::Census);
         let names: Vec<_> = checks.chain(census).map(Check::name).collect();
+        // Each process otherwise keeps its own status, so that scripts run as without the checks.
+        let own_exit_code = if self.fail_each { self.exit_code } else { 0 };
         [
+            ("ARCRT_CHECK_EXIT_CODE", Some(own_exit_code.to_string().into())),
             ("ARCRT_CHECK", Some(names.join(",").into())),
             ("ARCRT_CHECK_STRICT", self.strict.then(|| "YES".into())),
             ("ARCRT_CHECK_HALT", self.halt.then(|| "YES".into())),
             ("ARCRT_CHECK_QUARANTINE", self.quarantine.map(|bytes| bytes.to_string().into())),
-            ("ARCRT_CHECK_SUPPRESSIONS", self.suppressions.clone().map(Into::into)),
+            ("ARCRT_CHECK_SUPPRESSIONS", self.suppressions.path.clone().map(Into::into)),
         ]
         .into_iter()
         .filter_map(|(name, value)| Some((name, value?)))

@@ -1,0 +1,95 @@
+//! Help with suppressions: rules for what a run found, and what became of the rules that it had.
+
+use super::whole::Run;
+use crate::finding::Finding;
+use crate::frame::Frame;
+use crate::kind::Kind;
+use crate::suppressions::{Rule, Suppressions};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The share of two names that must agree for one to be a slip for the other.
+const LIKENESS: f64 = 0.7;
+
+impl Run {
+    /// A suppressions file that covers every finding, and as little else as it can.
+    pub fn to_rules(&self) -> String {
+        let mut rules = BTreeMap::new();
+        for finding in self.sightings.iter().map(|sighting| &sighting.finding) {
+            rules.entry(rule_for(finding)).or_insert_with(|| finding.headline());
+        }
+        let entry = |(rule, headline): (String, String)| {
+            format!("# {}\n{rule}\n", headline.replace(char::is_control, " "))
+        };
+        rules.into_iter().map(entry).collect::<Vec<_>>().join("\n")
+    }
+
+    pub(super) fn unused<'a>(&self, all: &'a Suppressions) -> impl Iterator<Item = &'a Rule> {
+        all.rules().iter().filter(|rule| !self.used_rules.contains(&rule.line))
+    }
+
+    /// For each unused rule, one like it that covers a finding of this run, if there is one.
+    pub(super) fn near_misses<'a>(&self, all: &'a Suppressions) -> Vec<(&'a Rule, Option<String>)> {
+        let bugs = self.bugs();
+        let mut names = BTreeSet::new();
+        for finding in bugs.iter().map(|bug| bug.finding) {
+            let selector = finding.selector.iter().map(|selector| format!("-{selector}"));
+            let places =
+                finding.frames().map(|it| Frame { function: None, ..it.clone() }.to_string());
+            let own = finding.names().map(String::from).chain(selector).chain(places);
+            names.extend(own.map(|name| (finding.check.name(), name)));
+        }
+        let near_miss = |rule: &Rule| {
+            if let Some(bug) = bugs.iter().find(|bug| rule.matches(bug.finding)) {
+                let check = bug.finding.check.name();
+                return (!rule.covers(bug.finding)).then(|| format!("{check}:{}", rule.pattern()));
+            }
+            let scored = names.iter().map(|entry| (likeness(rule.pattern(), &entry.1), entry));
+            let (score, (check, name)) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+            (score >= LIKENESS).then(|| format!("{check}:{}", as_pattern(name)))
+        };
+        self.unused(all).map(|rule| (rule, near_miss(rule))).collect()
+    }
+}
+
+/// From 0 to 1. A part of a name counts as near, since a pattern must match the whole.
+fn likeness(pattern: &str, name: &str) -> f64 {
+    let (pattern, name) =
+        (pattern.trim_matches(['*', '"', '\'']).to_lowercase(), name.to_lowercase());
+    let score = strsim::normalized_damerau_levenshtein(&pattern, &name);
+    let is_part = pattern.len() >= 4 && name.contains(&pattern);
+    if is_part { LIKENESS + (1.0 - LIKENESS) * score } else { score }
+}
+
+/// It names no line, so that it outlasts edits to the file.
+fn rule_for(finding: &Finding) -> String {
+    let first_line = finding.site().map(|site| {
+        let function = site.function.as_ref().map(|name| format!("{name} ")).unwrap_or_default();
+        format!("{}, at {function}*", finding.summary)
+    });
+    let candidates = [
+        finding.group.clone(),
+        finding.path.clone().filter(|_| finding.cycle.is_some()),
+        finding.variable.clone().filter(|_| finding.kind == Kind::Overlap),
+        first_line,
+        Some(finding.summary.clone()),
+        finding.class.clone(),
+    ];
+    let rule = |name: &str| format!("{}:{}", finding.check.name(), as_pattern(name));
+    let mut rules = candidates.iter().flatten().map(|name| rule(name));
+    let works = |text: &String| Rule::parse(text, 0).is_ok_and(|rule| rule.covers(finding));
+    rules.find(works).unwrap_or_else(|| rule("*"))
+}
+
+/// `*` stands in for what a rule cannot spell, and for the length of a run in a cycle: `(x12)`.
+fn as_pattern(name: &str) -> String {
+    let is_unspellable = |c: char| c == '#' || c.is_control() || c.is_whitespace() && c != ' ';
+    let is_length = |word: &str| {
+        let digits = word.strip_prefix("(x").and_then(|rest| rest.strip_suffix(')'));
+        digits.is_some_and(|digits| digits.parse::<u64>().is_ok())
+    };
+    let name = name.replace(is_unspellable, "*").replace("  ", "*");
+    name.split(' ')
+        .map(|word| if is_length(word) { "(x*)" } else { word })
+        .collect::<Vec<_>>()
+        .join(" ")
+}

@@ -1,0 +1,177 @@
+use super::*;
+use crate::examples::{frame, zombie};
+use crate::log::{Line, Obstacle, Record};
+use crate::{Finding, Kind, Level, Style, Suppressions};
+use serde_json::{Value, json};
+use std::path::Path;
+
+// What release 0.1.0 wrote and read for one program, `c_tests/check/parts/shop.m`.
+const RELEASED_LOG: &str = include_str!("../../samples/0.1.0/log.jsonl");
+const RELEASED_REPORT: &str = include_str!("../../samples/0.1.0/report.json");
+const RELEASED_RULES: &str = include_str!("../../samples/0.1.0/known.supp");
+
+fn read(log: &str) -> Run {
+    let mut reader = LogReader::default();
+    reader.read(log.as_bytes());
+    reader.finish()
+}
+
+fn line(pid: u32, record: Record) -> String {
+    let line =
+        Line { version: 1, pid, program: Some("/work/report".into()), started: Some(5), record };
+    serde_json::to_string(&line).unwrap() + "\n"
+}
+
+fn found(pid: u32, finding: Finding) -> String {
+    line(pid, Record::Finding { number: 1, count: 1, seen: false, finding: finding.into() })
+}
+
+/// Each finding has a process of its own.
+fn run_of(findings: impl IntoIterator<Item = Finding>) -> Run {
+    let process = |(finding, pid): (Finding, u32)| {
+        let start = Record::Start { command: format!("./test {pid}").into() };
+        line(pid, start) + &found(pid, finding) + &line(pid, Record::End)
+    };
+    read(&findings.into_iter().zip(1..).map(process).collect::<String>())
+}
+
+fn summary(run: &Run, rules: &str) -> String {
+    let rules = Suppressions::parse(rules).unwrap();
+    run.summary(&Manner { style: Style::Plain, suppressions: ("known", &rules) })
+}
+
+fn sarif(run: &Run, root: &str) -> Value {
+    serde_json::from_str::<Value>(&run.to_sarif(Path::new(root))).unwrap()["runs"][0].take()
+}
+
+fn assert_keeps(new: &Value, old: &Value, place: &str) {
+    match old {
+        Value::Object(fields) => {
+            // These differ from one run of the sample to the next.
+            for (name, old) in
+                fields.iter().filter(|(name, _)| *name != "pid" && *name != "address")
+            {
+                assert_keeps(new.get(name).expect(name), old, &format!("{place}.{name}"));
+            }
+        }
+        Value::Array(items) => {
+            assert_eq!(new.as_array().map(Vec::len), Some(items.len()), "{place}");
+            items.iter().enumerate().for_each(|(index, old)| assert_keeps(&new[index], old, place));
+        }
+        _ => assert_eq!(new, old, "{place}"),
+    }
+}
+
+#[test]
+fn a_released_log_gives_every_field_of_the_released_report() {
+    let run = read(RELEASED_LOG);
+    let report = run.to_json(Ending { exit_code: Some(0), signal: None }, &Suppressions::default());
+    let report: Value = serde_json::from_str(&report).unwrap();
+    assert_keeps(&report, &serde_json::from_str(RELEASED_REPORT).unwrap(), "report");
+    let first: Value = serde_json::from_str(RELEASED_LOG.lines().next().unwrap()).unwrap();
+    assert!(["pid", "address"].iter().all(|name| report["findings"][0][name] == first[name]));
+    assert!(run.fails() && run.processes.len() == 1);
+}
+
+#[test]
+fn released_rules_leave_what_they_left() {
+    let run = read(RELEASED_LOG);
+    for rule in RELEASED_RULES.lines() {
+        let rules = Suppressions::parse(rule).unwrap();
+        let left = run.sightings.iter().filter(|it| rules.covering(&it.finding).is_empty());
+        let left: Vec<_> = left.map(|it| it.finding.check.name()).collect();
+        let left = if left.is_empty() { "nothing".into() } else { left.join(" ") };
+        assert_eq!(left, rule.split_once("# leaves ").unwrap().1, "{rule}");
+    }
+}
+
+#[test]
+fn one_bug_in_many_processes_is_one_entry() {
+    let text = summary(&run_of(vec![zombie(4); 200].into_iter().chain([zombie(5)])), "");
+    assert_eq!(text.matches("What to do").count(), 2, "{text}");
+    for part in [
+        "arcrt-check: from ./test 1\nobjc[1]: #1 zombies: message -hash",
+        "201 processes checked\narcrt-check: 2 findings in 201 processes (zombies: 2)\n",
+        "z.m:4\n    200 times in 200 processes: ./test 1; ./test 10; ./test 100; and 197 more\n",
+    ] {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+}
+
+#[test]
+fn a_damaged_log_fails_the_run_and_spares_the_other_lines() {
+    let (whole, count) = (found(1, zombie(4)), line(1, Record::Count { number: 1, count: 7 }));
+    let run = read(&format!("{count}{}\0\0\0{whole}", &whole[..40]));
+    assert_eq!((run.losses.len(), run.sightings[0].count), (1, 7));
+    assert!(read(&count).fails() && read(&line(1, Record::Lost { reason: "why".into() })).fails());
+}
+
+#[test]
+fn warnings_and_an_empty_run_fail_only_if_strict() {
+    let warning = run_of([Finding { level: Level::Warning, ..zombie(4) }]);
+    assert!(warning.to_junit().contains(r#"failures="0" errors="0" skipped="1""#));
+    for run in [warning, read("")] {
+        assert!(!run.fails());
+        assert!(Run { strict: true, ..run }.fails());
+    }
+}
+
+#[test]
+fn a_child_that_links_the_runtime_needs_no_preload() {
+    let child = |name: &'static str| {
+        line(9, Record::OutOfReach { child: name.into(), obstacle: Obstacle::NoPreload })
+    };
+    let run = read(&(child("./report") + &child("./other") + &found(1, zombie(4))));
+    assert_eq!(run.out_of_reach.iter().map(|it| &it.command).collect::<Vec<_>>(), ["./other"]);
+}
+
+#[test]
+fn an_unused_rule_gets_its_near_miss() {
+    let rules = "zombies:Ledgr\nleaks:Ledger\nzombies:Report print\nall:z.m:5\nzombies:Unrelated";
+    let text = summary(&run_of([zombie(4)]), rules);
+    let expected = "  known:1: zombies:Ledgr; did you mean zombies:Ledger\n  \
+        known:2: leaks:Ledger; did you mean zombies:Ledger\n  \
+        known:3: zombies:Report print; did you mean zombies:-[Report print]\n  \
+        known:4: all:z.m:5; did you mean zombies:z.m:4\n  known:5: zombies:Unrelated\n";
+    assert!(text.contains(expected), "{text}");
+}
+
+#[test]
+fn written_rules_cover_their_findings_after_an_edit_and_no_others() {
+    let odd = Finding { summary: "a #1\tclass  died".into(), ..zombie(4) };
+    let grouped =
+        Finding { group: Some("worker".into()), ..Finding::new(Kind::NoPool, "stray", "") };
+    let released = read(RELEASED_LOG).sightings.into_iter().map(|it| it.finding);
+    let run = run_of([zombie(4), odd, grouped.clone()].into_iter().chain(released));
+    let rules = Suppressions::parse(&run.to_rules()).unwrap();
+    let covers = |finding: &Finding| rules.covering(finding).len() == 1;
+    assert!(run.sightings.iter().all(|it| covers(&it.finding)), "{}", run.to_rules());
+    assert!(covers(&zombie(40)) && covers(&Finding { summary: "another".into(), ..grouped }));
+    assert!(!covers(&Finding { site: Some(frame("elsewhere", "z.m", 4)), ..zombie(4) }));
+}
+
+#[test]
+fn sarif_has_relative_paths_and_fingerprints_that_outlast_edits() {
+    let at = |line, file| Finding { site: Some(frame("f", file, line)), ..zombie(line) };
+    let before = sarif(&run_of([at(4, "/work/out/../a b/z.m"), at(8, "/other/z.m")]), "/work");
+    let place = |index: usize| &before["results"][index]["locations"][0]["physicalLocation"];
+    let relative = json!({ "uri": "a%20b/z.m", "uriBaseId": "%SRCROOT%" });
+    assert_eq!(*place(0), json!({ "artifactLocation": relative, "region": { "startLine": 4 } }));
+    assert_eq!(place(1)["artifactLocation"], json!({ "uri": "file:///other/z.m" }));
+    assert_eq!(before["results"][0]["ruleId"], before["tool"]["driver"]["rules"][0]["id"]);
+
+    let after = sarif(&run_of([at(18, "/moved/z.m"), at(9, "/moved/z.m")]), "/moved");
+    let print = |run: &Value, index: usize| run["results"][index]["partialFingerprints"].clone();
+    assert_eq!([print(&before, 0), print(&before, 1)], [print(&after, 1), print(&after, 0)]);
+    assert_ne!(print(&before, 0), print(&before, 1));
+}
+
+#[test]
+fn names_stay_text_in_junit() {
+    let xml = run_of([Finding { summary: "<a href=\"x\">&\u{1}".into(), ..zombie(4) }]).to_junit();
+    assert!(
+        xml.contains(r#"name="&lt;a href=&quot;x&quot;&gt;&amp; , at -[Report print] z.m:4""#),
+        "{xml}"
+    );
+    assert!(xml.contains(r#"tests="2" failures="1" errors="0""#) && !xml.contains('\u{1}'));
+}

@@ -1,0 +1,110 @@
+//! What the pattern of a rule matches.
+//!
+//! Any pattern may match a finding's *names*. The other things that a report shows are matched only
+//! by a pattern that has their shape, so that a broad one such as `*Cache*` means what it always has.
+
+use crate::finding::Finding;
+use crate::frame::Frame;
+use crate::kind::Kind;
+
+const QUOTES: [(char, char); 5] = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’')];
+
+/// The text as written, and then without its quotes if it has any.
+#[derive(Clone, Debug)]
+pub struct Pattern(Vec<String>);
+
+impl Pattern {
+    pub fn new(text: &str) -> Option<Self> {
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let inside = |&(open, close)| text.strip_prefix(open)?.strip_suffix(close);
+        let unquoted = QUOTES.iter().find_map(inside).map(|inside| inside.trim().to_owned());
+        (!text.is_empty()).then(|| Self([text].into_iter().chain(unquoted).collect()))
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0[0]
+    }
+
+    pub fn matches(&self, finding: &Finding) -> bool {
+        self.0.iter().any(|text| {
+            finding.names().any(|name| glob(text, name))
+                || is_selector_of(text, finding)
+                || is_place(text) && finding.frames().any(|frame| is_at(text, frame))
+                || is_first_line_of(text, finding)
+                || finding.group.as_ref() == Some(text)
+        })
+    }
+
+    pub fn matches_frame(&self, frame: &Frame) -> bool {
+        self.0.iter().any(|text| {
+            frame.names().any(|name| glob(text, name)) || is_place(text) && is_at(text, frame)
+        })
+    }
+}
+
+impl Finding {
+    /// Its classes, variables, selector and path, and the functions, files and libraries of its
+    /// stacks.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let own = self.class.iter().chain(&self.variable).chain(&self.selector).chain(&self.path);
+        let linked = self.links().flat_map(|link| [&link.class, &link.name]);
+        let frames = self.traces.iter().flat_map(|trace| &trace.frames);
+        let frames = frames.chain(self.links().flat_map(|link| &link.site));
+        // For these kinds the ledger and the holdings name the fault, and are not just background.
+        let is_named_by_all = matches!(
+            self.kind,
+            Kind::Lost
+                | Kind::Abandoned
+                | Kind::HalfDead
+                | Kind::ExpectedDealloc
+                | Kind::PoolGrowth
+        );
+        let frames = frames.chain(self.frames().take_while(move |_| is_named_by_all));
+        own.chain(linked).map(String::as_str).chain(frames.flat_map(Frame::names))
+    }
+
+    pub fn frames(&self) -> impl Iterator<Item = &Frame> {
+        let stacks = self.traces.iter().map(|trace| &trace.frames);
+        let stacks = stacks.chain(self.ledger.iter().map(|line| &line.frames));
+        let stacks = stacks.chain(self.history.iter().map(|event| &event.frames));
+        let links = self.links().flat_map(|link| link.site.iter().chain(&link.made_at));
+        let holds = self.holds.iter().flat_map(|tally| &tally.site);
+        self.site.iter().chain(stacks.flatten()).chain(links).chain(holds)
+    }
+}
+
+/// `-hash`.
+fn is_selector_of(text: &str, finding: &Finding) -> bool {
+    let name = text.strip_prefix(['-', '+']).filter(|name| !name.starts_with(['[', '*']));
+    name.is_some_and(|name| glob(name, finding.selector.as_deref().unwrap_or(finding.kind.name())))
+}
+
+/// Whether it ends as `z.m:4` or `(z+0x11a9)` does.
+fn is_place(text: &str) -> bool {
+    text.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok())
+        || text.ends_with(')') && text.contains("+0x")
+}
+
+/// The place may have any part of its path before it, or its function as in a report.
+fn is_at(text: &str, frame: &Frame) -> bool {
+    let bare = Frame { function: None, ..frame.clone() };
+    let long = frame.file.as_ref().zip(frame.line).map(|(file, line)| format!("{file}:{line}"));
+    [frame.to_string(), bare.to_string()].iter().any(|place| glob(text, place))
+        || long.is_some_and(|long| glob(text, &long) || glob(&format!("*/{text}"), &long))
+}
+
+/// The first line of the report, with or without its site and its address.
+fn is_first_line_of(text: &str, finding: &Finding) -> bool {
+    let text = text.rsplit_once(" (0x").map_or(text, |(line, _address)| line);
+    text == finding.summary || text.contains(", at ") && glob(text, &finding.headline())
+}
+
+/// `*` is the only special character, since method names are full of brackets.
+pub(super) fn glob(pattern: &str, name: &str) -> bool {
+    let mut pieces = pattern.split('*');
+    let Some(rest) = pieces.next().and_then(|first| name.strip_prefix(first)) else { return false };
+    let Some(last) = pieces.next_back() else { return rest.is_empty() };
+    rest.strip_suffix(last)
+        .and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1)))
+        .is_some()
+}

@@ -1,0 +1,54 @@
+//! The temporary folder through which a run's processes report.
+
+use arcrt_findings::run::{LogReader, Run};
+use arcrt_findings::spool::Spool;
+use std::fs::{self, File, Permissions};
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use tempfile::TempDir;
+
+pub struct Folder {
+    folder: TempDir,
+    pub log: PathBuf,
+}
+
+impl Folder {
+    /// A child may run as another user, so anyone may write to the files who knows their names.
+    /// The folder cannot be listed, and only the run's environment holds the names.
+    pub fn create() -> io::Result<Self> {
+        let stderr = io::stderr().as_fd().try_clone_to_owned().map(File::from);
+        let stderr = stderr.and_then(|file| file.metadata()).map(|it| (it.dev(), it.ino()));
+        let folder = tempfile::Builder::new().prefix("arcrt-check.").tempdir()?;
+        let log = folder.path().join(format!("{:016x}", RandomState::new().hash_one(0)));
+        // Written out in full, since a full disk would otherwise kill whoever first used a page.
+        let spool = Spool::blank(stderr.unwrap_or_default());
+        for (path, contents) in [(&log, &Vec::new()), (&Spool::beside(&log), &spool)] {
+            fs::write(path, contents)?;
+            fs::set_permissions(path, Permissions::from_mode(0o666))?;
+        }
+        fs::set_permissions(folder.path(), Permissions::from_mode(0o711))?;
+        Ok(Self { folder, log })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Tells the processes that are left that nobody is listening, and reads what was logged.
+    pub fn close(&self) -> io::Result<Run> {
+        let spool = Spool::beside(&self.log);
+        File::options().write(true).open(&spool)?.write_all_at(&[1], Spool::CLOSED_OFFSET)?;
+        let spool = fs::read(spool)?;
+        let (lines, dropped) = Spool::contents(&spool).ok_or(io::ErrorKind::InvalidData)?;
+        let mut reader = LogReader::default();
+        reader.read(lines);
+        reader.read(&fs::read(&self.log)?);
+        let mut run = reader.finish();
+        let reason = "a process could not write to the log, and the memory kept for that was full";
+        run.losses.extend((0..dropped).map(|_| reason.into()));
+        Ok(run)
+    }
+}
