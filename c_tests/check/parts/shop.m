@@ -1,5 +1,6 @@
 // The program behind crates/findings/samples/0.1.0: a zombie, a cycle and a missing pool.
 // uses: base
+// cflags: -fno-optimize-sibling-calls
 #import <objc/NSObject.h>
 @interface Order : NSObject
 @property(retain) id next;

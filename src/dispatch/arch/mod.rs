@@ -14,3 +14,14 @@ mod x86_64;
 pub use aarch64::*;
 #[cfg(target_arch = "x86_64")]
 pub use x86_64::*;
+
+// To step into a message, gdb reads its class as NeXT's runtime laid it out, and fails with
+// "Cannot access memory". It looks for the sends under these names first, and so leaves ours alone.
+std::arch::global_asm!(
+    ".pushsection .rodata.arcrt_gdb_decoys, \"aR\"",
+    ".irp name, _objc_msgSend, _objc_msgSend_stret, _objc_msgSendSuper, _objc_msgSendSuper_stret",
+    "\\name: .byte 0",
+    ".size \\name, 1",
+    ".endr",
+    ".popsection",
+);

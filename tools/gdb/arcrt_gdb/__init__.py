@@ -1,0 +1,1 @@
+"""What arcrt-gdb.py loads."""
