@@ -24,8 +24,8 @@ fn is_possible() -> bool {
 pub fn count(class: Option<Class>) -> Option<usize> {
     let classes = is_possible().then(KnownClasses::now)?;
     let mut count = 0;
-    records::for_each(|record| {
-        count += usize::from(class.is_none() || classes.of(record) == class)
+    records::for_each(|object, _| {
+        count += usize::from(class.is_none() || classes.of(object) == class)
     });
     Some(count)
 }
@@ -34,10 +34,10 @@ pub fn count(class: Option<Class>) -> Option<usize> {
 pub fn take() -> Option<Vec<Group>> {
     let classes = is_possible().then(KnownClasses::now)?;
     let mut by_stack = HashMap::<_, (usize, usize)>::new();
-    records::for_each(|record| {
-        if let Some(class) = classes.of(record) {
-            let (count, bytes) = by_stack.entry((class, record.allocation.stack)).or_default();
-            (*count, *bytes) = (*count + 1, *bytes + record.size);
+    records::for_each(|object, record| {
+        if let Some(class) = classes.of(object) {
+            let (count, bytes) = by_stack.entry((class, record.allocation().stack())).or_default();
+            (*count, *bytes) = (*count + 1, *bytes + record.size());
         }
     });
     let mut by_site = HashMap::<_, (usize, usize)>::new();

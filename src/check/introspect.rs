@@ -1,10 +1,11 @@
 //! Questions about classes, for reports. None of them sends a message.
 
-use super::records::Record;
-use crate::class::ivars::{self, Ivar};
-use crate::class::registry;
-use crate::object::{Class, ClassFlags};
+use crate::class::ivars::{self, Ivar, Ownership};
+use crate::class::{property, registry};
+use crate::object::{Class, ClassFlags, Object};
+use crate::sys::image;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 /// A record can outlast its class, so its class is read only once it has been found here.
 pub struct KnownClasses(BTreeSet<usize>);
@@ -20,10 +21,30 @@ impl KnownClasses {
 
     /// The class that a living object has now. Absent if it has outlived its class, or the program
     /// has freed it behind our back.
-    pub fn of(&self, record: &Record) -> Option<Class> {
-        let isa = record.object.isa().load();
+    pub fn of(&self, object: Object) -> Option<Class> {
+        let isa = object.isa().load();
         self.0.contains(&isa.class_address()).then(|| isa.class().visible())
     }
+}
+
+/// [`KnownClasses::vouch_for`] one class. A compiled one is never freed, and takes no list.
+pub fn vouch_for(class: Class) -> Option<Class> {
+    let mut is_compiled = false;
+    image::for_each(|image| is_compiled |= image.contains(class.address()));
+    if is_compiled { Some(class) } else { KnownClasses::now().vouch_for(class) }
+}
+
+/// Each word in `range`, with its offset.
+///
+/// # Safety
+/// The object must reach that far.
+pub unsafe fn words(object: Object, range: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
+    const WORD: usize = size_of::<usize>();
+    (range.start..range.end & !(WORD - 1)).step_by(WORD).map(move |offset| {
+        // SAFETY: the caller's promise, and objects are aligned.
+        let word = unsafe { object.memory().add(offset).cast::<usize>().read_volatile() };
+        (offset, word)
+    })
 }
 
 pub fn class_name(class: Class) -> String {
@@ -43,6 +64,21 @@ pub fn noun(class: Option<Class>) -> String {
 pub fn ivar_at(class: Class, offset: usize) -> Option<(Class, Ivar)> {
     let covers = |ivar: &Ivar| offset.wrapping_sub(ivar.offset()) < ivar.size();
     class.ancestry().find_map(|class| Some((class, ivars::own(class).find(covers)?)))
+}
+
+/// Whether an ivar of `class` owns its object, if ARC or a property that it backs says so.
+pub fn declared_to_own(class: Class, ivar: Ivar) -> Option<bool> {
+    match ivar.ownership() {
+        Ownership::Strong => Some(true),
+        Ownership::Weak | Ownership::Unretained => Some(false),
+        Ownership::Unknown => property::own(class).find_map(|property| {
+            let attributes = || property::attributes::parse(property.attributes());
+            let has = |name: &[u8]| attributes().any(|it| it.name == name);
+            let backs =
+                attributes().any(|it| it.name == b"V" && it.value == ivar.name().to_bytes());
+            (backs && !has(b"R")).then(|| has(b"&") || has(b"C"))
+        }),
+    }
 }
 
 /// `_name`, or `_name+8` inside an array or a structure.

@@ -4,18 +4,24 @@
 //! `races`, `pools` and `leaks` each look for one kind of fault and pass it to `findings`. While the
 //! checks are off, nothing here runs.
 
+mod captures;
 pub mod census;
+mod event;
 mod findings;
+mod holders;
 mod introspect;
 mod leaks;
+mod ledger;
 mod pauses;
+mod plumbing;
 mod pools;
-mod quarantine;
 mod races;
+mod record;
 mod record_table;
 mod records;
 mod settings;
 mod stack;
+mod stack_blocks;
 mod symbols;
 mod thread;
 mod watcher;
@@ -23,10 +29,6 @@ mod zombies;
 
 pub use findings::children::watch as watch_children;
 
-use crate::class::flags;
-use crate::dispatch::lookup;
-use crate::memory::observer;
-use crate::object::ClassFlags;
 use crate::sys::fork::ForkLock;
 use crate::sys::image;
 use crate::sys::options::Variable;
@@ -73,10 +75,7 @@ pub fn must_start_at_once() -> bool {
 pub fn start() {
     let Some(settings) = settings::load() else { return };
     findings::log::announce();
-    flags::add_to_every_class(ClassFlags::WATCHED);
-    zombies::prepare();
-    lookup::screen_messages(zombies::swallows);
-    observer::install(settings);
+    watcher::start(settings);
 }
 
 extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
@@ -85,6 +84,8 @@ extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
     if settings.checks.has(Check::Census) {
         census::report();
     }
+    stack::with_room(pools::report_open_pools);
+    stack::with_room(stack_blocks::report_kept_blocks);
     if settings.checks.has(Check::Leaks) {
         stack::with_room(leaks::report);
     }
@@ -99,14 +100,19 @@ pub struct Locks {
 
 pub static LOCKS: Locks = Locks { are_held: AtomicBool::new(false) };
 
-static LOCK_ORDER: [&dyn ForkLock; 7] = [
+static LOCK_ORDER: &[&dyn ForkLock] = &[
     &symbols::FILES,
     &findings::FINDINGS,
     &races::STORES,
     &records::LIVE,
-    &quarantine::QUARANTINE,
+    &zombies::QUARANTINE,
+    &pools::LARGE_POOLS,
+    &stack_blocks::RETAINED,
+    &captures::LAYOUTS,
+    &ledger::INDEX,
+    &plumbing::VERDICTS.writer,
     &stack::RULES.writer,
-    &stack::DEPOT.writer,
+    &stack::TREE,
 ];
 
 impl ForkLock for Locks {

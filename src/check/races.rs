@@ -5,15 +5,15 @@
 
 use super::findings::{self, Finding, Kind, Occurrence};
 use super::pauses::Traffic;
-use super::stack::Stack;
-use super::thread::{self, Moment};
+use super::stack::{Moment, Stack};
+use super::thread;
 use super::{introspect, records, symbols};
 use crate::memory::variable::Variable;
 use crate::object::Id;
 use crate::sys::fork::Forkable;
 use crate::sys::kernel;
 use crate::sys::stripes::{Striped, striped};
-use crate::sys::thread::{ThreadId, is_only_thread};
+use crate::sys::thread::ThreadId;
 
 const ADVICE: &str = "\
 Both threads can release the same old value. Declare the property atomic, or hold one
@@ -44,20 +44,26 @@ pub static STORES: Striped<Stores> =
 /// not go on to damage the heap.
 pub fn watch(variable: Variable, new: Id) -> Id {
     let (slot, swap) = (variable.address().get(), || variable.swap(new));
-    if is_only_thread() {
+    if thread::is_alone() {
         return swap();
     }
     let this_thread = ThreadId::current();
-    let pause = {
+    // A stack cannot be taken under the lock, so a store that finds another under way looks twice.
+    let mut second = None;
+    let pause = loop {
         let mut stores = STORES.lock(slot);
         if let Some(first) = stores.under_way.iter_mut().find(|store| store.slot == slot) {
-            // Under the lock, which keeps the first thread from leaving without it.
-            first.intruder.get_or_insert_with(Moment::now_in_full);
-            return swap();
+            if second.is_some() {
+                first.intruder = first.intruder.or(second);
+                return swap();
+            }
+            drop(stores);
+            second = Some(Moment::now());
+            continue;
         }
         stores.under_way.push(Store { slot, thread: this_thread, intruder: None });
-        let is_local = thread::current().top_of_stack_holding(slot).is_some();
-        if is_local { None } else { stores.traffic.pause_for(slot, this_thread) }
+        let is_local = thread::current().stack().contains(&slot);
+        break if is_local { None } else { stores.traffic.pause_for(slot, this_thread) };
     };
     let old = swap();
     pause.inspect(|&pause| kernel::sleep(pause));
@@ -67,15 +73,18 @@ pub fn watch(variable: Variable, new: Id) -> Id {
             under_way.iter().position(|store| (store.slot, store.thread) == (slot, this_thread));
         own.and_then(|index| under_way.swap_remove(index).intruder)
     };
-    intruder.inspect(|&second| report(slot, Moment::now_in_full(), second));
+    intruder.inspect(|&second| report(slot, Moment::now(), second));
     old
 }
 
 #[cold]
 fn report(slot: usize, first: Moment, second: Moment) {
+    // The object is being stored into, so it and its class are alive.
+    let holder =
+        records::containing(slot).map(|(object, offset)| (object.class().visible(), offset));
+    let detail = holder.map_or(slot, |(class, offset)| class.address() ^ offset.rotate_right(16));
     let stacks = [first.stack, second.stack, Stack::default()];
-    findings::note(Occurrence { kind: Kind::Overlap, stacks, detail: slot }, || {
-        let holder = records::holder_of(slot);
+    findings::note(Occurrence { kind: Kind::Overlap, stacks, detail }, || {
         let class = holder.map(|(class, _)| class.to_string());
         let variable = match holder {
             Some((class, offset)) => {

@@ -1,186 +1,136 @@
-//! Records by address. The checks spend most of their time waiting for memory, so this is a table
-//! whose one slot for an address can be fetched while the stack is being walked, and it keeps the
-//! records out of `malloc`'s way.
+//! Records by address.
+//!
+//! A hash table leads from each 64 KiB of the heap to an array with an entry for every 16 bytes,
+//! which is the least that an object takes. Neighbours so share cache lines, the object around an
+//! address is a short scan away, and no word here looks like a pointer to an object.
 
-use super::records::{Action, Event, Record};
-use crate::sys::arch::prefetch;
+use super::record::Record;
 use crate::sys::fork::Forkable;
+use crate::sys::table::{Map, new_map};
 
+pub const REGION_BITS: u32 = 16;
+const ENTRIES: usize = 1 << (REGION_BITS - 4);
+/// Records are allocated this many at a time, and never move.
+const CHUNK: usize = 128;
+
+/// Zero for no object. Otherwise its place, plus one, and below that the bit of its address that
+/// is worth 8.
 #[derive(Clone, Copy, Default)]
-struct Slot {
-    /// Zero if the slot is free.
-    address: usize,
-    /// In `records`.
-    place: u32,
-    /// The record's own counter is brought up to date from this, so that adding an event only
-    /// writes to the record and need not wait for it.
-    events: u32,
+struct Entry(u32);
+
+impl Entry {
+    #[inline(always)]
+    fn new(address: usize, place: usize) -> Self {
+        Self((place as u32 + 1) << 1 | (address >> 3 & 1) as u32)
+    }
+
+    #[inline(always)]
+    fn place(self) -> Option<usize> {
+        (self.0 as usize >> 1).checked_sub(1)
+    }
+
+    fn address(self, region: usize, index: usize) -> usize {
+        region << REGION_BITS | index << 4 | (self.0 as usize & 1) << 3
+    }
 }
 
 pub struct RecordTable {
-    /// Probed linearly. Their number is zero or a power of two, and at most half are in use.
-    slots: Vec<Slot>,
-    records: Vec<Record>,
+    regions: Map<usize, Box<[Entry; ENTRIES]>>,
+    chunks: Vec<Box<[Record; CHUNK]>>,
     vacant: Vec<u32>,
-    /// The object that a pool has just let go of, whose next release is that pool's.
-    pub draining: usize,
+    /// How many objects have been freed, by the address of their class.
+    pub freed: Map<usize, u64>,
 }
 
 impl Forkable for RecordTable {}
 
+#[inline(always)]
+fn split(address: usize) -> (usize, usize) {
+    (address >> REGION_BITS, (address >> 4) % ENTRIES)
+}
+
+/// Built on the heap, since the program's stack may be small.
+#[cold]
+#[inline(never)]
+fn blank<T: Clone + Default, const N: usize>() -> Box<[T; N]> {
+    vec![T::default(); N].try_into().ok().expect("it has that length")
+}
+
 impl RecordTable {
     pub const fn new() -> Self {
-        Self { slots: Vec::new(), records: Vec::new(), vacant: Vec::new(), draining: 0 }
-    }
-
-    fn len(&self) -> usize {
-        self.records.len() - self.vacant.len()
-    }
-
-    #[inline(always)]
-    fn wrap(&self, index: usize) -> usize {
-        index & self.slots.len().wrapping_sub(1)
-    }
-
-    /// Close neighbours get close slots.
-    #[inline(always)]
-    fn home(&self, address: usize) -> usize {
-        self.wrap(((address >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) + (address >> 5 & 3))
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, address: usize) {
-        prefetch(self.slots.as_ptr().wrapping_add(self.home(address)).addr());
-    }
-
-    /// The slot of `address`, or else the free one where it belongs.
-    #[inline(always)]
-    fn find(&self, address: usize) -> Result<usize, usize> {
-        let mut index = self.home(address);
-        loop {
-            match self.slots.get(index).map_or(0, |slot| slot.address) {
-                found if found == address => return Ok(index),
-                0 => return Err(index),
-                _ => index = self.wrap(index + 1),
-            }
-        }
+        Self { regions: new_map(), chunks: Vec::new(), vacant: Vec::new(), freed: new_map() }
     }
 
     /// Replaces the record of any earlier object there that the program freed behind our back.
     #[inline(always)]
-    pub fn insert(&mut self, record: Record) {
-        if self.len() * 2 >= self.slots.len() {
-            self.resize();
-        }
-        let address = record.object.address();
-        let (index, place) = match self.find(address) {
-            Ok(index) => (index, self.slots[index].place),
-            Err(index) => (index, self.vacant.pop().unwrap_or(self.records.len() as u32)),
-        };
-        self.slots[index] = Slot { address, place, events: record.events };
-        match self.records.get_mut(place as usize) {
-            Some(vacant) => *vacant = record,
-            None => self.records.push(record),
-        }
+    pub fn insert(&mut self, address: usize, record: Record) {
+        let (region, index) = split(address);
+        let entry = &mut self.regions.entry(region).or_insert_with(blank)[index];
+        let place = entry.place().or_else(|| Some(self.vacant.pop()? as usize));
+        let place = place.unwrap_or_else(|| {
+            let first = self.chunks.len() * CHUNK;
+            self.chunks.push(blank());
+            self.vacant.extend((first + 1..first + CHUNK).rev().map(|place| place as u32));
+            first
+        });
+        *entry = Entry::new(address, place);
+        self.chunks[place / CHUNK][place % CHUNK] = record;
     }
 
     #[inline(always)]
     pub fn get(&mut self, address: usize) -> Option<&mut Record> {
-        let place = self.slots[self.find(address).ok()?].place;
-        Some(&mut self.records[place as usize])
-    }
-
-    #[inline(always)]
-    pub fn add_event(&mut self, address: usize, mut event: Event) {
-        let Ok(index) = self.find(address) else { return };
-        if event.action == Action::Release && self.draining == address {
-            (event.action, self.draining) = (Action::Drain, 0);
-        }
-        let slot = &mut self.slots[index];
-        slot.events = self.records[slot.place as usize].add_after(slot.events, event);
+        let (region, index) = split(address);
+        let place = self.regions.get(&region)?[index].place()?;
+        Some(&mut self.chunks[place / CHUNK][place % CHUNK])
     }
 
     #[inline(always)]
     pub fn remove(&mut self, address: usize) -> Option<Record> {
-        const SMALL_ENOUGH: usize = 4096;
-        let index = self.find(address).ok()?;
-        let place = self.slots[index].place;
-        let record = self.records[place as usize];
-        self.vacant.push(place);
-        self.close_gap(index);
-        if self.records.len() > SMALL_ENOUGH.max(self.len() * 16) {
-            let old = std::mem::replace(self, Self::new());
-            old.iter().for_each(|&record| self.insert(record));
-        }
-        Some(record)
+        let (region, index) = split(address);
+        let place = std::mem::take(&mut self.regions.get_mut(&region)?[index]).place()?;
+        self.vacant.push(place as u32);
+        Some(self.chunks[place / CHUNK][place % CHUNK].take())
     }
 
-    /// Moves back each following slot that would otherwise be cut off from its home.
-    #[inline(always)]
-    fn close_gap(&mut self, mut gap: usize) {
-        let mut index = self.wrap(gap + 1);
-        while self.slots[index].address != 0 {
-            let home = self.home(self.slots[index].address);
-            if self.wrap(index.wrapping_sub(home)) >= self.wrap(index.wrapping_sub(gap)) {
-                self.slots[gap] = self.slots[index];
-                gap = index;
-            }
-            index = self.wrap(index + 1);
-        }
-        self.slots[gap] = Slot::default();
+    pub fn regions(&self) -> impl Iterator<Item = usize> {
+        self.regions.keys().copied()
     }
 
-    #[cold]
-    fn resize(&mut self) {
-        let larger = vec![Slot::default(); (self.slots.len() * 2).max(16)];
-        for slot in std::mem::replace(&mut self.slots, larger) {
-            if slot.address != 0
-                && let Err(index) = self.find(slot.address)
-            {
-                self.slots[index] = slot;
-            }
-        }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &Record> {
-        let used = self.slots.iter().filter(|slot| slot.address != 0);
-        used.map(|slot| &self.records[slot.place as usize])
+    /// The objects that begin in `region` at or below `limit`, lowest first, with their addresses.
+    pub fn objects(
+        &self,
+        region: usize,
+        limit: usize,
+    ) -> impl DoubleEndedIterator<Item = (usize, &Record)> {
+        let length = if split(limit).0 == region { split(limit).1 + 1 } else { ENTRIES };
+        let entries = self.regions.get(&region).map_or(&[][..], |entries| &entries[..length]);
+        entries.iter().enumerate().filter_map(move |(index, entry)| {
+            let (place, address) = (entry.place()?, entry.address(region, index));
+            (address <= limit).then(|| (address, &self.chunks[place / CHUNK][place % CHUNK]))
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::thread::Moment;
-    use crate::object::{Class, ClassLayout, Object};
-    use std::ptr::NonNull;
+    use crate::check::event::Event;
 
     #[test]
     fn records_survive_the_removal_of_their_neighbours() {
-        static CLASS: ClassLayout = ClassLayout::for_metaclass(c"Stand-in");
-        let mut memory = vec![[0usize; 2]; 20_000];
-        // SAFETY: the table never reads an object.
-        let objects: Vec<_> = memory
-            .iter_mut()
-            .map(|words| unsafe { Object::from_memory(NonNull::from(words).cast()) })
-            .collect();
-        let mut table = RecordTable::new();
-        for (size, &object) in objects.iter().enumerate() {
-            table.insert(Record::new(
-                object,
-                Class::from_static(&CLASS),
-                size,
-                0,
-                Moment::default(),
-            ));
+        const OBJECTS: usize = 20_000;
+        let (mut table, address) = (RecordTable::new(), |serial: usize| 0x5000_0008 + serial * 24);
+        for serial in 0..OBJECTS {
+            table.insert(address(serial), Record::new(serial as u64, 24, Event::default()));
         }
+        let inside = address(5000) + 23;
+        let before = table.objects(inside >> REGION_BITS, inside).next_back();
+        assert_eq!(before.map(|(at, record)| (at, record.serial())), Some((address(5000), 5000)));
         // The stride visits each once, in an order that has nothing to do with the table's.
-        for size in (0..objects.len()).map(|step| step * 7919 % objects.len()) {
-            let address = objects[size].address();
-            assert_eq!(table.remove(address).map(|record| record.size), Some(size));
-            assert!(table.get(address).is_none());
+        for serial in (0..OBJECTS).map(|step| step * 7919 % OBJECTS) {
+            assert_eq!(table.remove(address(serial)).map(|it| it.serial()), Some(serial as u64));
+            assert!(table.get(address(serial)).is_none());
         }
-        assert_eq!(table.iter().count(), 0);
-        assert!(table.records.len() <= 4096);
+        assert!(table.regions().all(|region| table.objects(region, usize::MAX).count() == 0));
     }
 }

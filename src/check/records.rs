@@ -1,120 +1,25 @@
-//! What is known of each object that the runtime allocated, from birth until it is freed.
+//! The record of each object that the runtime allocated, from its birth until it is freed.
 
-use super::introspect::KnownClasses;
-use super::leaks::captures::Owned;
-use super::record_table::RecordTable;
-use super::stack::Depth;
-use super::thread::Moment;
-use crate::object::{Class, Object};
+use super::event::Event;
+use super::record_table::{REGION_BITS, RecordTable};
+use crate::object::Object;
 use crate::sys::lock::Guard;
 use crate::sys::stripes::{Striped, striped};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use crate::sys::thread::is_only_thread;
+use std::collections::HashMap;
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-const HISTORY: u32 = 12;
-
-#[derive(Clone, Copy, PartialEq, Eq, Default)]
-pub enum Action {
-    #[default]
-    Retain,
-    Release,
-    Autorelease,
-    /// Offered as a return value. An autorelease follows if the caller does not claim it.
-    Return,
-    /// A release by a pool.
-    Drain,
-    /// Freed without a last release.
-    Dispose,
-}
-
-impl Action {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Retain => "retain",
-            Self::Release => "release",
-            Self::Autorelease => "autorelease",
-            Self::Return => "return",
-            Self::Drain => "drain",
-            Self::Dispose => "dispose",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Event {
-    pub moment: Moment,
-    /// Afterwards. It saturates.
-    pub count: u8,
-    pub action: Action,
-}
-
-#[derive(Clone, Copy)]
-#[repr(C)] // So that the fields used most lie next to the first events.
-pub struct Record {
-    pub object: Object,
-    /// The variables outside any stack that strong stores most recently put it in.
-    pub stored_in: [usize; 2],
-    /// For a block.
-    pub owned_captures: Owned,
-    /// The class may since have been disposed of; see [`KnownClasses`].
-    pub class: Class,
-    pub size: usize,
-    /// Older objects have lower ones.
-    pub serial: u64,
-    pub allocation: Moment,
-    /// It is dead, and the pool that still held it is about to release it.
-    pub expects_release: bool,
-    /// How many pool slots hold it.
-    pub pooled: u32,
-    /// How many events it has had, less some multiple of `HISTORY` once that many have passed.
-    pub events: u32,
-    history: [Event; HISTORY as usize],
-}
-
-impl Record {
-    #[inline(always)]
-    pub fn new(object: Object, class: Class, size: usize, serial: u64, allocation: Moment) -> Self {
-        Self {
-            object,
-            stored_in: [0; 2],
-            owned_captures: Owned::default(),
-            class,
-            size,
-            serial,
-            allocation,
-            expects_release: false,
-            pooled: 0,
-            events: 0,
-            history: Default::default(),
-        }
-    }
-
-    /// Takes the present value of `events`, and returns the new one.
-    #[inline(always)]
-    pub fn add_after(&mut self, events: u32, event: Event) -> u32 {
-        self.history[(events % HISTORY) as usize] = event;
-        self.events = if events < 2 * HISTORY { events + 1 } else { HISTORY + 1 };
-        self.events
-    }
-
-    /// Oldest first.
-    pub fn history(&self) -> impl DoubleEndedIterator<Item = Event> {
-        let kept = self.events.saturating_sub(HISTORY)..self.events;
-        kept.map(|index| self.history[(index % HISTORY) as usize])
-    }
-
-    pub fn has_whole_history(&self) -> bool {
-        self.events <= HISTORY
-    }
-}
+pub use super::record::Record;
 
 pub static LIVE: Striped<RecordTable> = striped!(RecordTable::new());
-/// Relaxed, and not even a read-modify-write: equal serials do no harm.
+/// Relaxed, both: they guard no other data.
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+static LARGEST_SIZE: AtomicUsize = AtomicUsize::new(0);
 
-/// Neighbours share a stripe, since they tend to be used together.
 #[inline(always)]
-fn table_of(object: Object) -> Guard<'static, RecordTable> {
-    LIVE.lock(object.address() >> 12)
+fn table_of(address: usize) -> Guard<'static, RecordTable> {
+    LIVE.lock(address >> REGION_BITS)
 }
 
 pub fn next_serial() -> u64 {
@@ -122,55 +27,97 @@ pub fn next_serial() -> u64 {
 }
 
 #[inline(always)]
-pub fn begin(object: Object, size: usize) {
-    let serial = next_serial();
-    NEXT_SERIAL.store(serial + 1, Relaxed);
-    let mut table = table_of(object);
-    table.prefetch(object.address());
-    table.insert(Record::new(object, object.class(), size, serial, Moment::now(Depth::Usual)));
-}
-
-#[inline(always)]
-pub fn add_event(object: Object, action: Action, count: usize) {
-    let mut table = table_of(object);
-    table.prefetch(object.address());
-    let moment = Moment::now(if count == 0 { Depth::Usual } else { Depth::Brief });
-    let count = count.try_into().unwrap_or(u8::MAX);
-    table.add_event(object.address(), Event { moment, count, action });
-}
-
-pub fn leave_pool(object: Object) {
-    let mut table = table_of(object);
-    table.draining = object.address();
-    if let Some(record) = table.get(object.address()) {
-        record.pooled = record.pooled.saturating_sub(1);
+pub fn begin(object: Object, size: usize, allocation: Event) {
+    let serial = if is_only_thread() {
+        NEXT_SERIAL.store(next_serial() + 1, Relaxed);
+        next_serial() - 1
+    } else {
+        NEXT_SERIAL.fetch_add(1, Relaxed)
+    };
+    if size > LARGEST_SIZE.load(Relaxed) {
+        LARGEST_SIZE.fetch_max(size, Relaxed);
     }
+    table_of(object.address()).insert(object.address(), Record::new(serial, size, allocation));
 }
 
 /// Absent for an object that the runtime did not allocate.
 #[inline(always)]
 pub fn with<T>(object: Object, action: impl FnOnce(&mut Record) -> T) -> Option<T> {
-    table_of(object).get(object.address()).map(action)
+    table_of(object.address()).get(object.address()).map(action)
 }
 
 #[inline(always)]
 pub fn end(object: Object) -> Option<Record> {
-    table_of(object).remove(object.address())
+    let mut table = table_of(object.address());
+    let record = table.remove(object.address())?;
+    *table.freed.entry(object.class().visible().address()).or_default() += 1;
+    Some(record)
+}
+
+/// By the address of the class that they had at the end, which may since have been disposed of.
+#[allow(dead_code)]
+pub fn freed_by_class() -> Vec<(usize, u64)> {
+    let mut freed = HashMap::new();
+    for table in LIVE.iter() {
+        table
+            .lock()
+            .freed
+            .iter()
+            .for_each(|(&class, count)| *freed.entry(class).or_default() += count);
+    }
+    freed.into_iter().collect()
+}
+
+/// # Safety
+/// A table must have a record for the address.
+unsafe fn object_at(address: usize) -> Object {
+    // SAFETY: records are made only for objects, whose `address` exposed them.
+    unsafe {
+        Object::from_memory(NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(address)))
+    }
+}
+
+fn visit_region(table: &RecordTable, region: usize, visit: &mut impl FnMut(Object, &Record)) {
+    for (address, record) in table.objects(region, usize::MAX) {
+        // SAFETY: this is its record.
+        visit(unsafe { object_at(address) }, record);
+    }
 }
 
 /// `visit` runs under a lock, which keeps the object's memory from being freed.
-pub fn for_each(mut visit: impl FnMut(&Record)) {
-    LIVE.iter().for_each(|table| table.lock().iter().for_each(&mut visit));
+pub fn for_each(mut visit: impl FnMut(Object, &Record)) {
+    for table in LIVE.iter() {
+        let table = table.lock();
+        table.regions().for_each(|region| visit_region(&table, region, &mut visit));
+    }
 }
 
-/// The class of the object that `address` lies in, and the offset there.
-pub fn holder_of(address: usize) -> Option<(Class, usize)> {
-    let (classes, mut holder) = (KnownClasses::now(), None);
-    for_each(|record| {
-        let offset = address.wrapping_sub(record.object.address());
-        if offset < record.size {
-            holder = classes.of(record).map(|class| (class, offset));
-        }
-    });
-    holder
+/// Like `for_each`, for the objects that begin within about `distance` bytes of `address`.
+pub fn for_each_near(address: usize, distance: usize, mut visit: impl FnMut(Object, &Record)) {
+    let (low, high) = (address.saturating_sub(distance), address.saturating_add(distance));
+    for region in low >> REGION_BITS..=high >> REGION_BITS {
+        visit_region(&LIVE.lock(region), region, &mut visit);
+    }
+}
+
+/// Like `with`, for any word that may be the address of an object.
+pub fn at<T>(address: usize, action: impl FnOnce(Object, &Record) -> T) -> Option<T> {
+    let mut table = table_of(address);
+    table.get(address)?;
+    let nearest = table.objects(address >> REGION_BITS, address).next_back();
+    let (_, record) = nearest.filter(|&(start, _)| start == address)?;
+    // SAFETY: this is its record.
+    Some(action(unsafe { object_at(address) }, record))
+}
+
+/// The object that `address` lies in, and the offset there.
+pub fn containing(address: usize) -> Option<(Object, usize)> {
+    let lowest = address.saturating_sub(LARGEST_SIZE.load(Relaxed));
+    let (start, size) =
+        (lowest >> REGION_BITS..=address >> REGION_BITS).rev().find_map(|region| {
+            let table = LIVE.lock(region);
+            table.objects(region, address).next_back().map(|(start, record)| (start, record.size()))
+        })?;
+    // SAFETY: it had a record just now.
+    (address - start < size).then(|| (unsafe { object_at(start) }, address - start))
 }

@@ -1,13 +1,16 @@
 //! What the checks keep for each thread.
 
-use super::stack::{Depth, Stack};
-use crate::sys::thread::stack_bounds;
+use crate::sys::stack;
+use crate::sys::thread::ExitHook;
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const LARGEST_STACK: usize = 1 << 30;
+/// After this one, the numbers of threads begin again at 1.
+pub const HIGHEST_NUMBER: u16 = (1 << 13) - 1;
 
 pub struct Thread {
     stack_bottom: Cell<usize>,
@@ -16,14 +19,22 @@ pub struct Thread {
     number: Cell<u16>,
     /// Whether it has allocated an `NSAutoreleasePool`.
     pub uses_pool_objects: Cell<bool>,
-    /// Where the retains of the block copy that is under way are listed; see `leaks::captures`.
-    pub captures: Cell<*mut Vec<usize>>,
 }
 
-// SAFETY: zero is valid for numbers, flags and pointers, and `Cell` is not `Sync`.
+// SAFETY: zero is valid for numbers and flags, and `Cell` is not `Sync`.
 unsafe impl ThreadState for Thread {}
 
 thread_state!(pub fn current() -> Thread = "arcrt_check_thread");
+
+/// Relaxed: the numbers only label reports, and a thread that is seen late misses one look for races.
+static ENROLLED: AtomicU32 = AtomicU32::new(0);
+
+/// Whether no other thread has ever touched an object.
+#[inline(always)]
+pub fn is_alone() -> bool {
+    current().number();
+    ENROLLED.load(Relaxed) == 1
+}
 
 impl Thread {
     /// Threads are numbered from 1, in the order in which they first touch an object.
@@ -35,24 +46,48 @@ impl Thread {
         self.number.get()
     }
 
-    /// Absent while the thread runs on another stack, such as a coroutine's.
+    /// The thread's own stack, which is not the one that a coroutine runs on.
     #[inline(always)]
-    pub fn top_of_stack_holding(&self, address: usize) -> Option<usize> {
+    pub fn stack(&self) -> Range<usize> {
         self.number();
-        let top = self.stack_top.get();
-        (self.stack_bottom.get()..top).contains(&address).then_some(top)
+        self.stack_bottom.get()..self.stack_top.get()
     }
 
     #[cold]
     fn enrol(&self) {
-        static ENROLLED: AtomicU16 = AtomicU16::new(0);
         let _undisturbed = Undisturbed::new();
-        // Relaxed: the numbers only label reports, so they may also wrap around.
-        self.number.set(ENROLLED.fetch_add(1, Relaxed).wrapping_add(1).max(1));
-        let bounds = stack_bounds().unwrap_or_default();
+        self.number.set((ENROLLED.fetch_add(1, Relaxed) % u32::from(HIGHEST_NUMBER)) as u16 + 1);
+        let bounds = stack::bounds().unwrap_or_default();
         // Under `ulimit -s unlimited` the main thread's bounds take in the heap's room to grow.
         self.stack_bottom.set(bounds.start.max(bounds.end.saturating_sub(LARGEST_STACK)));
         self.stack_top.set(bounds.end);
+    }
+}
+
+/// Thread state that is too large for the thread-local storage, which holds only a pointer to it.
+pub struct Boxed<T>(Cell<Option<Box<T>>>);
+
+// SAFETY: zero is `None`, and `Cell` is not `Sync`.
+unsafe impl<T> ThreadState for Boxed<T> {}
+
+impl<T: Default> Boxed<T> {
+    /// `at_exit` must call `discard`. A signal handler that interrupts `work` gets a fresh value.
+    #[inline(always)]
+    pub fn with<R>(&self, at_exit: &ExitHook, work: impl FnOnce(&mut T) -> R) -> R {
+        #[cold]
+        #[inline(never)]
+        fn make<T: Default>(at_exit: &ExitHook) -> Box<T> {
+            at_exit.arm();
+            Box::default()
+        }
+        let mut value = self.0.take().unwrap_or_else(|| make(at_exit));
+        let result = work(&mut value);
+        self.0.set(Some(value));
+        result
+    }
+
+    pub fn discard(&self) {
+        self.0.set(None);
     }
 }
 
@@ -82,25 +117,5 @@ impl Drop for Undisturbed {
         pthread_setcancelstate(self.cancellation, &mut 0);
         // SAFETY: as in `new`.
         unsafe { *libc::__errno_location() = self.errno };
-    }
-}
-
-/// Where a thread was when something happened.
-#[derive(Clone, Copy, Default)]
-#[repr(Rust, packed(2))]
-pub struct Moment {
-    pub stack: Stack,
-    pub thread: u16,
-}
-
-impl Moment {
-    #[inline(always)]
-    pub fn now(depth: Depth) -> Self {
-        Self { stack: Stack::capture(depth), thread: current().number() }
-    }
-
-    #[inline(never)]
-    pub fn now_in_full() -> Self {
-        Self::now(Depth::Full)
     }
 }

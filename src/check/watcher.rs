@@ -1,37 +1,117 @@
-//! The observer that the memory manager calls: it hands each event to the checks that are on.
+//! The observer that the memory manager calls: it records each event, and hands it to the checks
+//! that are on.
 
-use super::leaks::captures;
-use super::records::{self, Action};
+use super::event::{Action, Event, Slot};
 use super::settings::{Check, Settings};
-use super::thread;
+use super::stack::{Moment, Stack};
 use super::zombies::{self, Misuse};
-use super::{pools, races};
-use crate::memory::observer::{Observer, Use};
+use super::{captures, plumbing, pools, races, records, stack_blocks, thread};
+use crate::class::flags;
+use crate::dispatch::lookup;
+use crate::memory::observer::{self, Observer, Use};
 use crate::memory::root;
 use crate::memory::variable::Variable;
 use crate::object::block::Block;
-use crate::object::{Id, Object};
+use crate::object::{ClassFlags, Id, Object};
+use crate::sys::tls::{ThreadState, thread_state};
+use std::cell::Cell;
+
+/// Must run before the first object is made.
+pub fn start(settings: &'static Settings) {
+    if observer::is_to_see_counting() {
+        flags::add_to_every_class(ClassFlags::WATCHED);
+        zombies::prepare();
+        lookup::screen_messages(zombies::swallows);
+    }
+    flags::add_to_every_class(ClassFlags::RECORDED);
+    observer::install(settings);
+}
 
 impl Settings {
     /// The pools check alone needs to know nothing about objects.
     #[inline(always)]
     pub(super) fn keeps_records(&self) -> bool {
-        [Check::Zombies, Check::Races, Check::Leaks, Check::Census]
+        [Check::Zombies, Check::Races, Check::Leaks, Check::Census, Check::Heap]
             .iter()
             .any(|&check| self.checks.has(check))
     }
 
     #[inline(always)]
-    fn keeps_histories(&self) -> bool {
+    pub(super) fn keeps_ledgers(&self) -> bool {
         self.checks.has(Check::Zombies) || self.checks.has(Check::Leaks)
     }
 }
 
+/// What one hook has learnt about an event that another will record.
+struct Expected {
+    /// The object that is about to be released, or zero.
+    release: Cell<usize>,
+    /// The variable that it is leaving. Without one, it is leaving a pool.
+    slot: Cell<Option<Slot>>,
+    /// The id of the stack of the latest return value.
+    returned_to: Cell<u32>,
+    /// That value, once its caller has not claimed it; or zero.
+    unclaimed: Cell<usize>,
+}
+
+// SAFETY: zero is valid for each field, and `Cell` is not `Sync`.
+unsafe impl ThreadState for Expected {}
+
+thread_state!(fn expected() -> Expected = "arcrt_check_expected");
+
+impl Expected {
+    #[inline(always)]
+    fn expect_release(&self, object: Object, slot: Option<Slot>) {
+        self.release.set(object.address());
+        self.slot.set(slot);
+    }
+
+    #[inline(always)]
+    fn take_release(&self, object: Object) -> Option<Option<Slot>> {
+        (self.release.get() == object.address()).then(|| {
+            self.release.set(0);
+            self.slot.get()
+        })
+    }
+
+    /// An unclaimed value is autoreleased by whatever the thread does next, which says nothing
+    /// about it. Its return stands in for that.
+    #[inline(always)]
+    fn return_of(&self, object: Object) -> Option<Moment> {
+        (self.unclaimed.get() == object.address()).then(|| Moment {
+            stack: Stack::from_id(self.returned_to.get()),
+            thread: thread::current().number(),
+        })
+    }
+}
+
+#[inline(always)]
+fn record(object: Object, action: Action, slot: Option<Slot>) -> Moment {
+    let moment = plumbing::request_for(object);
+    records::with(object, |record| record.add(Event::new(action, moment).with_slot(slot)));
+    moment
+}
+
+/// False for what never dies, and for what a `dealloc` does to its own object, which must not push
+/// the last release out of sight.
+#[inline(always)]
+fn is_counted(object: Object) -> bool {
+    let isa = object.isa().load();
+    if isa.is_packed() {
+        return !isa.is_deallocating();
+    }
+    !isa.class().has(ClassFlags::META | ClassFlags::PERMANENT_INSTANCES)
+        && !root::is_deallocating(object)
+}
+
 impl Observer for Settings {
     fn allocated(&self, object: Object, size: usize) {
-        pools::note_allocation(object);
+        if self.checks.has(Check::Pools) {
+            pools::note_allocation(object);
+        }
         if self.keeps_records() {
-            records::begin(object, size);
+            let moment = plumbing::request_for(object);
+            records::begin(object, size, Event::new(Action::Allocate, moment));
             captures::note_owned(object);
         }
     }
@@ -41,39 +121,75 @@ impl Observer for Settings {
     }
 
     fn permits(&self, operation: Use, object: Object) -> bool {
+        let slot = match (operation == Use::Release).then(|| expected().take_release(object)) {
+            // `unpooled` has recorded it. If the object is dead, that was reported when it died.
+            Some(Some(None)) => return !zombies::is_dead(object),
+            expectation => expectation.flatten().flatten(),
+        };
         if zombies::is_dead(object) {
-            let misuse = match operation {
-                Use::Retain => Misuse::Retain,
-                Use::Release => Misuse::Release,
-                Use::Autorelease | Use::Return => Misuse::Autorelease,
-                Use::WeakStore => Misuse::WeakStore,
-            };
-            zombies::report_use(object, misuse);
+            zombies::report_use(object, Misuse::from(operation));
             return false;
         }
-        if self.keeps_histories() {
-            add_to_history(operation, object);
+        if !is_counted(object) {
+            return !self.checks.has(Check::Zombies) || stack_blocks::permits(operation, object);
+        }
+        let action = match operation {
+            Use::Retain if self.keeps_ledgers() => Action::Retain,
+            Use::Release if self.keeps_ledgers() => Action::Release,
+            Use::Return => Action::Return,
+            // An autorelease is recorded once it has its slot in a pool.
+            _ => return true,
+        };
+        let moment = record(object, action, slot);
+        match action {
+            Action::Retain => captures::note_owned(object),
+            Action::Release => captures::note_released(object),
+            _ => expected().returned_to.set(moment.stack.id()),
         }
         true
     }
 
-    fn pooled(&self, object: Object) {
-        if self.checks.has(Check::Zombies) {
-            records::with(object, |record| record.pooled = record.pooled.saturating_add(1));
+    fn unclaimed(&self, object: Object) {
+        expected().unclaimed.set(object.address());
+    }
+
+    fn pooled(&self, object: Object, depth: usize) {
+        let moment = match expected().return_of(object) {
+            Some(moment) => moment,
+            None => plumbing::request_for(object),
+        };
+        expected().unclaimed.set(0);
+        if self.keeps_ledgers() {
+            captures::note_released(object);
+            records::with(object, |record| {
+                record.pooled = record.pooled.saturating_add(1);
+                record.add(Event::new(Action::Autorelease, moment));
+            });
+        }
+        if self.checks.has(Check::Pools) {
+            pools::note_addition(object, depth, moment);
         }
     }
 
     fn unpooled(&self, object: Object) {
+        if self.checks.has(Check::Pools) {
+            pools::note_removal();
+        }
         if zombies::is_dead(object) {
             zombies::leave_pool(object);
-        } else if self.keeps_histories() {
-            records::leave_pool(object);
+        } else if self.keeps_ledgers() {
+            let drain = Event::new(Action::Drain, Moment::now());
+            records::with(object, |record| {
+                record.pooled = record.pooled.saturating_sub(1);
+                record.add(drain);
+            });
         }
+        expected().expect_release(object, None);
     }
 
     fn missing_pool(&self, object: Object) {
         if self.checks.has(Check::Pools) {
-            pools::report_missing(object);
+            pools::report_missing(object, expected().return_of(object));
         }
     }
 
@@ -87,47 +203,29 @@ impl Observer for Settings {
             return true;
         }
         let record = records::end(object).filter(|_| self.checks.has(Check::Zombies));
-        record.map(|record| zombies::bury(record, self.quarantine_bytes)).is_some()
+        record.map(|record| zombies::bury(object, record, self.quarantine_bytes)).is_some()
+    }
+
+    fn replacing(&self, variable: Variable, old: Id, new: Id) {
+        if !self.keeps_ledgers() {
+            return;
+        }
+        let slot = Slot::in_use(variable.address().get());
+        if let Some(new) = new.object() {
+            records::with(new, |record| record.stored_in(slot, thread::current().number()));
+        }
+        old.object().inspect(|&old| expected().expect_release(old, Some(slot)));
     }
 
     fn exchange_strong(&self, variable: Variable, new: Id) -> Id {
-        let slot = variable.address().get();
-        if let Some(object) = new.object()
-            && self.checks.has(Check::Leaks)
-            && thread::current().top_of_stack_holding(slot).is_none()
-        {
-            records::with(object, |record| {
-                if record.stored_in[0] != slot {
-                    record.stored_in = [slot, record.stored_in[0]];
-                }
-            });
-        }
-        if self.checks.has(Check::Races) {
-            return races::watch(variable, new);
-        }
-        let old = variable.get();
-        variable.set(new);
+        let old = if self.checks.has(Check::Races) {
+            races::watch(variable, new)
+        } else {
+            let old = variable.get();
+            variable.set(new);
+            old
+        };
+        self.replacing(variable, old, new);
         old
     }
-}
-
-#[inline(always)]
-fn add_to_history(operation: Use, object: Object) {
-    let before = root::retain_count(object);
-    // What a `dealloc` does to its own object must not push the last release out of sight.
-    if before == usize::MAX || root::is_deallocating(object) {
-        return;
-    }
-    let (action, count) = match operation {
-        Use::Retain => (Action::Retain, before + 1),
-        Use::Release => (Action::Release, before.saturating_sub(1)),
-        Use::Autorelease => (Action::Autorelease, before),
-        Use::Return => (Action::Return, before),
-        Use::WeakStore => return,
-    };
-    match action {
-        Action::Retain => captures::note_owned(object),
-        _ => captures::note_released(object),
-    }
-    records::add_event(object, action, count);
 }

@@ -6,7 +6,7 @@ use crate::dispatch::optional::Answer;
 use crate::dispatch::send::{send, send_with};
 use crate::memory::pins::{self, Pins};
 use crate::memory::variable::Variable;
-use crate::memory::{count, fast_path, strong};
+use crate::memory::{count, fast_path, observer, strong};
 use crate::object::{ClassFlags, Id};
 use crate::sys::report::fatal;
 use crate::sys::stripes::{Stripe, Striped, striped};
@@ -85,6 +85,7 @@ pub fn set_atomic(ivar: Variable, value: Id, taking: Taking) {
         return;
     }
     let new = taking.take(value);
+    observer::tell(|observer| observer.replacing(ivar, ivar.get(), new));
     let pins = OBJECT_LOCKS.lock(ivar.address().get());
     let old = ivar.get();
     ivar.set(new);

@@ -24,7 +24,7 @@ pub fn begin(block: Block, copy_captures: impl Fn()) {
     // Relaxed: no other thread can reach the block yet.
     block.layout().count.store(ONE, Relaxed);
     before_user_code();
-    match observer::current() {
+    match observer::of_lives() {
         Some(observer) => observed(observer, block, copy_captures),
         None => copy_captures(),
     }

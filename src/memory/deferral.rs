@@ -54,7 +54,6 @@ pub(super) fn with_current<R>(body: impl FnOnce(&Deferral) -> R) -> Option<R> {
 }
 
 /// Whether this thread is in a death that had to wait, so that its parent's `dealloc` has returned.
-#[allow(dead_code)]
 pub fn is_running_late() -> bool {
     with_current(|deferral| deferral.deaths_begun.get() > 1) == Some(true)
 }

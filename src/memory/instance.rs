@@ -23,7 +23,8 @@ pub fn create(class: Class, extra: usize) -> Option<Object> {
     const UNUSUAL: ClassFlags = ClassFlags::RAW_ISA
         .union(ClassFlags::HAS_CXX_CONSTRUCT)
         .union(ClassFlags::OVER_ALIGNED)
-        .union(ClassFlags::WATCHED);
+        .union(ClassFlags::WATCHED)
+        .union(ClassFlags::RECORDED);
     if class.has(UNUSUAL) || extra > u32::MAX as usize {
         return create_slowly(class, extra, Kind::Usual);
     }
@@ -81,7 +82,7 @@ fn allocate(class: Class, extra: usize, kind: Kind) -> Option<Object> {
     let isa = if kind == Kind::RawIsa { Isa::raw(class) } else { first_isa(class) };
     // SAFETY: the block is fresh, aligned and of that size.
     let object = unsafe { inhabit(memory.cast(), size, isa) };
-    observer::tell(|observer| observer.allocated(object, size));
+    observer::of_lives().inspect(|observer| observer.allocated(object, size));
     Some(object)
 }
 

@@ -1,11 +1,14 @@
 //! The cold hooks through which the checks watch the memory manager.
 //!
 //! They are reached only from slow paths, and never under a lock. Whoever installs an observer
-//! gives every class `ClassFlags::WATCHED`, which turns the fast paths off.
+//! gives every class `ClassFlags::RECORDED`, which turns off the fast paths for making and freeing
+//! objects, and if it is to see counting too, `ClassFlags::WATCHED`, which turns off the rest.
 
 use super::variable::Variable;
 use crate::object::block::Block;
 use crate::object::{Id, Object};
+use crate::sys::options;
+use arcrt_findings::{Check, Selection};
 use once_cell::race::OnceBox;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -25,8 +28,10 @@ pub trait Observer: Sync {
     fn copy_captures(&self, block: Block, helper: &dyn Fn());
     /// Asked before the operation, which is skipped on `false`.
     fn permits(&self, operation: Use, object: Object) -> bool;
-    /// The object has taken a slot in a pool.
-    fn pooled(&self, object: Object);
+    /// No one has claimed this return value, so it is about to be autoreleased.
+    fn unclaimed(&self, object: Object);
+    /// The object has taken a slot in the innermost of `depth` open pools.
+    fn pooled(&self, object: Object, depth: usize);
     /// The object has left a pool, which is about to release it.
     fn unpooled(&self, object: Object);
     fn missing_pool(&self, object: Object);
@@ -34,18 +39,40 @@ pub trait Observer: Sync {
     fn destructed(&self, object: Object);
     /// Teardown is over. On `true` the observer has the memory, and passes it to `free` itself.
     fn keeps_memory(&self, object: Object) -> bool;
+    /// An atomic setter has retained `new` for `variable`, and will release what it finds there.
+    fn replacing(&self, variable: Variable, old: Id, new: Id);
     /// Carries out the middle of a nonatomic strong store: puts `new`, which is retained, in
     /// `variable`, and returns the value to release.
     fn exchange_strong(&self, variable: Variable, new: Id) -> Id;
 }
 
 static OBSERVER: OnceBox<&'static dyn Observer> = OnceBox::new();
+static OF_LIVES: OnceBox<&'static dyn Observer> = OnceBox::new();
+
+/// Whether a check is asked for that needs more than births and deaths. It is known from the
+/// variable, even before the observer is installed.
+pub fn is_to_see_counting() -> bool {
+    options::Variable::Check.text().is_some_and(|list| {
+        let (checks, _) = Selection::parse(&list.to_string_lossy());
+        Check::ALL.into_iter().any(|check| checks.has(check))
+    })
+}
 
 /// Must be called before the first object is made. Only the first call counts.
 pub fn install(observer: &'static dyn Observer) {
-    OBSERVER.get_or_init(|| Box::new(observer));
+    OF_LIVES.get_or_init(|| Box::new(observer));
+    if is_to_see_counting() {
+        OBSERVER.get_or_init(|| Box::new(observer));
+    }
 }
 
+/// For `allocated`, `copy_captures`, `destructed` and `keeps_memory`.
+#[inline(always)]
+pub fn of_lives() -> Option<&'static dyn Observer> {
+    OF_LIVES.get().copied()
+}
+
+/// For everything else.
 #[inline(always)]
 pub fn current() -> Option<&'static dyn Observer> {
     OBSERVER.get().copied()

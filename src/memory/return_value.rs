@@ -116,6 +116,7 @@ pub fn pool_unclaimed() {
     #[inline(never)]
     fn move_to_pool() {
         while let Some(object) = stack().parked.take() {
+            observer::tell(|observer| observer.unclaimed(object));
             autorelease::autorelease(object.id());
             // An override that offers its receiver again must not be asked for ever.
             if stack().parked.get() == Some(object) {

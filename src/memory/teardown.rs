@@ -28,7 +28,7 @@ pub unsafe fn dispose(object: Object) {
     // SAFETY: the caller's promise.
     unsafe {
         if isa.needs_no_teardown()
-            && !isa.class().has(ClassFlags::WATCHED)
+            && !isa.class().has(ClassFlags::WATCHED | ClassFlags::RECORDED)
             && !deferral::is_active()
         {
             libc::free(object.memory().as_ptr().cast());
@@ -54,7 +54,7 @@ pub(super) unsafe fn dispose_destructed(object: Object) {
 
 #[inline(always)]
 unsafe fn free(object: Object) {
-    if !observer::current().is_some_and(|observer| observer.keeps_memory(object)) {
+    if !observer::of_lives().is_some_and(|observer| observer.keeps_memory(object)) {
         // SAFETY: both callers have torn the object down, and own its memory.
         unsafe { libc::free(object.memory().as_ptr().cast()) }
     }
@@ -113,7 +113,7 @@ pub(super) unsafe fn dispose_block(block: Block) {
 pub unsafe fn destruct(object: Object) {
     // SAFETY: the caller's promise.
     unsafe { run_own_destructors(object) };
-    detach(object, || observer::tell(|observer| observer.destructed(object)));
+    detach(object, || _ = observer::of_lives().inspect(|it| it.destructed(object)));
 }
 
 #[inline(always)]

@@ -57,8 +57,10 @@ variables! {
         "turn off Apple's tagged pointers (clang's literals and GNUstep's small objects remain)"
     DisableTagObfuscation c"OBJC_DISABLE_TAG_OBFUSCATION" OffByDefault
         "leave the payloads of tagged pointers unscrambled"
-    Check c"ARCRT_CHECK" Text "run the memory checks: all, or some of zombies, races, leaks, pools and census"
+    Check c"ARCRT_CHECK" Text "run the memory checks: all, or some of zombies, races, leaks, pools, census and heap"
     CheckQuarantine c"ARCRT_CHECK_QUARANTINE" Text "how much memory dead objects may keep (64M by default)"
+    CheckStackFrames c"ARCRT_CHECK_STACK_FRAMES" Text
+        "how many frames all stored stacks may have together (2M by default)"
     CheckSuppressions c"ARCRT_CHECK_SUPPRESSIONS" Text "a file of check:pattern lines for findings to ignore"
     CheckLog c"ARCRT_CHECK_LOG" Text "a file to append the findings to, as lines of JSON"
     CheckExitCode c"ARCRT_CHECK_EXIT_CODE" Text

@@ -22,14 +22,22 @@ static inline int occurrences(const char *text, const char *part) {
     return count;
 }
 
-// Returns the reports, of which there must be exactly `findings`.
-static inline const char *reports_of(const char *scenario, int findings) {
-    Outcome outcome = run_self(scenario, "ARCRT_CHECK=all", NULL);
+static inline const char *counted_reports(Outcome outcome, const char *scenario, int findings) {
     CHECK_MSG(outcome.status == (findings ? FOUND : 0) &&
                   occurrences(outcome.err, "What to do:") == findings && (findings || !*outcome.err),
               "%s should have %d findings, but ended with status %d and signal %d after:\n%s",
               scenario, findings, outcome.status, outcome.signal, outcome.err);
     return outcome.err;
+}
+
+// Returns the reports, of which there must be exactly `findings`.
+static inline const char *reports_of(const char *scenario, int findings) {
+    return counted_reports(run_self(scenario, "ARCRT_CHECK=all", NULL), scenario, findings);
+}
+
+// The same where warnings count too. `checks` sets ARCRT_CHECK.
+static inline const char *strict_reports_of(const char *checks, const char *scenario, int findings) {
+    return counted_reports(run_self(scenario, checks, "ARCRT_CHECK_STRICT=YES", NULL), scenario, findings);
 }
 
 static inline void check_in_order(const char *file, int line, const char *text, const char **parts) {

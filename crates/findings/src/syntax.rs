@@ -11,6 +11,8 @@ pub enum Check {
     Pools,
     /// A listing and never a finding, so `all` leaves it out.
     Census,
+    /// Only what heap snapshots need, which every other check but `Pools` records too.
+    Heap,
 }
 
 impl Check {
@@ -23,12 +25,13 @@ impl Check {
             Self::Leaks => "leaks",
             Self::Pools => "pools",
             Self::Census => "census",
+            Self::Heap => "heap",
         }
     }
 
     /// Takes the singular too, in any case.
     pub fn named(word: &str) -> Option<Self> {
-        Self::ALL.into_iter().chain([Self::Census]).find(|check| {
+        Self::ALL.into_iter().chain([Self::Census, Self::Heap]).find(|check| {
             let (plural, singular) = (check.name(), check.name().trim_end_matches('s'));
             word.eq_ignore_ascii_case(plural) || word.eq_ignore_ascii_case(singular)
         })
@@ -55,7 +58,7 @@ impl Selection {
         }
         let complaint = (!unknown.is_empty()).then(|| {
             format!(
-                "unknown check {}: the valid names are all, zombies, races, leaks, pools and census",
+                "unknown check {}: the valid names are all, zombies, races, leaks, pools, census and heap",
                 unknown.join(", ")
             )
         });

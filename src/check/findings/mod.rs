@@ -12,9 +12,9 @@ pub use occurrence::Occurrence;
 pub use table::{FINDINGS, Known};
 
 use super::settings;
-use super::stack::with_room;
+use super::stack::{Moment, with_room};
 use super::symbols;
-use super::thread::{Moment, Undisturbed};
+use super::thread::Undisturbed;
 use crate::language::loader::foreign;
 use crate::sys::options::Variable;
 use crate::sys::{kernel, report};
@@ -126,6 +126,10 @@ pub fn repeat(known: Known, times: u64) -> bool {
         log::append(Record::Count { number, count });
     }
     true
+}
+
+pub fn is_suppressed(known: Known) -> bool {
+    FINDINGS.lock().count(known, 0).is_some_and(|entry| entry.number.is_none())
 }
 
 /// Says that a check could not do its work, and fails the run.

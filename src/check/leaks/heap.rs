@@ -3,16 +3,15 @@
 use super::collections;
 use super::graph::{Edge, Graph, Node};
 use super::ownership::{Field, Judge};
-use crate::check::introspect::KnownClasses;
-use crate::check::records;
+use crate::check::introspect::{KnownClasses, words};
 use crate::check::stack::Stack;
+use crate::check::{captures, records};
 use crate::language::blocks::variable::{self, ObjectCell};
 use crate::memory::{associations, root};
 use crate::object::block::{Block, BlockLayout, HAS_HELPERS};
 use crate::object::{Class, ClassFlags, Object};
 use crate::sys::table::{Map, new_map};
 use std::fs::File;
-use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 const WORD: usize = size_of::<usize>();
@@ -62,25 +61,13 @@ struct Survey {
     memory: Option<File>,
 }
 
-/// Each word in `range`, with its offset.
-///
-/// # Safety
-/// The object must reach that far.
-pub unsafe fn words(object: Object, range: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
-    (range.start..range.end & !(WORD - 1)).step_by(WORD).map(move |offset| {
-        // SAFETY: the caller's promise, and objects are aligned.
-        let word = unsafe { object.memory().add(offset).cast::<usize>().read_volatile() };
-        (offset, word)
-    })
-}
-
 /// No other thread may be running.
 pub fn survey() -> Heap {
     let (classes, mut holders) = (KnownClasses::now(), Vec::new());
-    records::for_each(|record| {
-        let (object, size, serial, allocation) =
-            (record.object, record.size, record.serial, record.allocation.stack);
-        holders.extend(classes.of(record).map(|class| Holder {
+    records::for_each(|object, record| {
+        let (size, serial, allocation) =
+            (record.size(), record.serial(), record.allocation().stack());
+        holders.extend(classes.of(object).map(|class| Holder {
             object,
             class,
             size,
@@ -143,13 +130,11 @@ impl Survey {
             let is_owned = match self.judge.field(class, offset) {
                 Field::Owns => true,
                 Field::OwnsNothing => false,
-                Field::Unknown { declarer } => records::with(target.object, |record| *record)
-                    .is_some_and(|record| {
-                        record.stored_in.contains(&(object.address() + offset))
-                            || declarer.is_some_and(|holder| {
-                                self.judge.has_taken(holder, &record, target.class)
-                            })
-                    }),
+                Field::Unknown { declarer } => {
+                    records::with(target.object, |record| record.ledger()).is_some_and(|ledger| {
+                        self.judge.has_taken(object.address() + offset, declarer, ledger)
+                    })
+                }
             };
             if is_owned {
                 self.link(node, value, Via::Field { offset });
@@ -162,8 +147,7 @@ impl Survey {
             return;
         }
         let via = Via::Capture { code: block.layout().invoke.addr() };
-        let owned =
-            records::with(block.object(), |record| record.owned_captures).unwrap_or_default();
+        let owned = captures::owned(block);
         // Its own word for its size is in the image that made it, which may have been closed.
         let size = self.holders[node].size;
         // SAFETY: that is the size that was allocated.

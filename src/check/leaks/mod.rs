@@ -3,7 +3,6 @@
 //! An object whose count is higher than the references that other objects are seen to own is held
 //! from outside, by a global or a stack for instance. What no such object leads to is abandoned.
 
-pub mod captures;
 mod collections;
 mod graph;
 mod heap;

@@ -11,11 +11,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 const DEFAULT_QUARANTINE: usize = 64 << 20;
+const DEFAULT_STACK_FRAMES: usize = 2 << 20;
 pub const DEFAULT_EXIT_CODE: u8 = 23;
 
 pub struct Settings {
     pub checks: Selection,
     pub quarantine_bytes: usize,
+    pub stack_frames: usize,
     /// What replaces an exit status of 0 after a finding.
     pub exit_code: u8,
     /// Where separate debug files are.
@@ -48,6 +50,8 @@ pub fn load() -> Option<&'static Settings> {
     let settings = Settings {
         checks,
         quarantine_bytes: quarantine.unwrap_or(DEFAULT_QUARANTINE),
+        stack_frames: read(Variable::CheckStackFrames, |text| parse_size(&text.to_string_lossy()))
+            .unwrap_or(DEFAULT_STACK_FRAMES),
         exit_code: exit_code.unwrap_or(DEFAULT_EXIT_CODE),
         debug_folders: arcrt_symbols::folders(
             Variable::CheckDebugPath.text().map(|text| OsStr::from_bytes(text.to_bytes())),

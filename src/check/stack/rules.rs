@@ -2,8 +2,10 @@
 //! in one word.
 
 use super::registers::{FRAME_POINTER, STACK_POINTER, VENDOR};
-use super::word_table::WordTable;
-use crate::check::symbols::images;
+use super::room::with_room;
+use super::word_table::{View, WordTable};
+use crate::check::symbols::{self, images};
+use crate::check::thread::Undisturbed;
 use addr2line::gimli::{
     BaseAddresses, CfaRule, EhFrame, EhFrameOffset, NativeEndian, Register, RegisterRule,
     UnwindContext, UnwindContextStorage, UnwindSection, UnwindTableRow,
@@ -25,6 +27,7 @@ impl Rule {
     /// The frame's size counts from the frame pointer, not the stack pointer.
     pub const FROM_FRAME_POINTER: u64 = 1 << 34;
     pub const IN_RUNTIME: u64 = 1 << 35;
+    pub const OWN_CODE: u64 = 1 << 36;
 
     #[inline(always)]
     pub fn has(self, flags: u64) -> bool {
@@ -52,18 +55,44 @@ impl Rule {
         self.return_address_depth().max(self.frame_pointer_depth())
     }
 
-    #[cold]
-    pub fn learn(return_address: usize) -> Self {
-        let call = return_address - 1;
-        let step = match Description::of(call) {
-            Some(description) => description.step_at(call).unwrap_or(Self::UNUSUAL),
-            // There the unwinder knows the way out of a signal handler by its instructions.
-            None if cfg!(target_arch = "aarch64") => Self::UNUSUAL,
-            None => Self::OUTERMOST,
-        };
-        let place = if images::is_in_runtime_library(call) { Self::IN_RUNTIME } else { 0 };
-        Self(RULES.get_or_insert(return_address as u64, |()| step | place))
+    pub fn of(return_address: usize) -> Self {
+        Self::in_view(RULES.view(), return_address)
     }
+
+    #[inline(always)]
+    pub fn in_view(rules: View, return_address: usize) -> Self {
+        rules.get(return_address as u64).map_or_else(|| Self::learn(return_address), Self)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn learn(return_address: usize) -> Self {
+        let _undisturbed = Undisturbed::new();
+        let call = return_address - 1;
+        let step = Description::of(call).map(|it| it.step_at(call).unwrap_or(Self::UNUSUAL));
+        // The program's `_start` is in every stack of the main thread, and nobody's own code.
+        let place = if step == Some(Self::OUTERMOST) { 0 } else { place_of(call) };
+        // On aarch64 the unwinder knows the way out of a signal handler by its instructions.
+        let undescribed =
+            if cfg!(target_arch = "aarch64") { Self::UNUSUAL } else { Self::OUTERMOST };
+        Self(RULES.get_or_insert(return_address as u64, |()| step.unwrap_or(undescribed) | place))
+    }
+}
+
+fn place_of(call: usize) -> u64 {
+    if images::is_in_runtime_library(call) {
+        return Rule::IN_RUNTIME;
+    }
+    let Some(image) = images::containing(call) else { return 0 };
+    // Where the runtime is linked into something else, only its names tell it apart. The unit
+    // tests are all part of it.
+    let holds_runtime = !cfg!(test) && images::runtime().is_some_and(|own| own.bias == image.bias);
+    if holds_runtime && with_room(|| symbols::describe(call).is_empty()) {
+        return Rule::IN_RUNTIME;
+    }
+    let is_own =
+        image.library.is_none_or(|path| arcrt_findings::is_own_code(&path.to_string_lossy()));
+    if is_own { Rule::OWN_CODE } else { 0 }
 }
 
 /// Where the function that holds `return_address` begins.

@@ -62,11 +62,6 @@ pub fn describe(address: usize) -> Vec<Frame> {
     files::read(vec![address])[0].frames.clone()
 }
 
-/// Whether `address` is the runtime's code, where that is linked into the program.
-pub fn is_linked_runtime(address: usize) -> bool {
-    images::runtime().is_some_and(|own| own.library.is_none()) && describe(address).is_empty()
-}
-
 /// Whether reports leave out the code at `address`. It is safe on a small stack.
 pub fn is_runtime(address: usize) -> bool {
     images::is_in_runtime_library(address) || with_room(|| describe(address).is_empty())

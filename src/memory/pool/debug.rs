@@ -3,6 +3,7 @@
 use super::Token;
 use super::page::Page;
 use super::stack::PoolStack;
+use crate::memory::observer;
 use crate::object::{Id, Object};
 use crate::sys::options::Variable;
 use crate::sys::report::{breakpoint_body, halt, report};
@@ -31,7 +32,7 @@ impl Debugging {
             on.set(Self::MISSING_POOLS, Variable::DebugMissingPools.is_on());
             on.set(Self::PAGE_PER_POOL, Variable::DebugPoolAllocation.is_on());
             on.set(Self::HIGH_WATER, Variable::PrintPoolHighwater.is_on());
-            on.set(Self::OBSERVED, Variable::Check.is_on());
+            on.set(Self::OBSERVED, observer::is_to_see_counting());
             NonZeroUsize::MIN | on.bits()
         });
         Self::from_bits_truncate(read.get())

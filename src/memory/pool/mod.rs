@@ -82,7 +82,7 @@ pub(super) fn add(object: Object) {
     if Debugging::current().contains(Debugging::HIGH_WATER) {
         debug::report_growth(stack);
     }
-    observer::tell(|observer| observer.pooled(object));
+    observer::tell(|observer| observer.pooled(object, stack.open_pools.get()));
 }
 
 /// Releases everything that was autoreleased since `token`'s push, in inner pools too.

@@ -1,10 +1,8 @@
 //! An autorelease with no pool.
 
-use super::findings::{self, Finding, Kind, Occurrence};
-use super::introspect;
-use super::records::{self, Action};
-use super::stack::Stack;
-use super::thread::{self, Moment};
+use crate::check::findings::{self, Finding, Kind, Occurrence};
+use crate::check::stack::{Moment, Stack};
+use crate::check::{introspect, symbols, thread};
 use crate::class::{registry, selectors};
 use crate::dispatch::{responds_to, send::send};
 use crate::object::{Id, Object};
@@ -18,7 +16,9 @@ const POOL_CLASS: &CStr = c"NSAutoreleasePool";
 
 #[inline(always)]
 pub fn note_allocation(object: Object) {
-    if object.class().name() == POOL_CLASS {
+    let class = object.class();
+    // SAFETY: a name is a terminated string. Few get past their first letters, and none is measured.
+    if unsafe { libc::strcmp(class.name_pointer(), POOL_CLASS.as_ptr()) } == 0 {
         thread::current().uses_pool_objects.set(true);
     }
 }
@@ -41,25 +41,36 @@ fn is_in_emptied_pool() -> bool {
     pool.is_some_and(|pool| !pool.is_nil())
 }
 
-pub fn report_missing(object: Object) {
+/// The outermost frame of the program's own code, which is where one pool would serve the thread.
+fn entry_point(stack: Stack) -> Option<Stack> {
+    stack.outwards().filter(|frame| frame.is_own()).last()
+}
+
+/// `returned` is where the object was a return value that its caller did not claim.
+pub fn report_missing(object: Object, returned: Option<Moment>) {
     if is_in_emptied_pool() {
         return;
     }
-    let (now, class) = (Moment::now_in_full(), object.class().visible());
-    let stacks = [now.stack, Stack::default(), Stack::default()];
+    let (now, class) = (Moment::now(), object.class().visible());
+    let origin = returned.unwrap_or(now);
+    let entry = entry_point(origin.stack);
+    let stacks = [now.stack, origin.stack, entry.unwrap_or_default()];
     findings::note(Occurrence { kind: Kind::NoPool, stacks, detail: class.address() }, || {
         let mut traces = vec![findings::trace("autorelease", "Autoreleased", now)];
-        // A return value that no one claims is autoreleased only by the next thing that the thread does.
-        let unclaimed = records::with(object, |record| record.history().nth_back(1)).flatten();
-        if let Some(event) = unclaimed.filter(|event| event.action == Action::Return) {
-            traces.push(findings::trace("return", "Last returned", event.moment));
-        }
+        traces.extend(returned.map(|moment| findings::trace("return", "Last returned", moment)));
+        let entry = entry.and_then(|entry| symbols::describe(entry.function()).pop());
+        let entry = entry.map(|frame| frame.function.clone().unwrap_or_else(|| frame.to_string()));
+        let note =
+            |entry| format!("This stands for every missing pool in threads that begin in {entry}.");
         let noun = introspect::noun(Some(class));
         let summary = format!("{noun} was autoreleased with no pool in place");
         Finding {
+            site: symbols::site(origin.stack),
             class: Some(introspect::class_name(class)),
             address: Some(object.address()),
             traces,
+            notes: entry.iter().map(note).collect(),
+            group: entry,
             ..Finding::new(Kind::NoPool, summary, ADVICE)
         }
     });

@@ -1,0 +1,91 @@
+// Stacks that are deep or many, the limit on them, and the mode that records only births and deaths.
+// uses: base
+// skip: checked (it sets the checks up itself)
+#include "parts/gallery.h"
+#include <Block.h>
+#include <arcrt.h>
+#include <objc/NSObject.h>
+
+static volatile int steps;
+
+OWN_FRAME static void use_dead(void) {
+    id object = [NSObject new];
+    [object release];
+#line 100
+    [object hash];
+    steps++;
+}
+
+OWN_FRAME static void recurse(int depth) {
+    depth ? recurse(depth - 1) : use_dead();
+    steps++;
+}
+
+OWN_FRAME static void deep(void) {
+#line 200
+    recurse(2000);
+    steps++;
+}
+
+#define LEVEL(name, next)                    \
+    OWN_FRAME static void name(int path) {   \
+        if (path & 1) {                      \
+            next(path >> 1), steps++;        \
+        } else {                             \
+            next(path >> 1), steps--;        \
+        }                                    \
+        NO_TAIL_CALL;                        \
+    }
+
+OWN_FRAME static void make_one(__attribute__((unused)) int path) {
+    [[NSObject new] release];
+    steps++;
+}
+
+LEVEL(first, make_one)
+LEVEL(second, first)
+LEVEL(third, second)
+LEVEL(fourth, third)
+LEVEL(fifth, fourth)
+
+OWN_FRAME static void crowded(void) {
+    for (int path = 0; path < 32; path++) fifth(path);
+    use_dead();
+    steps++;
+}
+
+static void light(void) {
+    int captured = getpid();
+    long before = arcrt_count_live_objects(Nil);
+    id object = [NSObject new];
+    int (^block)(void) = Block_copy(^{ return captured; });
+    CHECK_EQ(arcrt_count_live_objects(Nil), before + 2);
+    // It has no pool, which this mode does not look for.
+    [[object retain] autorelease];
+    [object release];
+    Block_release(block);
+    @autoreleasepool {
+        [[NSObject new] autorelease];
+    }
+    CHECK_EQ(arcrt_count_live_objects(Nil), before + 1);
+}
+
+int main(int argc, char **argv) {
+    PLAY_IF_NAMED(deep);
+    PLAY_IF_NAMED(crowded);
+    PLAY_IF_NAMED(light);
+
+    const char *text = reports_of("deep", 1);
+    CHECK_IN_ORDER(text, "This use", "use_dead stacks.m:100", "recurse", "deep stacks.m:200", "main", "Last released");
+    CHECK(occurrences(text, "recurse") < 20);
+
+    text = reports_of("crowded", 1);
+    CHECK_IN_ORDER(text, "use_dead stacks.m:100", "crowded");
+    CHECK_LACKS(text, "limit");
+    text = run_self("crowded", "ARCRT_CHECK=all", "ARCRT_CHECK_STACK_FRAMES=20", NULL).err;
+    CHECK_IN_ORDER(text, "limit of 20 stack frames", "ARCRT_CHECK_STACK_FRAMES", "This use", "use_dead stacks.m:100");
+    CHECK_EQ(occurrences(text, "limit of"), 1);
+    CHECK_LACKS(text, "crowded");
+
+    strict_reports_of("ARCRT_CHECK=heap", "light", 0);
+}

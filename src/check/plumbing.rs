@@ -1,0 +1,65 @@
+//! Who asked for an allocation, a retain or a release. The innermost frames may only pass the
+//! request on, as `+new` and an override of `-retain` do, and would make all callers look alike.
+
+use super::stack::{Moment, Stack, WordTable};
+use crate::class::selectors::{self, known};
+use crate::class::{lookup, registry};
+use crate::object::{Class, Object, Sel};
+use crate::sys::image;
+
+/// Whether the call that returns to an address is plumbing.
+pub static VERDICTS: WordTable<()> = WordTable::new(());
+
+/// The present moment, with [`Stack::asker`] made ready.
+#[inline(always)]
+pub fn request_for(object: Object) -> Moment {
+    let moment = Moment::now();
+    if moment.stack.known_asker().is_none() {
+        find_asker(moment.stack, object.class());
+    }
+    moment
+}
+
+#[cold]
+#[inline(never)]
+fn find_asker(stack: Stack, class: Class) {
+    let is_plumbing = |frame: Stack| {
+        let key = frame.return_address() as u64;
+        let verdict = VERDICTS.view().get(key).unwrap_or_else(|| {
+            let verdict = passes_request_on(frame, class).into();
+            VERDICTS.get_or_insert(key, |()| verdict)
+        });
+        verdict != 0
+    };
+    stack.set_asker(stack.outwards().find(|&frame| !is_plumbing(frame)).unwrap_or(stack));
+}
+
+fn passes_request_on(frame: Stack, class: Class) -> bool {
+    let has = |class: Class, names: &[Sel]| {
+        let find = |class| names.iter().filter_map(move |&name| lookup::find(class, name));
+        class.ancestry().flat_map(find).any(|method| method.imp() as usize == frame.function())
+    };
+    let is_pool_method = || {
+        let pools = registry::look_up(c"NSAutoreleasePool");
+        let add = [selectors::register(c"addObject:", None)];
+        pools.is_some_and(|pools| has(pools, &add) || has(pools.metaclass(), &add))
+    };
+    // The program's own copying methods also retain what the copy holds.
+    let copying = [known::COPY, known::COPY_WITH_ZONE];
+    has(class, &[known::RETAIN, known::RELEASE, known::AUTORELEASE, known::RETAIN_WEAK_REFERENCE])
+        || has(class.metaclass(), &[known::ALLOC, known::ALLOC_WITH_ZONE, known::NEW])
+        || !frame.is_own() && has(class, &copying)
+        || is_pool_method()
+        || is_foundation_function(frame.function())
+}
+
+fn is_foundation_function(function: usize) -> bool {
+    const NAMES: [&str; 3] =
+        ["NSAllocateObject", "NSIncrementExtraRefCount", "NSDecrementExtraRefCountWasZero"];
+    let mut found = false;
+    image::for_each(|image| {
+        found |= image.contains(function)
+            && NAMES.iter().any(|name| image.definition(name) == Some(function));
+    });
+    found
+}

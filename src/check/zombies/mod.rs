@@ -1,0 +1,129 @@
+//! Uses of dead objects. A dead object keeps its memory for a while, with the isa of a class that
+//! has no methods, so whatever reaches it comes here.
+
+mod causes;
+mod loops;
+mod misuse;
+mod quarantine;
+mod report;
+
+pub use misuse::Misuse;
+pub use quarantine::QUARANTINE;
+
+use super::event::{Action, Event};
+use super::findings;
+use super::record::Record;
+use super::stack::Moment;
+use crate::class::{hierarchy, lookup, selectors};
+use crate::dispatch::{initialize, lookup::Message};
+use crate::object::block::{Block, BlockLayout};
+use crate::object::isa::Isa;
+use crate::object::{Class, ClassFlags, ClassLayout, Object};
+use loops::Uses;
+use quarantine::Grave;
+
+const fn class_of_the_dead(metaclass: &'static ClassLayout, flags: ClassFlags) -> ClassLayout {
+    ClassLayout::for_class(c"_ArcrtZombie", metaclass, None, size_of::<Isa>(), flags)
+}
+
+static METACLASSES: [ClassLayout; 2] = [const { ClassLayout::for_metaclass(c"_ArcrtZombie") }; _];
+static DEAD_OBJECT: ClassLayout =
+    class_of_the_dead(&METACLASSES[0], ClassFlags::PERMANENT_INSTANCES);
+/// It keeps the flag by which `Block_copy` and `Block_release` know to count it.
+static DEAD_BLOCK: ClassLayout = class_of_the_dead(&METACLASSES[1], ClassFlags::HEAP_BLOCK);
+
+pub fn prepare() {
+    for class in [&DEAD_OBJECT, &DEAD_BLOCK].map(Class::from_static) {
+        hierarchy::link(class);
+        initialize::ensure(class);
+    }
+}
+
+#[inline(always)]
+pub fn is_dead(object: Object) -> bool {
+    let class = object.class();
+    class == Class::from_static(&DEAD_OBJECT) || class == Class::from_static(&DEAD_BLOCK)
+}
+
+/// Takes over the memory of an object whose teardown is complete.
+#[inline(always)]
+pub fn bury(object: Object, mut record: Record, quarantine_bytes: usize) {
+    let isa = object.isa().load();
+    // A raw isa does not say whether the count ran out.
+    let had_last_release = match isa.is_packed() {
+        true => isa.is_deallocating(),
+        false => record.history().next_back().is_some_and(Event::lowers_count),
+    };
+    if !had_last_release {
+        record.add(Event::new(Action::Dispose, Moment::now()));
+    }
+    let grave = Grave { object, class: isa.class(), version: lookup::current_version(), record };
+    if grave.record.pooled > 0 {
+        report_first(object, Some(&grave), Misuse::DiedInPool, Moment::now());
+    }
+    let class = match Block::on_heap(object) {
+        Some(block) => trap_calls(block),
+        None => &DEAD_OBJECT,
+    };
+    object.isa().store(Isa::raw(Class::from_static(class)));
+    QUARANTINE.lock().admit(grave, quarantine_bytes);
+}
+
+/// A block is called without the runtime, through a pointer in its header.
+fn trap_calls(block: Block) -> &'static ClassLayout {
+    const RETURNS_STRUCTURE: u32 = 1 << 29;
+    extern "C-unwind" fn called(block: Object) -> usize {
+        report_use(block, Misuse::Call);
+        0
+    }
+    extern "C-unwind" fn called_for_structure(structure: usize, block: Object) -> usize {
+        called(block);
+        structure
+    }
+    let is_second = cfg!(target_arch = "x86_64") && block.layout().flags & RETURNS_STRUCTURE != 0;
+    let trap = if is_second { called_for_structure as *const _ } else { called as *const _ };
+    // SAFETY: the block is dead, so its memory is ours.
+    unsafe { (*block.object().memory().cast::<BlockLayout>().as_ptr()).invoke = trap };
+    &DEAD_BLOCK
+}
+
+/// Whether the receiver is dead, in which case the message is reported and must go to nil.
+pub fn swallows(Message { receiver, selector }: Message) -> bool {
+    let Some(object) = receiver.object().filter(|&object| is_dead(object)) else { return false };
+    // Code without ARC counts by sending messages.
+    let misuse = match selectors::name(selector).to_bytes() {
+        b"retain" => Misuse::Retain,
+        b"release" => Misuse::Release,
+        b"autorelease" => Misuse::Autorelease,
+        _ => Misuse::Message(selector),
+    };
+    report_use(object, misuse);
+    true
+}
+
+pub fn leave_pool(object: Object) {
+    if let Some(grave) = QUARANTINE.lock().find(object.address()) {
+        grave.record.pooled = grave.record.pooled.saturating_sub(1);
+    }
+}
+
+/// Only the first use of each dead object is reported. The rest are counted with it.
+#[cold]
+#[inline(never)]
+pub fn report_use(object: Object, misuse: Misuse) {
+    let again = QUARANTINE.lock().uses.get_mut(&object.address()).map(Uses::add_one);
+    if let Some(uses) = again.filter(|uses| findings::repeat(uses.finding, 1)) {
+        return uses.stop_if_endless(object);
+    }
+    let now = Moment::now();
+    let grave = QUARANTINE.lock().find(object.address()).cloned();
+    report_first(object, grave.as_ref(), misuse, now);
+}
+
+/// The grave is absent if the object has just left the quarantine.
+#[cold]
+#[inline(never)]
+fn report_first(object: Object, grave: Option<&Grave>, misuse: Misuse, now: Moment) {
+    let finding = report::note(object, grave, misuse, now);
+    QUARANTINE.lock().uses.insert(object.address(), Uses::first(finding));
+}
