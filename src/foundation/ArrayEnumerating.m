@@ -31,14 +31,18 @@
     REQUIRE_NONNULL(block);
     BOOL stop = NO;
     NSUInteger count = count_of(self);
-    const List *list = list_if_plain(self);
     if (options & NSEnumerationReverse) {
-        while (count-- > 0 && !stop) block(object_in(self, list, count), count, &stop);
+        while (count-- > 0 && !stop) block(object_at(self, count), count, &stop);
         return;
     }
-    for (NSUInteger index = 0; index < count && !stop; index++) {
-        if (list->count != count) require_unchanged(self, [self count], count);
-        block(object_in(self, list, index), index, &stop);
+    Walk walk = start_walk(self);
+    NSUInteger index = 0;
+    for (; index < count && !stop && is_in_place(&walk); index++) {
+        block(walk.objects[index], index, &stop);
+    }
+    for (; index < count && !stop; index++) {
+        require_unchanged(self, count_of(self), count);
+        block(object_at(self, index), index, &stop);
     }
 }
 

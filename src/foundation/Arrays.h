@@ -25,19 +25,28 @@ static inline NSUInteger count_of(NSArray *array) {
     return array && array->_isPlain ? array->_list.count : [array count];
 }
 
-/// For a subclass it is empty, so that `object_in` always asks.
-static inline const List *list_if_plain(NSArray *array) {
-    static const List empty;
-    return array->_isPlain ? &array->_list : &empty;
-}
-
-static inline id object_in(NSArray *array, const List *list, NSUInteger index) {
-    bool is_listed = __builtin_expect(index < list->count, true);
-    return is_listed ? list->slots[list->first + index] : [array objectAtIndex:index];
-}
-
 static inline id object_at(NSArray *array, NSUInteger index) {
-    return object_in(array, list_if_plain(array), index);
+    const List *list = &array->_list;
+    return array->_isPlain && index < list->count ? list->slots[list->first + index]
+                                                  : [array objectAtIndex:index];
+}
+
+/// Direct access for a loop that runs the program's code, which may change the array.
+typedef struct {
+    /// NULL for a subclass.
+    const id *objects;
+    const unsigned long *mutations;
+    unsigned long at_start;
+} Walk;
+
+static inline Walk start_walk(NSArray *array) {
+    const id *objects = array->_isPlain ? list_objects(&array->_list) : NULL;
+    return (Walk){objects, &array->_mutations, array->_mutations};
+}
+
+/// Whether `objects` can still be read.
+static inline bool is_in_place(const Walk *walk) {
+    return __builtin_expect(walk->objects && *walk->mutations == walk->at_start, true);
 }
 
 static inline void require_index(id self, SEL _cmd, NSUInteger index, NSUInteger count) {

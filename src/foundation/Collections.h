@@ -40,3 +40,12 @@ static inline void require_unchanged(id collection, unsigned long now, unsigned 
 
 /// `FAIL` for an initialiser, which has to give up its receiver.
 #define FAIL_TO_INITIALIZE(...) ([self autorelease], FAIL(__VA_ARGS__))
+
+/// Checks an initialiser's C array. `role` is "object" or "key".
+static inline void require_objects(id self, SEL _cmd, const id *objects, NSUInteger count,
+                                   const char *role) {
+    if (count > 0 && !objects) FAIL_TO_INITIALIZE("the pointer to the %ss is NULL", role);
+    for (NSUInteger index = 0; index < count; index++) {
+        if (!objects[index]) FAIL_TO_INITIALIZE("the %s at index %lu is nil", role, index);
+    }
+}

@@ -13,7 +13,11 @@ void list_clear(List *list) {
     if (!old.slots) return;
     *list = (List){NULL, 0, 0, 0};
     __attribute__((cleanup(free_slots))) id *slots = old.slots;
-    for (size_t i = 0; i < old.count; i++) release_slot(&slots[old.first + i]);
+    enum { AHEAD = 24 };
+    for (size_t i = old.first, end = old.first + old.count; i < end; i++) {
+        if (i + AHEAD < end) __builtin_prefetch(slots[i + AHEAD]);
+        release_slot(&slots[i]);
+    }
 }
 
 /// Moves a run of slots, and clears those that it leaves.

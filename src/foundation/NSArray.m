@@ -42,10 +42,7 @@ static id initialize_from_list(NSArray *self, List *list) {
 }
 
 - (instancetype)initWithObjects:(const id[])objects count:(NSUInteger)count {
-    if (count > 0 && !objects) FAIL_TO_INITIALIZE("the argument 'objects' is NULL");
-    for (NSUInteger index = 0; index < count; index++) {
-        if (!objects[index]) FAIL_TO_INITIALIZE("the object at index %lu is nil", index);
-    }
+    require_objects(self, _cmd, objects, count, "object");
     if (set_up(self) || ![self isKindOfClass:mutable_array_class]) {
         list_append_objects(&_list, objects, count);
     } else {
@@ -153,9 +150,9 @@ static id initialize_from_list(NSArray *self, List *list) {
     SEL selector = @selector(isEqual:);
     BOOL (*is_equal)(id, SEL, id) =
         (void *)class_getMethodImplementation(object_getClass(object), selector);
-    const List *list = list_if_plain(self);
+    Walk walk = start_walk(self);
     for (NSUInteger index = range.location; index < NSMaxRange(range); index++) {
-        id element = object_in(self, list, index);
+        id element = is_in_place(&walk) ? walk.objects[index] : [self objectAtIndex:index];
         if (element == object || is_equal(object, selector, element)) return index;
     }
     return NSNotFound;

@@ -51,11 +51,8 @@ static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs)
 - (instancetype)initWithObjects:(const id[])objects
                         forKeys:(const id<NSCopying>[])keys
                           count:(NSUInteger)count {
-    if (count > 0 && !(objects && keys)) FAIL_TO_INITIALIZE("the objects or the keys are NULL");
-    for (NSUInteger index = 0; index < count; index++) {
-        if (!keys[index]) FAIL_TO_INITIALIZE("the key at index %lu is nil", index);
-        if (!objects[index]) FAIL_TO_INITIALIZE("the object at index %lu is nil", index);
-    }
+    require_objects(self, _cmd, keys, count, "key");
+    require_objects(self, _cmd, objects, count, "object");
     if (set_up(self) || ![self isKindOfClass:mutable_dictionary_class]) {
         table_reserve(&_table, count);
         for (NSUInteger i = 0; i < count; i++) store_entry(self, _cmd, keys[i], objects[i]);

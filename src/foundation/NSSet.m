@@ -35,10 +35,7 @@ static id initialize_from_list(NSSet *self, const List *list) {
 }
 
 - (instancetype)initWithObjects:(const id[])objects count:(NSUInteger)count {
-    if (count > 0 && !objects) FAIL_TO_INITIALIZE("the argument 'objects' is NULL");
-    for (NSUInteger index = 0; index < count; index++) {
-        if (!objects[index]) FAIL_TO_INITIALIZE("the object at index %lu is nil", index);
-    }
+    require_objects(self, _cmd, objects, count, "object");
     if (set_up(self) || ![self isKindOfClass:mutable_set_class]) {
         for (NSUInteger i = 0; i < count; i++) add_if_absent(&_table, objects[i]);
     } else {
