@@ -40,6 +40,10 @@ mod checked {
 
         #[track_caller]
         pub fn enter(&self) {
+            // A model's threads all run on one real thread.
+            if cfg!(feature = "loom") {
+                return;
+            }
             // Acquire: pairs with `learn_order`.
             let are_all_ranked = ARE_ALL_RANKED.load(Acquire);
             let rank = self.0.load(Relaxed);
@@ -111,7 +115,7 @@ mod unchecked {
     pub fn before_user_code() {}
 }
 
-#[cfg(all(test, debug_assertions))]
+#[cfg(all(test, debug_assertions, not(feature = "loom")))]
 mod tests {
     use super::*;
     use crate::sys::fork::ForkLock;

@@ -25,7 +25,7 @@ thread_state!(fn is_noted() -> Cell<usize> = "arcrt_stack_is_noted");
 
 /// Call before registering a variable, with no lock held.
 #[inline(always)]
-pub(super) fn note_this_thread() {
+pub fn note_this_thread() {
     #[cold]
     #[inline(never)]
     extern "C" fn note() {

@@ -49,12 +49,15 @@ impl std::ops::Deref for AtomicUsize {
 impl AtomicUsize {
     /// A word that is not zero was written before the model began, and is only read in it.
     fn shadow(&self) -> Option<Rc<Shadow>> {
-        SHADOWS.with_borrow_mut(|shadows| {
+        let find = |shadows: &RefCell<Option<Shadows>>| {
+            let mut shadows = shadows.borrow_mut();
             let Shadows { spare, by_address } =
                 shadows.as_mut().filter(|_| self.0.load(Relaxed) == 0)?;
             let fresh = || spare.pop().expect("raise SHADOWS_PER_RUN");
             Some(by_address.entry(self.0.as_ptr().addr()).or_insert_with(fresh).clone())
-        })
+        };
+        // A thread's exit hooks take locks after Rust has dropped its variables.
+        SHADOWS.try_with(find).ok().flatten()
     }
 
     pub fn load(&self, order: Ordering) -> usize {
