@@ -3,13 +3,14 @@
 
 GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),test)
 
-SUITE_PACKAGES := lld g++ libc++-dev libc++abi-dev pkg-config libglib2.0-dev libuv1-dev libblocksruntime0 valgrind
+SUITE_PACKAGES := lld g++ libc++-dev libc++abi-dev pkg-config libglib2.0-dev libuv1-dev libblocksruntime0 valgrind gdb
 CLANG_19 := clang-19 libclang-rt-19-dev
 
 PACKAGES_test-aarch64 := g++-aarch64-linux-gnu qemu-user
 PACKAGES_test-asan := $(CLANG_19) llvm-19
 PACKAGES_test-tsan := $(CLANG_19) llvm-19
 PACKAGES_bench := $(if $(GNUSTEP),libmimalloc2.0 heaptrack valgrind $(CLANG_19))
+PACKAGES_lint-python := python3-venv
 PACKAGES_test-install := cmake git
 
 RUNS_TESTS := $(filter quick test test-%,$(GOALS))

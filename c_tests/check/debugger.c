@@ -41,6 +41,14 @@ static void steps_into_methods(void) {
     CHECK_LACKS(text, ".rs:");
 }
 
+// gdb loads the extension in the middle of `run`, as the runtime is mapped.
+static void loads_the_extension_by_itself(void) {
+    output_of("library=$(realpath \"$TEST_BUILD/lib/libobjc.so.4.6\") && mkdir -p \"scripts${library%/*}\" && "
+              "ln -s \"$EXTENSION/arcrt-gdb.py\" \"scripts$library-gdb.py\"");
+    CHECK_CONTAINS(gdb("add-auto-load-scripts-directory scripts\nset auto-load safe-path /\nbreak exercise\nrun\nstep\n", ""),
+                   "<Account>", "return _balance += amount;");
+}
+
 static void describes_from_a_core_file(void) {
     CHECK_IN_ORDER(gdb(EXTENSION "objc-describe account\nobjc-describe 0x10\npo limit\n", "core"),
                    "<Account>\n  Account : NSObject\n  retain count ", "_balance = -7\n  _rate = 1.5\n",
@@ -61,6 +69,7 @@ int main(void) {
     works_without_the_extension();
     stops_at_a_finding();
     steps_into_methods();
+    loads_the_extension_by_itself();
     describes_from_a_core_file();
 
     remove_folder(scratch);

@@ -24,6 +24,9 @@ static void says_what_it_did_not_check(void) {
     CHECK_IN_ORDER(text, "refused:\n", "faulty gcc: ", "built for GCC's", "out of reach:\n",
                    "1 process checked (1 did not reach the checks at exit), 1 refused, 2 out of reach\n");
     CHECK_CONTAINS(text, "faulty: it was started without ARCRT_CHECK", "true: it was started without the runtime");
+    // It waits on a pipe that stays open until arcrt-check has ended.
+    CHECK_CONTAINS(output_of("mkfifo hold; \"$CHECKER\" sh -c '{ \"$FAULTY\" fine linger <hold & } | read line' 2>&1 3<>hold"),
+                   "faulty fine linger: it was still running");
 }
 
 static void lets_a_runner_blame_the_right_test(void) {

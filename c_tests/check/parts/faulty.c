@@ -32,6 +32,10 @@ static void change_circumstances(const char *change) {
     if (strcmp(change, "no-descriptors") == 0) limit(RLIMIT_NOFILE, 0);
     if (strcmp(change, "descriptors") == 0) limit(RLIMIT_NOFILE, 64);
     if (strcmp(change, "close-all") == 0) closefrom(0);
+    if (strcmp(change, "linger") == 0) {
+        closefrom(3);
+        if (write(STDOUT_FILENO, "\n", 1) == 1) getchar();
+    }
     if (strcmp(change, "thread") == 0) pthread_create(&thread, NULL, idle, NULL);
     if (strcmp(change, "no-processes") == 0) limit(RLIMIT_NPROC, 0);
 }

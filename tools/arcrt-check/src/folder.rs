@@ -1,6 +1,6 @@
 //! The temporary folder through which a run's processes report.
 
-use arcrt_findings::run::{LogReader, Run};
+use arcrt_findings::run::{LogReader, Run, Unchecked};
 use arcrt_findings::spool::Spool;
 use std::fs::{self, File, Permissions};
 use std::hash::{BuildHasher, RandomState};
@@ -49,6 +49,16 @@ impl Folder {
         let mut run = reader.finish();
         let reason = "a process could not write to the log, and the memory kept for that was full";
         run.losses.extend((0..dropped).map(|_| reason.into()));
+        let left = run.processes.iter().filter(|it| it.is_unfinished && is_running(it.pid));
+        let reason = "it was still running when the program ended";
+        run.out_of_reach.extend(
+            left.map(|it| Unchecked { command: it.command.clone(), reason: reason.into() }),
+        );
         Ok(run)
     }
+}
+
+/// One that has ended but was not waited for has no command line.
+fn is_running(pid: u32) -> bool {
+    fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|line| !line.is_empty())
 }

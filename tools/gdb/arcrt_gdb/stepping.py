@@ -110,8 +110,8 @@ def register() -> None:
     command = BeforeStep("objc-before-step", gdb.COMMAND_RUNNING)
     gdb.events.stop.connect(command.end)
     gdb.events.exited.connect(command.end)
-    try:
-        gdb.execute("show user hook-step", to_string=True)
+    # Nothing here may fail: an error while gdb auto-loads this would abandon the `run` under way.
+    if "hook-step" in gdb.execute("complete hook-step", to_string=True).split():
         print("arcrt: add objc-before-step to your hook-step, for `step` to enter methods.")
-    except gdb.error:
+    else:
         gdb.execute("define hook-step\nobjc-before-step\nend")
