@@ -42,9 +42,9 @@ fn bounds_from_glibc() -> Option<Range<usize>> {
 fn bounds_from_limit() -> Range<usize> {
     // SAFETY: `getauxval` has no preconditions.
     let path = unsafe { libc::getauxval(libc::AT_EXECFN) } as usize;
-    // The kernel puts the program's path at the very top.
-    let top = path + libc::PATH_MAX as usize;
-    top.saturating_sub(size_limit())..top
+    // The kernel puts the program's path at the very top. Each end errs towards the inside.
+    let highest_top = path + libc::PATH_MAX as usize;
+    highest_top.saturating_sub(size_limit())..(path + 1).next_multiple_of(PAGE)
 }
 
 /// glibc puts a thread's pointer at the top of its stack, and a guard page at the bottom.
