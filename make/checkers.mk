@@ -24,6 +24,7 @@ test-aarch64: | $(AFTER_SETUP) ## Cross-build for aarch64 and run the suites und
 		LD=$(AARCH64)-ld AR=$(AARCH64)-ar NM=$(AARCH64)-nm OBJCOPY=$(AARCH64)-objcopy \
 		CLANG_FLAGS=--target=$(AARCH64) LABELS='aarch64 qemu' \
 		HARNESS_FLAGS='--emulator qemu-aarch64 --slowdown 5'
+	@benches/instructions/aarch64 $(AARCH64)-objdump $(BUILD)/aarch64/lib/$(SONAME)
 
 # $(call sanitized,label,sanitizer,more variables for cargo)
 sanitized = $(MAKE) $(SUITE) BUILD=$(BUILD)/$1 CARGO_DIR=$(CARGO_TARGET_DIR)/$1 \

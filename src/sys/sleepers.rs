@@ -5,9 +5,10 @@
 //! sleeper misses the store. So the thread that raises the flag looks again after a while, by when
 //! the store has long arrived. Those who find it raised rely on that thread, and need no timer.
 
+use super::atomic::AtomicU32;
 use super::kernel;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU32, compiler_fence};
+use std::sync::atomic::compiler_fence;
 use std::time::Duration;
 
 const SPINS: usize = 40;
@@ -66,7 +67,7 @@ impl Sleepers {
         }
         std::hint::cold_path();
         // AcqRel: pairs with `wait_for`.
-        self.0.swap(0, AcqRel) != 0
+        self.0.compare_exchange(1, 0, AcqRel, Relaxed).is_ok()
     }
 }
 

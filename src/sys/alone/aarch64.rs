@@ -1,6 +1,7 @@
 //! A compare-exchange that orders nothing is the cheapest that a signal cannot split.
 
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use crate::sys::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 pub fn prepare() {}
 
