@@ -3,7 +3,8 @@
 //! An operation tries `fast_path`. Failing that, it is routed to the class's method or to `root`.
 
 use super::fast_path::{self, Release};
-use super::{death, overrides, root};
+use super::home::Home;
+use super::{block_count, death, overrides, root};
 use crate::class::selectors::known;
 use crate::dispatch::optional::send_as;
 use crate::object::{ClassFlags, Id, Object};
@@ -22,8 +23,20 @@ pub fn retain(value: Id) -> Id {
     }
 }
 
+/// Blocks, classes and literals are the commonest objects to miss the fast path, so they are served
+/// here with no stack frame.
 #[inline(never)]
 extern "C-unwind" fn route_retain(object: Object) -> Id {
+    match Home::if_unobserved(object) {
+        Some(Home::Block(block)) => _ = block_count::increment(block),
+        Some(Home::Permanent) => {}
+        _ => return retain_by_class(object),
+    }
+    std::hint::black_box(object.id())
+}
+
+#[inline(never)]
+extern "C-unwind" fn retain_by_class(object: Object) -> Id {
     // The result is dropped because compiled code counts on getting the argument back.
     match overrides::counting_class(object) {
         // SAFETY: `-retain` takes nothing and returns an object.
@@ -66,6 +79,15 @@ pub fn release(value: Id) {
 
 #[inline(never)]
 pub(super) extern "C-unwind" fn route_release(object: Object) {
+    match Home::if_unobserved(object) {
+        Some(Home::Block(block)) if block_count::decrement(block) => death::destroy(object),
+        Some(Home::Block(_) | Home::Permanent) => {}
+        _ => release_by_class(object),
+    }
+}
+
+#[inline(never)]
+extern "C-unwind" fn release_by_class(object: Object) {
     match overrides::counting_class(object) {
         // SAFETY: `-release` takes and returns nothing.
         Some(class) => unsafe { send_as(class, object.id(), known::RELEASE) },

@@ -7,8 +7,8 @@ use crate::object::{Class, ClassFlags, Object};
 #[inline(always)]
 pub fn retained(object: Object, unless: ClassFlags) -> bool {
     let isa = object.isa().load();
-    isa.plainly_retained()
-        .is_some_and(|next| !isa.class().has(unless) && object.isa().replace(isa, next).is_ok())
+    let Some(next) = isa.plainly_retained() else { return false };
+    !isa.class().has(unless) && object.isa().replace(isa, next).is_ok()
 }
 
 pub(super) enum Release {
@@ -28,6 +28,9 @@ pub(super) fn released(object: Object, unless: ClassFlags) -> Release {
     } else if isa.is_solely_owned() {
         object.isa().store(isa.finally_released());
         Release::WasLast(isa.class())
+    } else if isa.is_last_reference() {
+        let exchange = object.isa().replace_finally(isa, isa.finally_released());
+        exchange.map_or(Release::NotDone, |()| Release::WasLast(isa.class()))
     } else {
         Release::NotDone
     }

@@ -36,4 +36,21 @@ impl Home {
             Self::Raw
         }
     }
+
+    /// The home of a block, literal or class whose counting neither its class nor a checker sees.
+    #[inline(always)]
+    pub(super) fn if_unobserved(object: Object) -> Option<Self> {
+        let isa = object.isa().load();
+        let flags = isa.class().flags();
+        if isa.is_packed() || flags.contains(ClassFlags::WATCHED) {
+            None
+        } else if flags.contains(ClassFlags::HEAP_BLOCK) {
+            // SAFETY: the flag marks the class of heap blocks.
+            Some(Self::Block(unsafe { Block::from_object(object) }))
+        } else {
+            let is_plain_class = flags & (ClassFlags::META | ClassFlags::CUSTOM_COUNTING);
+            (flags.contains(ClassFlags::PERMANENT_INSTANCES) || is_plain_class == ClassFlags::META)
+                .then_some(Self::Permanent)
+        }
+    }
 }

@@ -156,6 +156,12 @@ impl Isa {
         self.0 >> WEAKLY_REFERENCED.trailing_zeros() == ONE >> WEAKLY_REFERENCED.trailing_zeros()
     }
 
+    /// One reference, though a weak load on another thread may make a second at any moment.
+    #[inline(always)]
+    pub fn is_last_reference(self) -> bool {
+        self.0 & (COUNT_MASK | HAS_SIDETABLE_RC) == ONE
+    }
+
     /// Keeps the count and the history.
     #[inline(always)]
     pub fn with_class(self, class: Class) -> Self {

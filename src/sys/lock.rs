@@ -114,19 +114,30 @@ impl<T> Lock<T> {
     #[inline(always)]
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn if_free<R>(&self, body: impl FnOnce(&mut T) -> R) -> Option<R> {
-        let is_taken = !thread::is_only_thread();
-        if is_taken {
-            (!sanitizer::is_present()).then(|| self.raw.try_take())??;
+        // Two copies of the body, so that a lone thread need not even work out which lock it is.
+        if thread::is_only_thread() {
+            // SAFETY: there is no other thread.
+            return Some(unsafe { self.run(body) });
         }
+        (!sanitizer::is_present()).then(|| self.raw.try_take())??;
+        // SAFETY: the lock was taken above.
+        unsafe {
+            let result = self.run(body);
+            self.raw.give_up();
+            Some(result)
+        }
+    }
+
+    /// # Safety
+    /// This thread must have taken the lock, or be the only one.
+    #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
+    unsafe fn run<R>(&self, body: impl FnOnce(&mut T) -> R) -> R {
         self.rank.enter();
-        // SAFETY: the lock is held, or this thread is the only one.
+        // SAFETY: the caller's promise.
         let result = body(unsafe { &mut *self.data.get() });
         self.rank.leave();
-        if is_taken {
-            // SAFETY: it was taken above.
-            unsafe { self.raw.give_up() };
-        }
-        Some(result)
+        result
     }
 
     /// Takes the lock and keeps it across a `fork`.

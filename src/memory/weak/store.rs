@@ -177,6 +177,15 @@ pub fn destroy(variable: Variable) {
 
 /// Makes the uninitialised `to` refer to what `from` does.
 pub fn copy(to: Variable, from: Variable) {
+    thread_stacks::note_this_thread();
+    // The lock stands in for a retain and a release, unless the class must see those.
+    if let Ok((object, mut table)) = lock_registered(from)
+        && table.weak.knows(object)
+        && !object.class().has(ClassFlags::SLOW_COUNTING)
+    {
+        table.point(to, object, movable::usual_form());
+        return;
+    }
     let value = load_retained(from);
     init(to, value);
     count::release(value);
