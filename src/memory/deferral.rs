@@ -58,13 +58,6 @@ pub fn is_running_late() -> bool {
     with_current(|deferral| deferral.deaths_begun.get() > 1) == Some(true)
 }
 
-/// Whether the object's `dealloc`, or the freeing of its memory, is waiting on this thread.
-#[allow(dead_code)]
-pub fn postpones(object: Object) -> bool {
-    let is_among = |objects: &[Object]| objects.iter().rev().any(|&it| it == object);
-    with_current(|it| is_among(&it.queue.borrow()) || is_among(&it.kept.borrow())) == Some(true)
-}
-
 impl Deferral {
     /// Runs `body` with a deferral whose first task is to destroy `first`.
     pub fn around(first: Object, end: End, body: impl FnOnce(&Self)) {

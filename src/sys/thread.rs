@@ -1,7 +1,5 @@
 //! Who is running, and whether anyone else can be.
 
-pub use super::stack::bounds as stack_bounds;
-
 use super::arch;
 use super::report::fatal;
 use once_cell::race::OnceBox;

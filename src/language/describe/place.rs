@@ -3,7 +3,7 @@
 
 use crate::object::isa::{CLASS_MASK, MAGIC_MASK, MAGIC_VALUE};
 use crate::object::{ClassFlags, ClassLayout, Object};
-use crate::sys::{image, thread};
+use crate::sys::{image, stack};
 use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -66,7 +66,7 @@ impl AddressSpace {
         image::for_each(|image| is_static |= image.contains(address));
         // Nothing tells the stacks of other threads from memory that `malloc` has mapped.
         let is_on_stack = object.class().name() == c"_NSConcreteStackBlock"
-            || thread::stack_bounds().is_some_and(|stack| stack.contains(&address))
+            || stack::bounds().is_some_and(|stack| stack.contains(&address))
             || self.mapping_at(address).is_some_and(|mapping| mapping.is_main_stack);
         match (is_on_stack, is_static) {
             (true, _) => "on the stack",
