@@ -99,6 +99,8 @@ static void classes(void) {
     CALL_FOR_NOTHING(class_getVersion, class)
     CALL(objc_getClass, "Record")
     CALL(objc_lookUpClass, "Record")
+    static char buffer[8];
+    TIME("`objc_lookUpClass`, by names in one buffer", objc_lookUpClass(memcpy(buffer, i & 1 ? "Record" : "Entity", 7)))
     TIME("`objc_lookUpClass`, in vain", !objc_lookUpClass("NoSuchRecord"))
     TIME("`objc_getClass`, in vain", !objc_getClass("NoSuchRecord"))
     CALL(objc_getMetaClass, "Record")
@@ -167,6 +169,8 @@ static void methods(void) {
 static void ivars(void) {
     Ivar owner = class_getInstanceVariable(class, "_owner");
     CALL(class_getInstanceVariable, class, "_value")
+    char *name = strdup("_value");
+    TIME("`class_getInstanceVariable`, by a name that is no literal", class_getInstanceVariable(class, name))
     COPY(class_copyIvarList, class, &listed)
     CALL(ivar_getName, owner)
     CALL(ivar_getOffset, owner)
@@ -237,7 +241,7 @@ static void blocks_and_references(void) {
     TIME("`imp_implementationWithBlock`, then remove", imp_removeBlock(imp_implementationWithBlock((id)block)))
     TIME("copy and release a block with a `__block` variable", ({
         __block long total = i;
-        Block_release(Block_copy(^{ total++; }));
+        Block_release(Block_copy(^{ return ++total; }));
         true;
     }))
     CALL(object_getRetainCount_np, record)

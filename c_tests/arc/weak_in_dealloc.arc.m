@@ -17,6 +17,7 @@ __attribute__((noinline, weak)) id load(__weak id *variable) { return *variable;
         __weak id fresh = self;
         later = self;
         CHECK(!load(&earlier) && !load(&fresh) && !load(&later));
+        CHECK_PTR_EQ((__bridge void *)keeper, (__bridge void *)self);
         keeper = nil;
     }
 }

@@ -17,4 +17,4 @@
 // Any plain C++ function with a handler takes this address.
 extern "C" void __gxx_personality_v0();
 static void (*volatile personality)();
-__attribute__((constructor)) static void take_the_address() { CHECK(personality = __gxx_personality_v0, personality); }
+__attribute__((constructor)) static void take_the_address() { personality = __gxx_personality_v0, CHECK(personality); }

@@ -75,6 +75,12 @@ impl Ivar {
         self.text(self.layout().name)
     }
 
+    #[inline(always)]
+    fn unmeasured_name(&self) -> Name<'_> {
+        // SAFETY: an ivar's name is null or terminated, and lives as long as it does.
+        unsafe { Name::from_ptr(self.layout().name) }.unwrap_or(c"".into())
+    }
+
     /// The extended encoding, with class names.
     pub fn types(&self) -> &CStr {
         self.text(self.layout().types)
@@ -100,6 +106,7 @@ impl Ivar {
     }
 }
 
+#[inline(always)]
 fn listed(class: Class) -> impl Iterator<Item = Ivar> + Clone {
     let list = NonNull::new(class.layout().ivars.load(Relaxed).cast::<ListHeader>());
     // SAFETY: a list has a header, and then `count` entries that are `stride` bytes apart.
@@ -117,12 +124,29 @@ pub fn own(class: Class) -> impl Iterator<Item = Ivar> + Clone {
 }
 
 /// The ivar of this name in the class or its nearest superclass.
-#[inline]
+#[inline(always)]
 pub fn find(class: Class, name: Name) -> Option<Ivar> {
-    // SAFETY: an ivar's name is terminated.
-    let name_of = |ivar: &Ivar| unsafe { Name::from_ptr(ivar.layout().name) };
-    let is_it = |ivar: &Ivar| name_of(ivar).unwrap_or(c"".into()) == name;
-    hierarchy::linked(class).ancestry().find_map(|class| listed(class).find(is_it))
+    /// Apart, and unable to unwind, so that finding a literal needs no stack frame.
+    #[inline(never)]
+    extern "C" fn compare_in_full(class: Class, name: Name) -> Option<Ivar> {
+        first(hierarchy::linked(class), |ivar| ivar.unmeasured_name() == name)
+    }
+    #[inline(always)]
+    fn first(mut class: Class, is_wanted: impl Fn(&Ivar) -> bool) -> Option<Ivar> {
+        loop {
+            for ivar in listed(class) {
+                if is_wanted(&ivar) {
+                    return Some(ivar);
+                }
+            }
+            class = class.superclass()?;
+        }
+    }
+    let candidate = first(class, |ivar| ivar.unmeasured_name().begins_like(name))?;
+    if candidate.unmeasured_name().is(name) && class.has(ClassFlags::REGISTERED) {
+        return Some(candidate);
+    }
+    compare_in_full(class, name)
 }
 
 /// Adds an ivar to a class under construction. False if the class is not one or has subclasses,

@@ -32,9 +32,10 @@ pub fn find_cached(class: Class, selector: Sel) -> Option<Option<Method>> {
 /// The method that instances of `class` have for the selector's name. It runs no user code.
 #[inline(always)]
 pub fn find(class: Class, selector: Sel) -> Option<Method> {
+    /// It cannot unwind, so that callers need no stack frame until they get here.
     #[cold]
     #[inline(never)]
-    fn find_uncached(class: Class, selector: Sel) -> Option<Method> {
+    extern "C" fn find_uncached(class: Class, selector: Sel) -> Option<Method> {
         find_for_send(class, selector, |_| None)
     }
     find_cached(class, selector).unwrap_or_else(|| find_uncached(class, selector))
@@ -43,7 +44,12 @@ pub fn find(class: Class, selector: Sel) -> Option<Method> {
 /// Whether instances of `class` have a method for the selector. It runs no user code.
 #[inline(always)]
 pub fn responds_to(class: Class, selector: Sel) -> bool {
-    find(class, selector).is_some()
+    #[cold]
+    #[inline(never)]
+    extern "C" fn uncached(class: Class, selector: Sel) -> bool {
+        find(class, selector).is_some()
+    }
+    current_memo(&class, selector).map_or_else(|| uncached(class, selector), Memo::has_method)
 }
 
 /// Like [`find`], and puts in the send cache what `choose` makes of the method, if anything.

@@ -35,7 +35,10 @@ impl Memo {
     #[inline(always)]
     unsafe fn at<'a>(address: usize) -> &'a Self {
         // SAFETY: the caller's promise.
-        unsafe { &*std::ptr::with_exposed_provenance(address) }
+        unsafe {
+            std::hint::assert_unchecked(address != 0);
+            &*std::ptr::with_exposed_provenance(address)
+        }
     }
 
     #[inline(always)]
@@ -44,6 +47,12 @@ impl Memo {
         let word = self.method.load(Acquire);
         // SAFETY: any other word is a method of the class or of a superclass.
         (word > RESOLVER_ADDED_NONE).then(|| unsafe { Method::from_address(word) })?
+    }
+
+    #[inline(always)]
+    pub fn has_method(&self) -> bool {
+        // Relaxed: the method is not read.
+        self.method.load(Relaxed) > RESOLVER_ADDED_NONE
     }
 
     pub fn resolver_added_none(&self) -> bool {

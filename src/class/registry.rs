@@ -12,11 +12,9 @@ static RECENT: Recent<ClassLayout> = Recent::new();
 /// What [`look_up`] gives, if it has given it before for a string at this address.
 #[inline(always)]
 pub fn look_up_again(name: Name) -> Option<Class> {
-    // SAFETY: a hint is a class that is never freed, and so neither is its name.
-    unsafe {
-        let class = Class::from_layout(RECENT.hint(name.as_ptr())?);
-        name.is_as_expected(Name::from_ptr(class.name_pointer())?).then_some(class)
-    }
+    // SAFETY: a hint is a class that is never freed.
+    let class = unsafe { Class::from_layout(RECENT.hint(name.as_ptr())?) };
+    (name == class.unmeasured_name()).then_some(class)
 }
 
 pub fn look_up(name: &CStr) -> Option<Class> {

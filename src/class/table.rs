@@ -40,6 +40,7 @@ impl Forkable for Classes {}
 
 /// What `ClassLayout::extras` points to.
 #[derive(Default)]
+#[repr(C)]
 struct Extras {
     caches: Caches,
     state: UnsafeCell<State>,

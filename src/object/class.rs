@@ -1,6 +1,6 @@
 //! The class structure that clang emits, and the flags that the fast paths test.
 
-use super::{Imp, Object};
+use super::{Imp, Name, Object};
 use crate::sys::atomic;
 use std::ffi::{CStr, c_char, c_void};
 use std::fmt;
@@ -208,6 +208,12 @@ impl Class {
     pub fn name_pointer(self) -> *const c_char {
         let name = self.layout().name.load(Relaxed);
         if name.is_null() { c"".as_ptr() } else { name }
+    }
+
+    #[inline(always)]
+    pub fn unmeasured_name(&self) -> Name<'_> {
+        // SAFETY: it is never null, and is a terminated string that lives as long as the class.
+        unsafe { Name::from_ptr(self.name_pointer()).unwrap_unchecked() }
     }
 
     pub fn name(&self) -> &CStr {

@@ -29,11 +29,19 @@ impl<'a> Name<'a> {
         unsafe { CStr::from_ptr(self.as_ptr()) }
     }
 
-    /// The same as `==`, but quicker if the answer is yes.
+    /// Whether they are one string in memory, as equal literals of one image mostly are.
     #[inline(always)]
-    pub fn is_as_expected(self, expected: Name) -> bool {
-        // SAFETY: both are terminated.
-        self.0 == expected.0 || unsafe { libc::strcmp(self.as_ptr(), expected.as_ptr()) } == 0
+    pub fn is(self, other: Name) -> bool {
+        self.0 == other.0
+    }
+
+    /// A test that makes no call, and that few other names pass. It reads two bytes, since the
+    /// names of ivars tend to share their first.
+    #[inline(always)]
+    pub fn begins_like(self, other: Name) -> bool {
+        let (a, b) = (self.0, other.0);
+        // SAFETY: both are terminated, so each has a byte after any that is not zero.
+        unsafe { a.read() == b.read() && (a.read() == 0 || a.add(1).read() == b.add(1).read()) }
     }
 }
 
@@ -47,14 +55,8 @@ impl<'a> From<&'a CStr> for Name<'a> {
 impl PartialEq for Name<'_> {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        let mut at = 0;
-        loop {
-            // SAFETY: both are terminated, and neither has ended before this byte.
-            let (ours, theirs) = unsafe { (self.0.add(at).read(), other.0.add(at).read()) };
-            if ours != theirs || ours == 0 {
-                return ours == theirs;
-            }
-            at += 1;
-        }
+        // SAFETY: both are terminated.
+        let compare = || unsafe { libc::strcmp(self.as_ptr(), other.as_ptr()) };
+        self.is(*other) || self.begins_like(*other) && compare() == 0
     }
 }

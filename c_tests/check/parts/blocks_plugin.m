@@ -4,7 +4,7 @@
 
 void *make_block(void) {
     __block int calls = 0;
-    return Block_copy(^{ calls++; });
+    return Block_copy(^{ calls = calls + 1; });
 }
 
 void call_back(void (*function)(void)) {

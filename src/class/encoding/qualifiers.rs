@@ -10,7 +10,7 @@ pub struct Qualifiers {
 }
 
 impl Qualifiers {
-    #[inline]
+    #[inline(always)]
     pub fn take(text: &mut Cursor) -> Self {
         let mut found = Self::default();
         loop {

@@ -23,7 +23,7 @@ pub fn parse(text: &CStr) -> impl Iterator<Item = Attribute<'_>> {
         let name = take_name(&mut text)?;
         let value = text;
         // A type may hold commas. Only the first is parsed as one, which keeps the time linear.
-        if name == TYPE
+        if matches!(name, b"T")
             && std::mem::take(&mut awaits_type)
             && let Ok(found) = Type::parse(text)
         {

@@ -46,9 +46,14 @@ impl Property {
     }
 
     #[inline(always)]
+    pub fn unmeasured_name(&self) -> Name<'_> {
+        // SAFETY: a property has a name, which is terminated and lives as long as it does.
+        unsafe { Name::from_ptr(self.layout().name).unwrap_unchecked() }
+    }
+
+    #[inline(always)]
     pub fn has_name(&self, name: Name) -> bool {
-        // SAFETY: the name is terminated, and lives as long as the property.
-        unsafe { Name::from_ptr(self.layout().name) == Some(name) }
+        self.unmeasured_name() == name
     }
 
     pub fn attributes(&self) -> &CStr {
@@ -124,11 +129,16 @@ impl Definition {
 
 /// The properties that the class and its categories declare, the newest list first.
 pub fn own(class: Class) -> impl Iterator<Item = Property> + Clone {
+    lists(class).flat_map(PropertyList::properties)
+}
+
+#[inline(always)]
+fn lists(class: Class) -> impl Iterator<Item = PropertyList> + Clone {
     // Acquire: pairs with `prepend_to`, and covers the links that follow.
     let first = NonNull::new(class.layout().properties.load(Acquire).cast()).map(PropertyList);
     let next =
         |list: &PropertyList| NonNull::new(list.header().next.load(Relaxed)).map(PropertyList);
-    std::iter::successors(first, next).flat_map(PropertyList::properties)
+    std::iter::successors(first, next)
 }
 
 fn index_entry(property: Property) -> (&'static CStr, Property) {
@@ -148,14 +158,26 @@ fn index(classes: &mut Classes, class: Class) -> &Map<&CStr, Property> {
 }
 
 /// The property of this name in the class or its nearest superclass.
-#[inline]
+#[inline(always)]
 pub fn find(class: Class, name: Name) -> Option<Property> {
-    // A root metaclass inherits its class's methods, but not its properties.
-    let is_same_side = |other: &Class| other.has(ClassFlags::META) == class.has(ClassFlags::META);
-    class
-        .ancestry()
-        .take_while(is_same_side)
-        .find_map(|class| own(class).find(|it| it.has_name(name)))
+    first(class, |property| property.has_name(name))
+}
+
+/// The first that is wanted, in the class and then in each superclass.
+#[inline(always)]
+pub(super) fn first(mut class: Class, is_wanted: impl Fn(&Property) -> bool) -> Option<Property> {
+    loop {
+        for list in lists(class) {
+            for property in list.properties() {
+                if is_wanted(&property) {
+                    return Some(property);
+                }
+            }
+        }
+        // A root metaclass inherits its class's methods, but not its properties.
+        let is_meta = class.has(ClassFlags::META);
+        class = class.superclass().filter(|parent| parent.has(ClassFlags::META) == is_meta)?;
+    }
 }
 
 /// Puts a category's properties in front of the class's.

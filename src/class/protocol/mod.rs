@@ -81,8 +81,7 @@ impl Protocol {
 
     pub fn is_equal(self, other: Self) -> bool {
         // SAFETY: both names are terminated.
-        self.0 == other.0
-            || unsafe { Name::from_ptr(self.layout().name) == Name::from_ptr(other.layout().name) }
+        unsafe { Name::from_ptr(self.layout().name) == Name::from_ptr(other.layout().name) }
     }
 
     /// Those that it adopts directly, which may be any image's copies.

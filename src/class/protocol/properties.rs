@@ -12,14 +12,23 @@ use std::ffi::CString;
 /// The property of this name in the class or its nearest superclass, or else in their protocols.
 #[inline(always)]
 pub fn find(class: Class, name: Name) -> Option<Property> {
+    /// These are apart, and unable to unwind, so that finding a literal needs no stack frame.
     #[inline(never)]
-    fn find_adopted(class: Class, name: Name) -> Option<Property> {
+    extern "C" fn compare_in_full(class: Class, name: Name) -> Option<Property> {
+        property::find(class, name).or_else(|| find_adopted(class, name))
+    }
+    #[inline(never)]
+    extern "C" fn find_adopted(class: Class, name: Name) -> Option<Property> {
         if summary(class) & bit_for(name) == 0 {
             return None;
         }
         declared_by(inherited(class), class, |property| property.has_name(name)).next()
     }
-    property::find(class, name).or_else(|| find_adopted(class, name))
+    match property::first(class, |property| property.unmeasured_name().begins_like(name)) {
+        Some(candidate) if candidate.unmeasured_name().is(name) => Some(candidate),
+        Some(_) => compare_in_full(class, name),
+        None => find_adopted(class, name),
+    }
 }
 
 /// One of 32 bits, picked by the name's first two bytes.

@@ -180,7 +180,7 @@ pub fn register_untyped(text: Name) -> Sel {
     }
     // SAFETY: a hint is a selector, and none is ever freed.
     let hint = RECENT.hint(text.as_ptr()).map(|layout| Sel::new(unsafe { layout.as_ref() }));
-    hint.filter(|&hint| text.is_as_expected(name(hint).into())).unwrap_or_else(|| afresh(text))
+    hint.filter(|&hint| text == name(hint).into()).unwrap_or_else(|| afresh(text))
 }
 
 #[inline(always)]

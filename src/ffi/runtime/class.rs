@@ -10,11 +10,22 @@ use std::sync::atomic::Ordering::Relaxed;
 /// The object's class, or a class's metaclass. Nil for nil.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn object_getClass(object: id) -> Class {
-    let class = match object.object() {
-        Some(object) => object.isa().load().class_if_set(),
-        None => object.class(),
-    };
-    class.map(|class| class.visible())
+    #[inline(never)]
+    extern "C" fn of_any(object: id) -> Class {
+        let class = match object.object() {
+            Some(object) => object.isa().load().class_if_set(),
+            None => object.class(),
+        };
+        class.map(|class| class.visible())
+    }
+    // Foundations call this more than any other export, so the usual case takes no jump.
+    match object.object().and_then(|object| object.isa().load().class_if_set()) {
+        Some(class) if !class.has(ClassFlags::HIDDEN) => Some(class),
+        _ => {
+            std::hint::cold_path();
+            of_any(object)
+        }
+    }
 }
 
 /// Whether the object is a class or a metaclass.

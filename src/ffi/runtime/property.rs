@@ -112,7 +112,8 @@ pub unsafe extern "C" fn property_copyAttributeValue(
 ) -> *mut c_char {
     // SAFETY: the program passes null or a string.
     let Some((property, name)) = property.zip(unsafe { text(name) }) else { return null_mut() };
-    let found = attributes::parse(property.attributes()).find(|it| it.name == name.to_bytes());
+    let found =
+        attributes::parse(property.attributes()).find(|it| it.name.iter().eq(name.to_bytes()));
     found.map_or(null_mut(), |attribute| out::string(attribute.value))
 }
 

@@ -40,6 +40,7 @@ impl Encoding {
 struct Reader(*const u8);
 
 impl Reader {
+    #[inline(always)]
     fn byte(&mut self) -> u8 {
         // SAFETY: the type's promise.
         let byte = unsafe { self.0.read() };
@@ -52,8 +53,13 @@ impl Reader {
     }
 
     /// Returns the number and how many bits it was written in.
+    #[inline(always)]
     fn leb128(&mut self) -> (usize, u32) {
-        let (mut value, mut bits) = (0, 0);
+        let first = self.byte();
+        if first < 0x80 {
+            return (first.into(), 7);
+        }
+        let (mut value, mut bits) = (usize::from(first & 0x7f), 7);
         loop {
             let byte = self.byte();
             value |= usize::from(byte & 0x7f).unbounded_shl(bits);
@@ -64,32 +70,46 @@ impl Reader {
         }
     }
 
+    #[inline(always)]
     fn unsigned(&mut self) -> usize {
         self.leb128().0
     }
 
+    #[inline(always)]
     fn signed(&mut self) -> isize {
         let (value, bits) = self.leb128();
         sign_extended(value, bits)
     }
 
     /// Reads a distance, and returns the position that far past it.
+    #[inline(always)]
     fn forward_reference(&mut self) -> Self {
         let distance = self.unsigned();
         self.moved_by(distance as isize)
     }
 
+    #[inline(always)]
     fn number(&mut self, encoding: Encoding) -> usize {
         match encoding.0 & Encoding::FORMAT {
             Encoding::ULEB128 => self.unsigned(),
             Encoding::SLEB128 => self.signed() as usize,
-            format => {
-                let bits = encoding.fixed_size() as u32 * 8;
-                let value =
-                    (0..bits).step_by(8).map(|shift| usize::from(self.byte()) << shift).sum();
-                if format & Encoding::SIGNED == 0 { value } else { sign_extended(value, bits) as _ }
-            }
+            _ => self.fixed(encoding),
         }
+    }
+
+    fn fixed(&mut self, encoding: Encoding) -> usize {
+        let size = encoding.fixed_size();
+        // SAFETY: the type's promise.
+        let value = unsafe {
+            match size {
+                2 => self.0.cast::<u16>().read_unaligned().into(),
+                4 => self.0.cast::<u32>().read_unaligned() as usize,
+                _ => self.0.cast::<usize>().read_unaligned(),
+            }
+        };
+        *self = self.moved_by(size as isize);
+        let is_signed = encoding.0 & Encoding::SIGNED != 0;
+        if is_signed { sign_extended(value, size as u32 * 8) as usize } else { value }
     }
 
     fn pointer(&mut self, encoding: Encoding) -> *const u8 {
@@ -163,7 +183,8 @@ impl CallSite {
         let site_encoding = Encoding(reader.byte());
         let records = reader.forward_reference();
         while reader.0 < records.0 {
-            let [start, length, pad] = std::array::from_fn(|_| reader.number(site_encoding));
+            let (start, length) = (reader.number(site_encoding), reader.number(site_encoding));
+            let pad = reader.number(site_encoding);
             let next = match reader.unsigned() {
                 0 => Next::OnlyCleanup,
                 record => Next::Record(records.moved_by(record as isize - 1)),
@@ -185,6 +206,7 @@ impl CallSite {
 impl Iterator for CallSite {
     type Item = Clause;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Clause> {
         let mut record = match std::mem::replace(&mut self.next, Next::End) {
             Next::OnlyCleanup => return Some(Clause::Cleanup),

@@ -2,8 +2,7 @@
 
 use crate::memory::variable::Variable;
 use crate::memory::{count, weak};
-use crate::object::{ClassFlags, Id};
-use std::ffi::CStr;
+use crate::object::{ClassFlags, Id, Name};
 use std::ptr::NonNull;
 
 /// Keeps a thrown object alive, so that a pool popped during unwinding cannot free it.
@@ -64,8 +63,8 @@ impl Payload {
 }
 
 /// Whether a handler for the class called `name` takes `object`.
-pub fn is_kind_of(object: Id, name: &CStr) -> bool {
+pub fn is_kind_of(object: Id, name: Name) -> bool {
     // A metaclass has its class's name, but a class is no instance of itself.
     let mut classes = object.class().into_iter().flat_map(|class| class.ancestry());
-    classes.any(|class| !class.has(ClassFlags::META) && class.name() == name)
+    classes.any(|class| !class.has(ClassFlags::META) && class.unmeasured_name() == name)
 }

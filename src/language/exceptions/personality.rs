@@ -3,9 +3,8 @@
 use super::lsda::{CallSite, Clause};
 use super::unwinder::{Actions, CONTINUE_UNWIND, Exception, Frame, HANDLER_FOUND, Reason};
 use super::{Contents, boxing, catching, cxx, payload, throwing};
-use crate::object::Class;
+use crate::object::{Class, Name};
 use crate::sys::report::fatal;
-use std::ffi::CStr;
 
 /// The clause of a frame that takes an exception.
 struct Match {
@@ -27,8 +26,7 @@ pub fn objective_c(actions: Actions, exception: Exception, frame: Frame) -> Reas
     let found = site.find_map(|clause| match clause {
         Clause::Catch { selector, type_entry } if may_catch => {
             // SAFETY: in an Objective-C function an entry is null or a terminated name.
-            let name =
-                (!type_entry.is_null()).then(|| unsafe { CStr::from_ptr(type_entry.cast()) });
+            let name = unsafe { Name::from_ptr(type_entry.cast()) };
             try_clause(selector, name, exception)
         }
         clause => {
@@ -49,17 +47,17 @@ pub fn objective_c(actions: Actions, exception: Exception, frame: Frame) -> Reas
     unsafe { frame.land(site.landing_pad, exception, selector) }
 }
 
-fn try_clause(selector: isize, name: Option<&CStr>, exception: Exception) -> Option<Match> {
+fn try_clause(selector: isize, name: Option<Name>, exception: Exception) -> Option<Match> {
     let plainly = Match { selector, box_class: None };
     let Some(name) = name else { return Some(plainly) };
     match Contents::of(exception) {
         Contents::Object(object) => {
-            (name == c"@id" || payload::is_kind_of(object, name)).then_some(plainly)
+            (name == c"@id".into() || payload::is_kind_of(object, name)).then_some(plainly)
         }
         _ if exception.is_forced() => None,
         // Only the box's own class takes it: code that catches every object does not expect more.
         _ => boxing::class_for(exception)
-            .filter(|class| class.name() == name)
+            .filter(|class| class.unmeasured_name() == name)
             .map(|class| Match { selector, box_class: Some(class) }),
     }
 }

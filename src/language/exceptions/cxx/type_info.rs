@@ -113,7 +113,7 @@ unsafe extern "C" fn can_catch(
             registry::look_up(declared)
                 .is_some_and(|declared| declared.ancestry().any(|class| class.name() == wanted))
         }
-        (Some(wanted), _) => payload::is_kind_of(object, wanted),
+        (Some(wanted), _) => payload::is_kind_of(object, wanted.into()),
     };
     if matches {
         *value = object.as_ptr();
