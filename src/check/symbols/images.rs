@@ -1,5 +1,6 @@
 //! Which loaded file an address belongs to.
 
+use crate::sys::image;
 use once_cell::race::OnceBox;
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::ops::Range;
@@ -120,4 +121,26 @@ pub fn is_in_runtime_library(address: usize) -> bool {
         Box::new(own.map(|image| image.segment).unwrap_or_default())
     });
     code.contains(&address)
+}
+
+/// Whether `address` is in the C library, the dynamic linker or the program's entry point, which
+/// between them start every thread.
+pub fn may_start_threads(address: usize) -> bool {
+    /// Enough for the one call that `_start` makes, on either CPU.
+    const ENTRY_BYTES: usize = 48;
+    static CODE: OnceBox<Vec<Range<usize>>> = OnceBox::new();
+    let code = CODE.get_or_init(|| {
+        // SAFETY: `getauxval` has no preconditions.
+        let entry = unsafe { libc::getauxval(libc::AT_ENTRY) } as usize;
+        let mut code = Vec::from_iter(std::iter::once(entry..entry + ENTRY_BYTES));
+        image::for_each(|image| {
+            let name =
+                image.path.to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+            if name.starts_with(b"libc.so") || name.starts_with(b"ld-linux") {
+                code.extend(image.segments());
+            }
+        });
+        Box::new(code)
+    });
+    code.iter().any(|range| range.contains(&address))
 }

@@ -43,8 +43,11 @@ impl Calls {
     }
 }
 
+/// Leaves out those that started the thread, since the C library's debug file is slow to read.
 fn calls_of(stack: Stack) -> Vec<usize> {
-    stack.return_addresses().iter().map(|address| address - 1).collect()
+    let mut calls: Vec<_> = stack.return_addresses().iter().map(|address| address - 1).collect();
+    while calls.pop_if(|call| images::may_start_threads(*call)).is_some() {}
+    calls
 }
 
 /// Innermost first, without the runtime's frames or those that started the thread.
@@ -64,5 +67,6 @@ pub fn describe(address: usize) -> Vec<Frame> {
 
 /// Whether reports leave out the code at `address`. It is safe on a small stack.
 pub fn is_runtime(address: usize) -> bool {
-    images::is_in_runtime_library(address) || with_room(|| describe(address).is_empty())
+    images::is_in_runtime_library(address)
+        || !images::may_start_threads(address) && with_room(|| describe(address).is_empty())
 }
