@@ -90,7 +90,7 @@ struct Copying {
 impl Drop for Copying {
     fn drop(&mut self) {
         under_way().0.set(self.outer);
-        self.unfinished.and_then(|block| records::end(block.object()));
+        self.unfinished.inspect(|block| records::end(block.object()));
     }
 }
 

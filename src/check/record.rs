@@ -29,10 +29,12 @@ const HAS_WRAPPED: u64 = 0x10;
 const SERIAL: u32 = 8;
 
 impl Record {
+    /// Makes it a new object's, without touching the ring.
     #[inline(always)]
-    pub fn new(serial: u64, size: usize, allocation: Event) -> Self {
-        let size = size.try_into().unwrap_or(u32::MAX);
-        Self { serial_and_state: serial << SERIAL, allocation, size, ..Self::default() }
+    pub fn begin(&mut self, serial: u64, size: usize, allocation: Event) {
+        self.lines = Box::default();
+        (self.serial_and_state, self.allocation) = (serial << SERIAL, allocation);
+        (self.size, self.pooled) = (size.try_into().unwrap_or(u32::MAX), 0);
     }
 
     /// Moves it out, writing less than `mem::take` would.

@@ -1,7 +1,7 @@
 //! The record of each object that the runtime allocated, from its birth until it is freed.
 
 use super::event::Event;
-use super::record_table::{REGION_BITS, RecordTable};
+use super::record_table::{self, REGION_BITS, RecordTable};
 use crate::object::Object;
 use crate::sys::lock::Guard;
 use crate::sys::stripes::{Striped, striped};
@@ -37,7 +37,7 @@ pub fn begin(object: Object, size: usize, allocation: Event) {
     if size > LARGEST_SIZE.load(Relaxed) {
         LARGEST_SIZE.fetch_max(size, Relaxed);
     }
-    table_of(object.address()).insert(object.address(), Record::new(serial, size, allocation));
+    table_of(object.address()).insert(object.address(), serial, size, allocation);
 }
 
 /// Absent for an object that the runtime did not allocate.
@@ -47,11 +47,23 @@ pub fn with<T>(object: Object, action: impl FnOnce(&mut Record) -> T) -> Option<
 }
 
 #[inline(always)]
-pub fn end(object: Object) -> Option<Record> {
+pub fn end(object: Object) {
+    end_with(object, |_| ());
+}
+
+/// Shows `last_look` the record, if there is one.
+#[inline(always)]
+pub fn end_with<T>(object: Object, last_look: impl FnOnce(&mut Record) -> T) -> Option<T> {
     let mut table = table_of(object.address());
-    let record = table.remove(object.address())?;
+    let result = last_look(table.remove(object.address())?);
     *table.freed.entry(object.class().visible().address()).or_default() += 1;
-    Some(record)
+    Some(result)
+}
+
+/// Worth calling before a stack is taken for an event of the object.
+#[inline(always)]
+pub fn prefetch(object: Object) {
+    record_table::prefetch_entry(object.address());
 }
 
 /// By the address of the class that they had at the end, which may since have been disposed of.

@@ -1,12 +1,13 @@
 //! What the checks keep for each thread.
 
 use crate::sys::stack;
-use crate::sys::thread::ExitHook;
+use crate::sys::thread::{ExitHook, is_only_thread};
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::os::unix::fs::MetadataExt;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 const LARGEST_STACK: usize = 1 << 30;
 /// After this one, the numbers of threads begin again at 1.
@@ -17,6 +18,7 @@ pub struct Thread {
     stack_top: Cell<usize>,
     /// Zero until the thread's first event.
     number: Cell<u16>,
+    calls_alone: Cell<u8>,
     /// Whether it has allocated an `NSAutoreleasePool`.
     pub uses_pool_objects: Cell<bool>,
 }
@@ -26,14 +28,35 @@ unsafe impl ThreadState for Thread {}
 
 thread_state!(pub fn current() -> Thread = "arcrt_check_thread");
 
-/// Relaxed: the numbers only label reports, and a thread that is seen late misses one look for races.
+/// Relaxed, all three: the numbers only label reports, and a thread that is seen late misses one
+/// look for races.
 static ENROLLED: AtomicU32 = AtomicU32::new(0);
+/// How many threads the process had at its first event, the runtime's own among them.
+static THREADS_AT_FIRST: AtomicU64 = AtomicU64::new(0);
+static HAS_COMPANY: AtomicBool = AtomicBool::new(false);
 
-/// Whether no other thread has ever touched an object.
+/// The folder has a link for each thread, and two more.
+fn count_threads() -> u64 {
+    let _undisturbed = Undisturbed::new();
+    std::fs::metadata("/proc/self/task").map_or(0, |folder| folder.nlink())
+}
+
+/// Whether the program seems to have one thread. One that has yet to touch an object is noticed
+/// within 256 calls.
 #[inline(always)]
 pub fn is_alone() -> bool {
-    current().number();
-    ENROLLED.load(Relaxed) == 1
+    let thread = current();
+    thread.number();
+    if ENROLLED.load(Relaxed) > 1 || HAS_COMPANY.load(Relaxed) {
+        return false;
+    }
+    let calls = thread.calls_alone.get();
+    thread.calls_alone.set(calls.wrapping_add(1));
+    if calls == 0 && !is_only_thread() && count_threads() > THREADS_AT_FIRST.load(Relaxed) {
+        HAS_COMPANY.store(true, Relaxed);
+        return false;
+    }
+    true
 }
 
 impl Thread {
@@ -56,7 +79,11 @@ impl Thread {
     #[cold]
     fn enrol(&self) {
         let _undisturbed = Undisturbed::new();
-        self.number.set((ENROLLED.fetch_add(1, Relaxed) % u32::from(HIGHEST_NUMBER)) as u16 + 1);
+        let earlier = ENROLLED.fetch_add(1, Relaxed);
+        self.number.set((earlier % u32::from(HIGHEST_NUMBER)) as u16 + 1);
+        if earlier == 0 {
+            THREADS_AT_FIRST.store(count_threads(), Relaxed);
+        }
         let bounds = stack::bounds().unwrap_or_default();
         // Under `ulimit -s unlimited` the main thread's bounds take in the heap's room to grow.
         self.stack_bottom.set(bounds.start.max(bounds.end.saturating_sub(LARGEST_STACK)));

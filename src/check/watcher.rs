@@ -2,6 +2,7 @@
 //! that are on.
 
 use super::event::{Action, Event, Slot};
+use super::record::Record;
 use super::settings::{Check, Settings};
 use super::stack::{Moment, Stack};
 use super::zombies::{self, Misuse};
@@ -86,8 +87,14 @@ impl Expected {
 }
 
 #[inline(always)]
+fn moment_of(object: Object) -> Moment {
+    records::prefetch(object);
+    plumbing::request_for(object)
+}
+
+#[inline(always)]
 fn record(object: Object, action: Action, slot: Option<Slot>) -> Moment {
-    let moment = plumbing::request_for(object);
+    let moment = moment_of(object);
     records::with(object, |record| record.add(Event::new(action, moment).with_slot(slot)));
     moment
 }
@@ -110,7 +117,7 @@ impl Observer for Settings {
             pools::note_allocation(object);
         }
         if self.keeps_records() {
-            let moment = plumbing::request_for(object);
+            let moment = moment_of(object);
             records::begin(object, size, Event::new(Action::Allocate, moment));
             captures::note_owned(object);
         }
@@ -156,7 +163,7 @@ impl Observer for Settings {
     fn pooled(&self, object: Object, depth: usize) {
         let moment = match expected().return_of(object) {
             Some(moment) => moment,
-            None => plumbing::request_for(object),
+            None => moment_of(object),
         };
         expected().unclaimed.set(0);
         if self.keeps_ledgers() {
@@ -178,6 +185,7 @@ impl Observer for Settings {
         if zombies::is_dead(object) {
             zombies::leave_pool(object);
         } else if self.keeps_ledgers() {
+            records::prefetch(object);
             let drain = Event::new(Action::Drain, Moment::now());
             records::with(object, |record| {
                 record.pooled = record.pooled.saturating_sub(1);
@@ -202,7 +210,11 @@ impl Observer for Settings {
             zombies::report_use(object, Misuse::Dispose);
             return true;
         }
-        let record = records::end(object).filter(|_| self.checks.has(Check::Zombies));
+        if !self.checks.has(Check::Zombies) {
+            records::end(object);
+            return false;
+        }
+        let record = records::end_with(object, Record::take);
         record.map(|record| zombies::bury(object, record, self.quarantine_bytes)).is_some()
     }
 

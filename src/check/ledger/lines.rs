@@ -84,7 +84,7 @@ impl Ledger {
         };
         match index {
             Some(index) if self.0[index].count > 1 => self.0[index].count -= 1,
-            Some(index) => _ = self.0.remove(index),
+            Some(index) => _ = self.remove(index),
             None => {
                 let event = event.with_slot(event.is_lasting_store().then_some(Slot::SEVERAL));
                 self.add(Line { event, count: -1, routine });
@@ -110,10 +110,21 @@ impl Ledger {
         let old = self.0.len().saturating_sub(RECENT);
         let is_within = |line: &Line| match line.event.action() {
             _ if line.count < 0 || line.event.is_lasting_store() => false,
+            _ if line.stack() <= stack => line.stack() == stack,
             Action::Allocate => line.stack().is_within(stack),
-            _ => line.stack() == stack || line.stack().caller() == Some(stack),
+            _ => line.stack().caller() == Some(stack),
         };
         self.0[old..].iter().rposition(is_within).map(|index| old + index)
+    }
+
+    /// It is nearly always at the end, where a call of `memmove` would not pay.
+    fn remove(&mut self, index: usize) -> Line {
+        let (line, last) = (self.0[index], self.0.len() - 1);
+        if index < last {
+            self.0.copy_within(index + 1.., index);
+        }
+        self.0.truncate(last);
+        line
     }
 
     fn add(&mut self, mut new: Line) {
@@ -125,7 +136,7 @@ impl Ledger {
                 && (line.stack() == new.stack() || line.stack().site() == new.stack().site())
         };
         if let Some(index) = self.0.iter().rposition(is_alike) {
-            new.count += self.0.remove(index).count;
+            new.count += self.remove(index).count;
         }
         if new.count.unsigned_abs() >= 1 << 30 {
             self.offset(&mut new);

@@ -4,7 +4,7 @@
 use super::registers::{FRAME_POINTER, STACK_POINTER, VENDOR};
 use super::room::with_room;
 use super::word_table::{View, WordTable};
-use crate::check::symbols::{self, images};
+use crate::check::symbols::{files, images};
 use crate::check::thread::Undisturbed;
 use addr2line::gimli::{
     BaseAddresses, CfaRule, EhFrame, EhFrameOffset, NativeEndian, Register, RegisterRule,
@@ -87,7 +87,7 @@ fn place_of(call: usize) -> u64 {
     // Where the runtime is linked into something else, only its names tell it apart. The unit
     // tests are all part of it.
     let holds_runtime = !cfg!(test) && images::runtime().is_some_and(|own| own.bias == image.bias);
-    if holds_runtime && with_room(|| symbols::describe(call).is_empty()) {
+    if holds_runtime && with_room(|| files::read(vec![call])[0].frames.is_empty()) {
         return Rule::IN_RUNTIME;
     }
     let is_own =

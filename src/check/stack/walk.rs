@@ -29,7 +29,16 @@ pub struct Moment {
 impl Moment {
     #[inline(always)]
     pub fn now() -> Self {
-        let stack = walker().with(&AT_EXIT, Walker::walk);
+        #[inline(never)]
+        fn stack_from(registers: Registers) -> Stack {
+            walker().with(
+                &AT_EXIT,
+                #[inline(always)]
+                |walker| walker.walk(registers),
+            )
+        }
+        // Taken here, which spares the walk one frame.
+        let stack = stack_from(Registers::here());
         Self { stack, thread: thread::current().number() }
     }
 }
@@ -142,10 +151,26 @@ fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<Anchor> {
     }
 }
 
+/// # Safety
+/// The slots must be readable.
+#[inline(always)]
+unsafe fn innermost_changed(trail: &[(Anchor, Stack)]) -> Option<usize> {
+    // SAFETY: the caller's promise.
+    let has_changed = |(old, _): &(Anchor, _)| unsafe { read(old.slot) != old.word };
+    // In fours, so that the loop is unrolled.
+    let (rest, fours) = trail.as_rchunks::<4>();
+    for (index, four) in fours.iter().enumerate().rev() {
+        if let Some(changed) = four.iter().rposition(has_changed) {
+            return Some(rest.len() + index * 4 + changed);
+        }
+    }
+    rest.iter().rposition(has_changed)
+}
+
 impl Walker {
     #[inline(always)]
-    fn walk(&mut self) -> Stack {
-        let Some(kept) = self.by_rules() else { return self.by_unwinder() };
+    fn walk(&mut self, registers: Registers) -> Stack {
+        let Some(kept) = self.by_rules(registers) else { return self.by_unwinder() };
         self.trail.truncate(kept);
         let mut stack = self.trail.last().map_or(Stack::default(), |&(_, stack)| stack);
         while let Some((anchor, rule)) = self.fresh.pop() {
@@ -159,8 +184,7 @@ impl Walker {
 
     /// Fills `fresh`, and returns how much of the trail still holds.
     #[inline(always)]
-    fn by_rules(&mut self) -> Option<usize> {
-        let mut registers = Registers::here();
+    fn by_rules(&mut self, mut registers: Registers) -> Option<usize> {
         let (bounds, rules) = (thread::current().stack(), RULES.view());
         if !bounds.contains(&registers.stack) {
             return None;
@@ -187,8 +211,7 @@ impl Walker {
                 }
                 let unchecked = outer.len().saturating_sub(COMPARED);
                 // SAFETY: these slots lie between the one just read and the top of the stack.
-                let has_changed = |(old, _): &(Anchor, _)| unsafe { read(old.slot) != old.word };
-                match outer[unchecked..].iter().rposition(has_changed) {
+                match unsafe { innermost_changed(&outer[unchecked..]) } {
                     Some(changed) => kept = unchecked + changed,
                     None => return Some(kept),
                 }
@@ -262,7 +285,8 @@ mod tests {
         let (mut fast, mut slow) = (Walker::default(), Walker::default());
         for path in (0..40).map(|turn| turn * 5 % 8) {
             let mut compare = || {
-                let [fast, slow] = [fast.walk(), slow.by_unwinder()].map(Stack::return_addresses);
+                let [fast, slow] =
+                    [fast.walk(Registers::here()), slow.by_unwinder()].map(Stack::return_addresses);
                 // They differ in the frames of their own calls, and the unwinder stops early.
                 let shared = slow.iter().position(|&call| call == fast[1]).unwrap();
                 assert_eq!(fast[1..9], slow[shared..shared + 8]);

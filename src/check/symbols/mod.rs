@@ -1,6 +1,6 @@
 //! From addresses in this process to functions, files and lines.
 
-mod files;
+pub mod files;
 pub mod images;
 
 pub use arcrt_findings::Frame;

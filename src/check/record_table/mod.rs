@@ -4,9 +4,14 @@
 //! which is the least that an object takes. Neighbours so share cache lines, the object around an
 //! address is a short scan away, and no word here looks like a pointer to an object.
 
+mod arena;
+
+use super::event::Event;
 use super::record::Record;
+use crate::sys::arch::prefetch;
 use crate::sys::fork::Forkable;
 use crate::sys::table::{Map, new_map};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub const REGION_BITS: u32 = 16;
 const ENTRIES: usize = 1 << (REGION_BITS - 4);
@@ -35,8 +40,8 @@ impl Entry {
 }
 
 pub struct RecordTable {
-    regions: Map<usize, Box<[Entry; ENTRIES]>>,
-    chunks: Vec<Box<[Record; CHUNK]>>,
+    regions: Map<usize, &'static mut [Entry; ENTRIES]>,
+    chunks: Vec<&'static mut [Record; CHUNK]>,
     vacant: Vec<u32>,
     /// How many objects have been freed, by the address of their class.
     pub freed: Map<usize, u64>,
@@ -49,11 +54,25 @@ fn split(address: usize) -> (usize, usize) {
     (address >> REGION_BITS, (address >> 4) % ENTRIES)
 }
 
-/// Built on the heap, since the program's stack may be small.
+/// The complement of the address of a region's entries, or of another region's. Relaxed: it is only
+/// for prefetching.
+fn hint(region: usize) -> &'static AtomicUsize {
+    static HINTS: [AtomicUsize; 4096] = [const { AtomicUsize::new(0) }; _];
+    &HINTS[region % HINTS.len()]
+}
+
+/// Starts to fetch the entry for `address`. It takes no lock.
+#[inline(always)]
+pub fn prefetch_entry(address: usize) {
+    let (region, index) = split(address);
+    prefetch((!hint(region).load(Relaxed)).wrapping_add(index * size_of::<Entry>()));
+}
+
 #[cold]
-#[inline(never)]
-fn blank<T: Clone + Default, const N: usize>() -> Box<[T; N]> {
-    vec![T::default(); N].try_into().ok().expect("it has that length")
+fn new_region(region: usize) -> &'static mut [Entry; ENTRIES] {
+    let entries = arena::array::<Entry, ENTRIES>();
+    hint(region).store(!entries.as_ptr().addr(), Relaxed);
+    entries
 }
 
 impl RecordTable {
@@ -63,18 +82,21 @@ impl RecordTable {
 
     /// Replaces the record of any earlier object there that the program freed behind our back.
     #[inline(always)]
-    pub fn insert(&mut self, address: usize, record: Record) {
+    pub fn insert(&mut self, address: usize, serial: u64, size: usize, allocation: Event) {
         let (region, index) = split(address);
-        let entry = &mut self.regions.entry(region).or_insert_with(blank)[index];
+        let entry = &mut self.regions.entry(region).or_insert_with(|| new_region(region))[index];
         let place = entry.place().or_else(|| Some(self.vacant.pop()? as usize));
         let place = place.unwrap_or_else(|| {
             let first = self.chunks.len() * CHUNK;
-            self.chunks.push(blank());
+            self.chunks.push(arena::array());
             self.vacant.extend((first + 1..first + CHUNK).rev().map(|place| place as u32));
             first
         });
         *entry = Entry::new(address, place);
-        self.chunks[place / CHUNK][place % CHUNK] = record;
+        self.chunks[place / CHUNK][place % CHUNK].begin(serial, size, allocation);
+        if let Some(&next) = self.vacant.last() {
+            prefetch((&raw const self.chunks[next as usize / CHUNK][next as usize % CHUNK]).addr());
+        }
     }
 
     #[inline(always)]
@@ -84,12 +106,13 @@ impl RecordTable {
         Some(&mut self.chunks[place / CHUNK][place % CHUNK])
     }
 
+    /// The record is left where it is, and is not even read, until its place is used again.
     #[inline(always)]
-    pub fn remove(&mut self, address: usize) -> Option<Record> {
+    pub fn remove(&mut self, address: usize) -> Option<&mut Record> {
         let (region, index) = split(address);
         let place = std::mem::take(&mut self.regions.get_mut(&region)?[index]).place()?;
         self.vacant.push(place as u32);
-        Some(self.chunks[place / CHUNK][place % CHUNK].take())
+        Some(&mut self.chunks[place / CHUNK][place % CHUNK])
     }
 
     pub fn regions(&self) -> impl Iterator<Item = usize> {
@@ -114,14 +137,13 @@ impl RecordTable {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::event::Event;
 
     #[test]
     fn records_survive_the_removal_of_their_neighbours() {
         const OBJECTS: usize = 20_000;
         let (mut table, address) = (RecordTable::new(), |serial: usize| 0x5000_0008 + serial * 24);
         for serial in 0..OBJECTS {
-            table.insert(address(serial), Record::new(serial as u64, 24, Event::default()));
+            table.insert(address(serial), serial as u64, 24, Event::default());
         }
         let inside = address(5000) + 23;
         let before = table.objects(inside >> REGION_BITS, inside).next_back();
