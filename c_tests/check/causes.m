@@ -31,7 +31,7 @@ static volatile int logged;
     id _spare;
 }
 @property(nonatomic, retain) id part;
-@property(nonatomic, assign) id delegate;
+@property(nonatomic, assign) id delegate, parent;
 @end
 
 @implementation Machine
@@ -54,6 +54,7 @@ static volatile int logged;
     logged += _delegate != nil;
 }
 - (void)dealloc {
+    [_parent hash];
     [_spare release];
     [_part release];
     [super dealloc];
@@ -109,6 +110,15 @@ static void dangling(void) {
     [machine.delegate release];
     [machine notify];
     [machine release];
+}
+
+static void orphan(void) {
+    @autoreleasepool {
+        Machine *parent = [Machine new], *child = [[Machine new] autorelease];
+        parent.part = child;
+        child.parent = parent;
+        [parent release];
+    }
 }
 
 OWN_FRAME static void fail(id *error) {
@@ -204,6 +214,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(overridden);
     PLAY_IF_NAMED(by_its_owner);
     PLAY_IF_NAMED(dangling);
+    PLAY_IF_NAMED(orphan);
     PLAY_IF_NAMED(escaped);
     PLAY_IF_NAMED(race);
     PLAY_IF_NAMED(many_uses);
@@ -220,6 +231,7 @@ int main(int argc, char **argv) {
     CHECK_FINDS(by_its_owner, "Machine._part still points to it", "No retain answers the release at",
                 "-[Machine scrapSpare] causes.m:200", "This is an extra release");
     CHECK_FINDS(dangling, "-[Machine notify]", "Machine._delegate is a dangling pointer");
+    CHECK_FINDS(orphan, "-[Machine dealloc]", "child outlived its parent", "Machine._parent");
     CHECK_FINDS(escaped, "Autoreleased", "fail causes.m:400", "escaped its autorelease pool");
     CHECK_FINDS(race, "retain of", "Last released, on thread 2", "looks like a race", "atomic");
     CHECK_FINDS(many_uses, "message -hash", "without owning it", "happened 4 times");

@@ -3,6 +3,7 @@
 use super::introspect::{self, words};
 use super::record::Record;
 use super::{records, thread};
+use crate::memory::root;
 use crate::object::{Class, Object};
 use crate::sys::sanitizer;
 
@@ -19,11 +20,13 @@ pub struct Holder {
     pub name: String,
     /// Absent if nothing declares it.
     pub owns: Option<bool>,
+    /// The ivar's object has had its last release.
+    pub is_dying: bool,
 }
 
 struct Search {
     target: usize,
-    found: Vec<(Class, usize)>,
+    found: Vec<(Object, Class, usize)>,
 }
 
 fn contents(object: Object, record: &Record) -> impl Iterator<Item = (usize, usize)> {
@@ -34,7 +37,7 @@ fn contents(object: Object, record: &Record) -> impl Iterator<Item = (usize, usi
 impl Search {
     fn look_in(&mut self, object: Object, record: &Record) {
         for (offset, _) in contents(object, record).filter(|&(_, word)| word == self.target) {
-            let place = object.isa().load().class_if_set().map(|class| (class, offset));
+            let place = object.isa().load().class_if_set().map(|class| (object, class, offset));
             let is_wanted =
                 |place: &_| self.found.len() < MOST_HOLDERS && !self.found.contains(place);
             self.found.extend(place.filter(is_wanted));
@@ -43,11 +46,12 @@ impl Search {
 
     /// An owner says most about the fault, and an ivar that is not declared either way says least.
     fn best(self) -> Option<Holder> {
-        let describe = |(class, offset)| {
+        let describe = |(object, class, offset)| {
             let class = introspect::vouch_for(class)?.visible();
             let (declarer, ivar) = introspect::ivar_at(class, offset)?;
             let name = format!("{class}.{}", introspect::field_name(class, offset));
-            Some(Holder { name, owns: introspect::declared_to_own(declarer, ivar) })
+            let owns = introspect::declared_to_own(declarer, ivar);
+            Some(Holder { name, owns, is_dying: root::is_deallocating(object) })
         };
         self.found.into_iter().filter_map(describe).rev().max_by_key(|holder| holder.owns)
     }

@@ -13,6 +13,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 /// How far out a call is sought among its own callers.
 const LONGEST_RECURSION: usize = 128;
 
+/// The rest of the ids are for the short stacks that come after the limit.
+const MOST_FRAMES: usize = (1 << Stack::BITS) / 16 * 15;
+
 /// The default is the empty stack.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Debug)]
 pub struct Stack(u32);
@@ -167,7 +170,7 @@ impl Stack {
             function: function_start(return_address).unwrap_or(return_address),
             is_own: Rule::of(return_address).has(Rule::OWN_CODE),
         };
-        let limit = settings::get().map_or(usize::MAX, |settings| settings.stack_frames);
+        let limit = settings::get().map_or(MOST_FRAMES, |it| it.stack_frames.min(MOST_FRAMES));
         let mut tree = TREE.lock();
         if tree.callees.len() < limit {
             return tree.callee(self, call);

@@ -34,10 +34,12 @@ impl Evidence<'_> {
         let owns = self.holder.map(|holder| holder.owns);
         let was_drained = self.death.is_some_and(|death| death.action() == Action::Drain);
         let gives_up = self.misuse.gives_up_reference();
-        if self.is_late && !gives_up {
-            Cause::OutlivedParent
-        } else if owns == Some(Some(true)) {
+        let is_orphan =
+            |holder: &Holder| holder.is_dying && (holder.owns.is_some() || self.is_late);
+        if owns == Some(Some(true)) {
             Cause::ExtraRelease
+        } else if self.holder.is_some_and(is_orphan) && !gives_up {
+            Cause::OutlivedParent
         } else if owns == Some(Some(false)) && !gives_up {
             Cause::DanglingIvar
         } else if self.shows_race() {
@@ -108,10 +110,12 @@ up a reference just as a release does, so remove one of the two, or retain the o
 This is an extra release: some code gave up a reference that it did not own. Remove that
 release (or autorelease, or __bridge_transfer), or add the retain that it relies on."
                 .into(),
-            Self::OutlivedParent => "\
-This dealloc was deferred, because deaths had nested too deeply for the stack, so the child
-outlived its parent. Make its pointer weak, or have the parent clear it before it lets go."
-                .into(),
+            Self::OutlivedParent => format!(
+                "\
+A child outlived its parent, so {ivar} is dangling in its dealloc. Something else held the
+child, or its death was deferred because deaths nested too deeply. Make that pointer weak,
+or have the parent clear it before it lets the child go."
+            ),
             Self::UnownedPointer => "\
 Every release of the object was matched by a retain, so the code that uses it kept a pointer
 without owning it. Make that pointer strong (or retain it), or make it weak."

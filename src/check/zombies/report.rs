@@ -62,11 +62,8 @@ fn explain(
     now: Moment,
     stack_pointer: usize,
 ) {
-    let (record, books) = (&grave.record, Bookkeeper::default());
-    let mut lines = books.unbalanced(record.ledger()).lines().to_vec();
-    // The guilty release comes first, and of several the rarest, since a bug strikes seldom.
-    lines.sort_by_key(|line| (Reverse(books.is_suspect(line)), line.count > 0, line.count.abs()));
-    let suspect = lines.first().filter(|line| books.is_suspect(line));
+    let record = &grave.record;
+    let (lines, suspect) = unbalanced(record);
     let holder = holders::nearby(grave.object.address(), stack_pointer);
     let evidence = Evidence {
         misuse,
@@ -98,6 +95,21 @@ fn explain(
         frames: symbols::frames(event.stack()),
     };
     finding.history = record.counted_history().into_iter().map(entry).collect();
+}
+
+/// The ledger's lines, and the release that is most likely guilty, which is also the first.
+fn unbalanced(record: &Record) -> (Vec<Line>, Option<Line>) {
+    let ledger = record.ledger();
+    // The first bookkeeper has to read every class.
+    if ledger.lines().is_empty() {
+        return (Vec::new(), None);
+    }
+    let books = Bookkeeper::default();
+    let mut lines = books.unbalanced(ledger).lines().to_vec();
+    // Of several suspects the rarest comes first, since a bug strikes seldom.
+    lines.sort_by_key(|line| (Reverse(books.is_suspect(line)), line.count > 0, line.count.abs()));
+    let suspect = lines.first().copied().filter(|line| books.is_suspect(line));
+    (lines, suspect)
 }
 
 fn add_stacks(finding: &mut Finding, &Evidence { record, death, misuse, .. }: &Evidence) {
