@@ -6,6 +6,7 @@
 #include <objc/blocks_runtime.h>
 #include <objc/encoding.h>
 #include <objc/objc-arc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,6 +164,15 @@ static void methods(void) {
     TIME("`class_replaceMethod`, then send",
          class_replaceMethod([Entity class], @selector(left), codes[i & 1], "q16@0:8") && [record left])
     TIME("`class_addMethod`, in vain", !class_addMethod(class, @selector(value), codes[0], "i16@0:8"))
+    for (int made = 0; made < 1000; made++) {
+        char name[24];
+        snprintf(name, sizeof name, "Idle%d", made);
+        Class idle = objc_allocateClassPair([Entity class], name, 0);
+        objc_registerClassPair(idle);
+        require([idle version], "the subclass is initialised");
+    }
+    TIME("exchange and send, above 1,000 subclasses that never sent it",
+         (method_exchangeImplementations(left, right), [record left]))
     TIME("throw and catch", catches(record))
 }
 

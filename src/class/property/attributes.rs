@@ -16,23 +16,37 @@ const TYPE: &[u8] = b"T";
 /// Splits any string into attributes.
 #[inline(always)]
 pub fn parse(text: &CStr) -> impl Iterator<Item = Attribute<'_>> {
-    let mut text = Cursor::from(text);
-    let mut awaits_type = true;
-    std::iter::from_fn(move || {
+    Attributes { text: text.into(), awaits_type: true }
+}
+
+struct Attributes<'a> {
+    text: Cursor<'a>,
+    awaits_type: bool,
+}
+
+impl<'a> Iterator for Attributes<'a> {
+    type Item = Attribute<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Attribute<'a>> {
+        let text = &mut self.text;
         text.skip_while(|byte| byte == b',');
-        let name = take_name(&mut text)?;
-        let value = text;
-        // A type may hold commas. Only the first is parsed as one, which keeps the time linear.
+        let name = take_name(text)?;
+        let start = *text;
+        let value = text.take_while(|byte| byte != b',');
+        // A type may hold commas, in brackets or quotes. Only the first is parsed as one, which
+        // keeps the time linear.
         if matches!(name, b"T")
-            && std::mem::take(&mut awaits_type)
-            && let Ok(found) = Type::parse(text)
+            && std::mem::take(&mut self.awaits_type)
+            && !matches!(value, [b'@' | b'a'..=b'z' | b'B'..=b'Z'])
+            && let Ok(found) = Type::parse(start)
         {
-            text = found.end;
+            *text = found.end;
             text.skip_while(|byte| byte != b',');
-            return Some(Attribute { name, value: value.until(text) });
+            return Some(Attribute { name, value: start.until(*text) });
         }
-        Some(Attribute { name, value: text.take_while(|byte| byte != b',') })
-    })
+        Some(Attribute { name, value })
+    }
 }
 
 #[inline(always)]

@@ -7,7 +7,6 @@ use crate::ffi::types::*;
 use crate::ffi::{out, text};
 use crate::object::Name;
 use crate::sys::report::report;
-use smallvec::SmallVec;
 use std::ffi::{c_char, c_uint};
 use std::ptr::{null, null_mut};
 
@@ -112,8 +111,11 @@ pub unsafe extern "C" fn property_copyAttributeValue(
 ) -> *mut c_char {
     // SAFETY: the program passes null or a string.
     let Some((property, name)) = property.zip(unsafe { text(name) }) else { return null_mut() };
-    let found =
-        attributes::parse(property.attributes()).find(|it| it.name.iter().eq(name.to_bytes()));
+    let is_it = |it: &Attribute| match (it.name, name.to_bytes()) {
+        ([letter], [wanted]) => letter == wanted,
+        (longer, wanted) => longer == wanted,
+    };
+    let found = attributes::parse(property.attributes()).find(is_it);
     found.map_or(null_mut(), |attribute| out::string(attribute.value))
 }
 
@@ -123,38 +125,40 @@ pub unsafe extern "C" fn property_copyAttributeList(
     property: objc_property_t,
     count: *mut c_uint,
 ) -> *mut objc_property_attribute_t {
-    let mut all = SmallVec::<[_; 8]>::new();
-    if let Some(property) = &property {
-        attributes::parse(property.attributes()).for_each(|attribute| all.push(attribute));
-    }
-    // SAFETY: the program passes null or a variable.
-    unsafe { out::store(count, all.len() as c_uint) };
-    if all.is_empty() {
-        return null_mut();
-    }
-    let table_size = (all.len() + 1) * size_of::<objc_property_attribute_t>();
-    let text_size: usize = all.iter().map(|it| it.name.len() + it.value.len() + 2).sum();
-    let block = out::room_for::<u8>(table_size + text_size);
-    let table = block.cast::<objc_property_attribute_t>();
+    let text = property.as_ref().map_or(c"", |property| property.attributes());
+    // There is at most one more attribute than there are commas. Each needs two terminators, for
+    // one of which its comma makes room.
+    let most = text.to_bytes().iter().filter(|&&byte| byte == b',').count() + 1;
+    let table_size = (most + 1) * size_of::<objc_property_attribute_t>();
+    let block = out::room_for::<u8>(table_size + text.count_bytes() + most + 1);
+    let (table, mut length) = (block.cast::<objc_property_attribute_t>(), 0);
     // SAFETY: the block has room for every entry and one more, and then for every string with its
-    // terminator.
+    // terminator. The program passes null or a variable.
     unsafe {
         let mut next = block.add(table_size);
         let mut copy = |text: &[u8]| {
             let start = next;
-            // Most are a byte or two, which is too short for `memcpy` to pay.
-            for byte in text.iter().copied().chain([0]) {
-                next.write(byte);
-                next = next.add(1);
+            match *text {
+                [] => {}
+                [byte] => start.write(byte),
+                _ => start.copy_from_nonoverlapping(text.as_ptr(), text.len()),
             }
+            start.add(text.len()).write(0);
+            next = start.add(text.len() + 1);
             start.cast_const().cast()
         };
-        for (index, &Attribute { name, value }) in all.iter().enumerate() {
+        for Attribute { name, value } in attributes::parse(text) {
             table
-                .add(index)
+                .add(length)
                 .write(objc_property_attribute_t { name: copy(name), value: copy(value) });
+            length += 1;
         }
-        table.add(all.len()).write_bytes(0, 1);
+        table.add(length).write_bytes(0, 1);
+        out::store(count, length as c_uint);
+        if length == 0 {
+            libc::free(block.cast());
+            return null_mut();
+        }
     }
     table
 }
