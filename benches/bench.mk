@@ -65,4 +65,4 @@ bench: $(BENCH_LIBRARY) $(addprefix $(BENCH)/,$(SUITES)) ## Run the benchmarks (
 	    $(BENCH)/samples.tsv >$(BENCH)/ratios.svg)
 	@cat $(BENCH)/results.md
 
-include benches/collections.mk benches/instructions/instructions.mk
+include benches/collections.mk benches/leaks.mk benches/instructions/instructions.mk

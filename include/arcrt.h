@@ -59,6 +59,7 @@ id arcrt_new(Class cls) OBJC_RETURNS_RETAINED;
 /**
  * Prints what the runtime knows of a value to standard error: its tag and payload, or else where
  * it lives, its isa field by field, its counts and its weak variables; then its associations.
+ * Under the checks it adds what holds the object, where it was allocated, and its ledger.
  * It sends no message and changes no count. From gdb: `call (void)arcrt_describe(object)`.
  */
 void arcrt_describe(id object);
@@ -85,6 +86,23 @@ void arcrt_loop_exit(arcrt_loop_t handle);
  * The innermost loop that this thread has entered and not exited, or 0.
  */
 arcrt_loop_t arcrt_loop_current(void);
+
+/**
+ * Says that `object` is about to die. If it is still alive at the next `arcrt_check_deallocs`, or
+ * else at exit, that is an error, and the report shows what holds it.
+ *
+ * It does nothing unless the process runs under `arcrt-check`, or with `ARCRT_CHECK=leaks`. Nil,
+ * tagged pointers and constants are ignored.
+ */
+void arcrt_expect_dealloc(id object);
+
+/**
+ * Reports each object that was passed to `arcrt_expect_dealloc` and is still alive, and returns how
+ * many there are. They are then no longer expected to die.
+ *
+ * Returns -1 when `arcrt_expect_dealloc` does nothing.
+ */
+long arcrt_check_deallocs(void);
 
 /* End of the generated part. */
 

@@ -48,9 +48,9 @@ test-valgrind: | $(AFTER_SETUP) ## Run the suites under valgrind's memcheck
 	+@$(MAKE) $(SUITE) LABELS='$(HOST) valgrind' HARNESS_FLAGS='--slowdown 10 --without static' \
 		WRAPPER='valgrind --quiet --error-exitcode=98 --fair-sched=yes'
 
-test-checked: | $(AFTER_SETUP) ## Run the correct programs under arcrt-check, which must stay silent
+test-checked: | $(AFTER_SETUP) ## Run the correct programs under arcrt-check --strict, which must stay silent
 	+@$(MAKE) $(SUITE) LABELS='$(HOST) checked' HARNESS_FLAGS='--slowdown 5' \
-		WRAPPER='$(abspath $(BUILD))/bin/arcrt-check --quiet --'
+		WRAPPER='$(abspath $(BUILD))/bin/arcrt-check --quiet --strict --'
 
 .PHONY: test-debug
 test-debug: | $(AFTER_SETUP) ## Run the quick suite on a runtime that asserts its own rules

@@ -34,7 +34,7 @@ static void gathers_every_process(void) {
     CHECK_EQ(occurrences(json, "\"check\": \"zombies\""), 6);
     const char *graph = output_of("cat cycles.dot");
     CHECK_EQ(occurrences(graph, "subgraph"), 1);
-    CHECK_CONTAINS(graph, "Odd \\\"name\\\" \\\\N &amp;lt;", "n0_0 -> n0_0 [label=\"association\"]");
+    CHECK_CONTAINS(graph, "Odd \\\"name\\\" \\\\N &amp;lt;", "n0_0 -> n0_0 [label=\"association\\nmain faulty.c:");
 
     CHECK_IN_ORDER(output_of("\"$CHECKER\" --json - echo ran"), "ran\n{", "\"findings\": []");
     CHECK_KILLED(shell("exec \"$CHECKER\" --json crash.json \"$FAULTY\" zombie crash"), SIGABRT);

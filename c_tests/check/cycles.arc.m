@@ -3,7 +3,7 @@
 // variant: clang-19 abi-2.2
 // cflags: -Wno-arc-retain-cycles
 // skip: checked (it sets the checks up itself)
-#include "parts/gallery.h"
+#include "parts/leaks.h"
 #include <objc/NSObject.h>
 #include <objc/runtime.h>
 #include <pthread.h>
@@ -21,7 +21,7 @@
 }
 @end
 
-// As much of GNUstep's array as the search uses.
+// A collection owns its elements, whoever retained them.
 @interface NSMutableArray : NSObject
 @property(nonatomic) void *element;
 @end
@@ -131,8 +131,10 @@ static void no_leak(void) {
     global = [Ledger new];
     global.next = [Ledger new];
     [global.next watchItself];
+}
 
-    // These are never released, as roots often are not, but nothing they hold owns them.
+// The root is lost, but nothing that it holds owns it.
+static void no_cycle(void) {
     Ledger *root = (__bridge Ledger *)(__bridge_retained void *)[Ledger new], *child = [Ledger new];
     root.next = child;
     child.weakOwner = child.plainOwner = root;
@@ -160,6 +162,7 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(beside_a_busy_thread);
         PLAY_IF_NAMED(inherited_by_a_child);
         PLAY_IF_NAMED(no_leak);
+        PLAY_IF_NAMED(no_cycle);
     }
     CHECK_FINDS(block, ": Ledger._onChange -> block -> Ledger, at ", "block in -[Ledger watchItself] cycles.arc.m:");
     CHECK_FINDS(large_block, ": Ledger._onChange -> block -> Ledger, at ");
@@ -173,6 +176,7 @@ int main(int argc, char **argv) {
     CHECK_CONTAINS(reports_of("two_ways", 2), ": Ledger._next -> Ledger, at ", ": Ledger._onChange -> block");
     CHECK_FINDS(inherited_by_a_child, "Ledger._onChange");
     CHECK_SILENT(no_leak);
+    CHECK_NO_CYCLE(no_cycle);
 
     Outcome busy = run_self("beside_a_busy_thread", "ARCRT_CHECK=leaks", NULL);
     CHECK_EXITED(busy, FOUND);

@@ -2,7 +2,7 @@
 // uses: base
 // variant: clang-19 abi-2.2
 // skip: checked (it sets the checks up itself)
-#include "parts/gallery.h"
+#include "parts/leaks.h"
 #include <Block.h>
 #include <objc/NSObject.h>
 
@@ -81,14 +81,16 @@ static void setter(void) {
 static void initialiser(void) { [[[Owner alloc] init] release]; }
 static void block(void) { [[[Node new] autorelease] captureItself]; }
 
-static void no_leak(void) {
+// The root is lost, but nothing that it holds owns it.
+static void no_cycle(void) {
     Node *root = [Node new], *child = [[Node new] autorelease];
     root.child = child;
     child.parent = child->_plain = root;
     [child visit];
     [root captureItselfLoosely];
-    [[[Listener alloc] init] release];
 }
+
+static void no_leak(void) { [[[Listener alloc] init] release]; }
 
 int main(int argc, char **argv) {
     @autoreleasepool {
@@ -97,10 +99,12 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(initialiser);
         PLAY_IF_NAMED(block);
         PLAY_IF_NAMED(no_leak);
+        PLAY_IF_NAMED(no_cycle);
     }
     CHECK_FINDS(properties, ": Node._child -> Node._child -> Node, at ");
     CHECK_FINDS(setter, ": Node._kept -> Node, at ");
     CHECK_FINDS(initialiser, ": Owner._part -> Node._child -> Owner, at ");
     CHECK_FINDS(block, ": Node._action -> block -> Node, at ");
     CHECK_SILENT(no_leak);
+    CHECK_NO_CYCLE(no_cycle);
 }

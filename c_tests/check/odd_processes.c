@@ -87,7 +87,9 @@ static void block_of_a_closed_plugin(void) {
     objc_release(make_link());
     void *plugin = open_plugin();
     void *(*make_block)(void) = dlsym(plugin, "make_block");
-    make_block();
+    static void *volatile kept;
+    kept = make_block();
+    CHECK(kept);
     dlclose(plugin);
     CHECK(!dlopen("./libblocks_plugin.so", RTLD_NOW | RTLD_NOLOAD));
 }

@@ -1,16 +1,17 @@
 //! The checks that `ARCRT_CHECK` turns on; `docs/checks.md` describes them for users.
 //!
-//! `watcher` receives the memory manager's events and keeps a record of each object. `zombies`,
-//! `races`, `pools` and `leaks` each look for one kind of fault and pass it to `findings`. While the
-//! checks are off, nothing here runs.
+//! `watcher` receives the memory manager's events and keeps a record of each object, and `capture`
+//! turns the records into a graph. `zombies`, `races`, `pools` and `leaks` each look for one kind of
+//! fault and pass it to `findings`. While the checks are off, nothing here runs.
 
+mod capture;
 mod captures;
 pub mod census;
 mod event;
 mod findings;
 mod holders;
 mod introspect;
-mod leaks;
+pub mod leaks;
 mod ledger;
 mod pauses;
 mod plumbing;
@@ -27,12 +28,15 @@ mod thread;
 mod watcher;
 mod zombies;
 
+pub use capture::AllLocks;
 pub use findings::children::watch as watch_children;
 
 use crate::sys::fork::ForkLock;
 use crate::sys::image;
 use crate::sys::options::Variable;
-use settings::Check;
+use capture::Thread;
+use leaks::Ending;
+use settings::{Check, Settings};
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -44,9 +48,10 @@ unsafe extern "C" {
 }
 
 /// Exit handlers run in reverse, so this early one runs after the program has cleaned up.
-pub fn prepare() {
+pub fn prepare(all_locks: AllLocks) {
     if Variable::Check.text().is_some() {
         findings::prepare();
+        capture::prepare(all_locks, LOCK_ORDER);
         on_exit(finish, std::ptr::null_mut());
     }
 }
@@ -75,21 +80,38 @@ pub fn must_start_at_once() -> bool {
 pub fn start() {
     let Some(settings) = settings::load() else { return };
     findings::log::announce();
+    capture::start();
     watcher::start(settings);
+    if settings.checks.has(Check::Leaks) {
+        leaks::signals::watch(finish_by_signal);
+    }
 }
 
 extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
     let Some(settings) = settings::get() else { return };
     let _undisturbed = thread::Undisturbed::new();
+    leaks::signals::stop_watching();
+    run_last_checks(settings, Thread::exiting(), Ending::Exit);
+    findings::conclude(status);
+}
+
+fn finish_by_signal(interrupted: Thread) {
+    let Some(settings) = settings::get() else { return };
+    let _undisturbed = thread::Undisturbed::new();
+    run_last_checks(settings, interrupted, Ending::Signal);
+    findings::summarise();
+    findings::log::append(arcrt_findings::log::Record::End);
+}
+
+fn run_last_checks(settings: &Settings, caller: Thread, ending: Ending) {
     if settings.checks.has(Check::Census) {
         census::report();
     }
     stack::with_room(pools::report_open_pools);
     stack::with_room(stack_blocks::report_kept_blocks);
     if settings.checks.has(Check::Leaks) {
-        stack::with_room(leaks::report);
+        stack::with_room(|| leaks::report(caller, ending));
     }
-    findings::conclude(status);
 }
 
 /// The checks' locks as one, so that a `fork` passes over them while the checks are off.
@@ -104,6 +126,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &symbols::FILES,
     &findings::FINDINGS,
     &races::STORES,
+    &leaks::expectations::EXPECTATIONS,
     &records::LIVE,
     &zombies::QUARANTINE,
     &pools::LARGE_POOLS,
@@ -127,9 +150,7 @@ impl ForkLock for Locks {
         if self.are_held.swap(false, Relaxed) {
             // SAFETY: `before_fork` reached each of them.
             LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
-            if in_child {
-                leaks::disown_existing_objects();
-            }
+            leaks::after_fork(in_child);
         }
     }
 }

@@ -216,3 +216,14 @@ pub fn list(owner: Id) -> Vec<(usize, Association)> {
     let all = table.owners.get(owner).into_iter().flat_map(Owned::iter);
     all.map(|(key, association)| (disguise(key.get()), *association)).collect()
 }
+
+/// Every owner, key and association. Nothing is retained.
+pub fn all() -> Vec<(Id, usize, Association)> {
+    let mut all = Vec::new();
+    for table in TABLES.iter() {
+        for (owner, owned) in table.lock().owners.iter() {
+            all.extend(owned.iter().map(|(key, it)| (owner, disguise(key.get()), *it)));
+        }
+    }
+    all
+}

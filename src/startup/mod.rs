@@ -65,7 +65,7 @@ pub fn prepare() {
         tagged::configure();
         unwinding::install_catcher(discarding::run);
         fork::install_handlers();
-        check::prepare();
+        check::prepare(check::AllLocks { take: fork::before, release: fork::in_parent });
     }
     static PREPARED: Stage = Stage::new();
     PREPARED.run(body);

@@ -12,6 +12,7 @@ pub mod lock;
 pub mod lock_rules;
 pub mod options;
 pub mod pages;
+pub mod private_heap;
 pub mod recent_map;
 pub mod report;
 pub mod sanitizer;

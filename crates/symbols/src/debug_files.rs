@@ -5,6 +5,7 @@ use object::{Endianness, Object, ReadCache};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -44,7 +45,7 @@ pub fn separate(path: &Path, folders: &[PathBuf]) -> Option<PathBuf> {
         (!elf.has_debug_symbols()).then_some((id, link))
     })?;
     id.and_then(|id| by_build_id(&id, folders)).or_else(|| {
-        let ((name, sum), path) = (link?, path.canonicalize().ok()?);
+        let ((name, sum), path) = (link?, resolved(path)?);
         let home = path.parent()?;
         let mirrors = folders.iter().map(|it| it.join(home.strip_prefix("/").unwrap_or(home)));
         let places = [home.into(), home.join(".debug")].into_iter().chain(mirrors);
@@ -60,8 +61,14 @@ pub fn shared(path: &Path, folders: &[PathBuf]) -> Option<PathBuf> {
     })?;
     let within = name.strip_prefix(SYSTEM_FOLDER).ok();
     let moved = folders.iter().filter_map(|folder| Some(folder.join(within?)));
-    let mut paths = [path.canonicalize().ok()?.parent()?.join(&name)].into_iter().chain(moved);
+    let mut paths = [resolved(path)?.parent()?.join(&name)].into_iter().chain(moved);
     paths.find(|path| build_id(path).as_ref() == Some(&id)).or_else(|| by_build_id(&id, folders))
+}
+
+/// `canonicalize` would call `malloc`, which the search for leaks must not.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let file = File::open(path).ok()?;
+    std::fs::read_link(format!("/proc/thread-self/fd/{}", file.as_raw_fd())).ok()
 }
 
 fn checksum(path: &Path) -> Option<u32> {

@@ -1,152 +1,194 @@
-//! At exit, the retain cycles that nothing outside keeps alive.
-//!
-//! An object whose count is higher than the references that other objects are seen to own is held
-//! from outside, by a global or a stack for instance. What no such object leads to is abandoned.
+//! The search for leaks: when it runs, and what it reports. `capture` reads the heap, and the crate
+//! `arcrt-heap-graph` reaches the verdicts.
 
-mod collections;
-mod graph;
-mod heap;
-mod ownership;
-mod snapshot;
+mod describe;
+pub mod expectations;
+mod links;
+mod report;
+pub mod signals;
 
-use super::findings::{self, Finding, Kind, Link};
-use super::stack::Stack;
-use super::{introspect, records, symbols};
-use graph::Edge;
-use heap::{Heap, Label, Via};
+use super::capture::{self, Capture, Ranges, Request, Thread};
+use super::findings::{self, Finding};
+use super::records;
+use super::settings::{self, Check};
+use super::stack::with_room;
+use super::thread::Undisturbed;
+use crate::object::{Id, Object};
+use arcrt_heap_graph::leaks::{Blindness, Search};
+use arcrt_heap_graph::{Graph, NodeId, NodeKind, StackId};
+use expectations::Expectation;
+use links::Namer;
+use serde_core::Serialize;
+use serde_core::de::DeserializeOwned;
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::hash::Hash;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-const ADVICE: &str = "\
-Make one of these references weak (for a block, capture a __weak copy of the object), or
-set it to nil when the work is done.";
+/// Of one kind. Each has its own stacks, and so many would not be read.
+const MOST_FINDINGS: usize = 500;
 
-/// A path shows a longer run of the same ivar as one step with a number.
-const LONGEST_SPELLED_OUT: usize = 3;
-const MOST_STEPS: usize = 24;
-
-/// The serial of this process's first object. Relaxed: it is written while there is one thread.
+// Relaxed, all three: they are written under the fork handlers' locks.
+/// The serial of this process's first object. Its parent reports the leaks that it has inherited.
 static FIRST_OWN: AtomicU64 = AtomicU64::new(0);
+static IS_CHILD: AtomicBool = AtomicBool::new(false);
+/// It then shares pages with its own children, so that a shared page may yet have been written.
+static HAS_FORKED: AtomicBool = AtomicBool::new(false);
 
-/// After a fork: the parent reports the cycles that the child has merely inherited.
-pub fn disown_existing_objects() {
-    FIRST_OWN.store(records::next_serial(), Relaxed);
+pub fn after_fork(in_child: bool) {
+    HAS_FORKED.store(!in_child, Relaxed);
+    if in_child {
+        FIRST_OWN.store(records::next_serial(), Relaxed);
+        IS_CHILD.store(true, Relaxed);
+        signals::after_fork();
+    }
 }
 
-/// The search's results are flat, so that they can cross from a forked copy.
-#[derive(Clone, Copy)]
-enum Piece {
-    Step {
-        label: Label,
-        repeats: usize,
-        allocation: Stack,
-    },
-    /// Ends a cycle. `omitted` counts the objects past `MOST_STEPS`.
-    End {
-        omitted: usize,
-        times: u64,
-    },
+fn is_on() -> bool {
+    settings::get().is_some_and(|settings| settings.checks.has(Check::Leaks))
 }
 
-pub fn report() {
-    let first_own = FIRST_OWN.load(Relaxed);
-    if first_own == records::next_serial() {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Exit,
+    Signal,
+}
+
+pub fn report(caller: Thread, ending: Ending) {
+    let (first_own, unmet) = (FIRST_OWN.load(Relaxed), expectations::take_unmet());
+    // A path to an inherited object may lead through any of the parent's.
+    let is_narrow = IS_CHILD.load(Relaxed) && !HAS_FORKED.load(Relaxed) && unmet.is_empty();
+    if unmet.is_empty() && first_own == records::next_serial() {
         return;
     }
-    let Some(pieces) = snapshot::collect(|| search(first_own)) else {
-        return findings::lose(
-            "the search for leaks could not finish, since other threads were still running",
+    let scope = match is_narrow.then(|| capture::written_since_fork(first_own)).flatten() {
+        Some((_, false)) => return,
+        written => written.map(|(pages, _)| pages),
+    };
+    announce(search(caller, true, scope, |names, search, capture| {
+        let mut found = still_alive(names, search, &unmet);
+        let excuses_running_functions = ending == Ending::Exit;
+        let blindness =
+            Blindness { unread_threads: capture.unread_threads as u64, excuses_running_functions };
+        let (mut cycles, abandoned, lost) =
+            (search.cycles(), search.abandoned(&capture.registrations), search.lost(blindness));
+        cycles.sort_by_key(|cycle| !cycle.is_certain);
+        let omitted =
+            [cycles.len(), abandoned.len(), lost.len()].map(|it| it.saturating_sub(MOST_FINDINGS));
+        found.extend(
+            cycles.iter().take(MOST_FINDINGS).map(|it| (report::cycle(names, it), it.times)),
         );
-    };
-    for pieces in pieces.split_inclusive(|piece| matches!(piece, Piece::End { .. })) {
-        if let [steps @ .., Piece::End { omitted, times }] = pieces {
-            findings::add(describe(steps, *omitted), *times);
+        found.extend(
+            abandoned.iter().take(MOST_FINDINGS).map(|it| (report::abandoned(names, it), it.times)),
+        );
+        let half_dead =
+            grouped(search.half_dead().into_iter().map(|id| (names.graph.node(id).name, id)));
+        found
+            .extend(half_dead.into_iter().map(|(id, times)| (report::half_dead(names, id), times)));
+        found.extend(lost.iter().take(MOST_FINDINGS).map(|it| (report::lost(names, it), it.times)));
+        (found, omitted.iter().sum())
+    }));
+}
+
+/// Each finding with how often it happened, and how many more were left out.
+type Found = (Vec<(Finding, u64)>, usize);
+
+fn announce(found: Result<Found, String>) {
+    match found {
+        Err(reason) => findings::lose(&format!("the search for leaks could not run: {reason}")),
+        Ok((found, omitted)) => {
+            found.into_iter().for_each(|(finding, times)| _ = findings::add(finding, times));
+            if omitted > 0 {
+                findings::print(format_args!(
+                    "leaks: {omitted} more were left out, past {MOST_FINDINGS} of a kind"
+                ));
+            }
         }
     }
 }
 
-fn search(first_own: u64) -> Vec<Piece> {
-    let heap = heap::survey();
-    let mut tangles = heap.graph.abandoned_tangles(&heap.counts);
-    tangles
-        .retain(|tangle| tangle.nodes.iter().any(|&node| heap.holders[node].serial >= first_own));
-    let (mut pieces, mut ends) = (Vec::new(), HashMap::new());
-    for cycle in tangles.iter().flat_map(|tangle| &tangle.cycles) {
-        // Cycles through the same ivars and blocks are one bug, whatever their length.
-        let mut labels: Vec<_> =
-            cycle.iter().map(|edge| (edge.label.0.address(), edge.label.1)).collect();
-        labels.sort_unstable();
-        labels.dedup();
-        let end = *ends.entry(labels).or_insert_with(|| {
-            write_out(cycle, &heap, &mut pieces);
-            pieces.len() - 1
+/// What a capture has beside its graph and its code.
+struct Extras {
+    registrations: Vec<arcrt_heap_graph::leaks::Registration>,
+    unread_threads: usize,
+}
+
+/// Asks `question` in a copy of the process.
+fn search<T: Serialize + DeserializeOwned>(
+    caller: Thread,
+    stops_threads: bool,
+    scope: Option<Ranges>,
+    question: impl FnOnce(&Namer, &mut Search, Extras) -> T,
+) -> Result<T, String> {
+    let request = Request { caller, stops_threads, by_symbol: false, scope };
+    let answer = capture::with_capture(
+        request,
+        |Capture { mut graph, code, registrations, unread_threads }| {
+            let mut search = Search::new(&mut graph, &code, FIRST_OWN.load(Relaxed));
+            let names = Namer { graph: search.graph(), code: &code };
+            let answer = question(&names, &mut search, Extras { registrations, unread_threads });
+            serde_json::to_vec(&answer).unwrap_or_default()
+        },
+    )?;
+    serde_json::from_slice(&answer).map_err(|error| error.to_string())
+}
+
+fn objects(graph: &Graph) -> impl Iterator<Item = NodeId> {
+    graph.ids().filter(|&id| matches!(graph.node(id).kind, NodeKind::Object | NodeKind::Block))
+}
+
+/// The first item with each key, and how many have that key.
+fn grouped<K: Hash + Eq, T>(items: impl Iterator<Item = (K, T)>) -> Vec<(T, u64)> {
+    let (mut groups, mut places) = (Vec::new(), HashMap::new());
+    for (key, item) in items {
+        let place = *places.entry(key).or_insert(groups.len());
+        groups.extend((place == groups.len()).then_some((item, 0)));
+        groups[place].1 += 1;
+    }
+    groups
+}
+
+/// Objects of one class that one line expected to die are one finding, with the path to the first.
+fn still_alive(names: &Namer, search: &mut Search, unmet: &[Expectation]) -> Vec<(Finding, u64)> {
+    let place = |id| {
+        Some((unmet.binary_search_by_key(&names.graph.node(id).serial, |it| it.serial).ok()?, id))
+    };
+    let mut alive: Vec<_> = objects(names.graph).filter_map(place).collect();
+    alive.sort_unstable();
+    let keyed = alive.into_iter().map(|(place, id)| {
+        let stack = StackId(unmet[place].stack.id());
+        ((names.graph.node(id).name, stack), (id, stack))
+    });
+    let finding =
+        |((id, stack), times)| (report::still_alive(names, id, &search.explain(id), stack), times);
+    grouped(keyed).into_iter().take(MOST_FINDINGS).map(finding).collect()
+}
+
+pub fn expect_dealloc(value: Id) {
+    value.object().filter(|_| is_on()).map(expectations::add);
+}
+
+/// Reports the expected objects that are alive, and returns their number. `entry` is the function
+/// that the program has called. Absent while the check is off.
+pub fn check_deallocs(entry: usize) -> Option<usize> {
+    let unmet = is_on().then(expectations::take_unmet)?;
+    if !unmet.is_empty() {
+        let (caller, _undisturbed) = (Thread::calling(entry), Undisturbed::new());
+        with_room(|| {
+            announce(search(caller, false, None, |names, search, _| {
+                (still_alive(names, search, &unmet), 0)
+            }))
         });
-        if let Piece::End { times, .. } = &mut pieces[end] {
-            *times += 1;
-        }
     }
-    pieces
+    Some(unmet.len())
 }
 
-fn write_out(cycle: &[Edge<Label>], heap: &Heap, pieces: &mut Vec<Piece>) {
-    let runs = cycle.chunk_by(|a, b| a.label == b.label);
-    let steps = runs
-        .flat_map(|run| run.chunks(if run.len() > LONGEST_SPELLED_OUT { run.len() } else { 1 }));
-    let mut omitted = cycle.len();
-    for step in steps.take(MOST_STEPS) {
-        let allocation = heap.holders[step[0].from].allocation;
-        pieces.push(Piece::Step { label: step[0].label, repeats: step.len(), allocation });
-        omitted -= step.len();
-    }
-    pieces.push(Piece::End { omitted, times: 0 });
-}
-
-fn describe(steps: &[Piece], omitted: usize) -> Finding {
-    let mut links: Vec<_> = steps.iter().filter_map(link).collect();
-    if omitted > 0 {
-        let more = "more".to_owned();
-        links.push(Link {
-            class: more.clone(),
-            via: String::new(),
-            name: more,
-            repeats: omitted,
-            ..Link::default()
-        });
-    }
-    let step = |link: &Link| match link.repeats {
-        1 => format!("{} -> ", link.name),
-        repeats => format!("{} (x{repeats}) -> ", link.name),
-    };
-    let class = links.first().map(|link| link.class.clone());
-    let path: String = links.iter().map(step).chain(class.clone()).collect();
-    let summary = format!("a retain cycle was never freed: {path}");
-    Finding {
-        class,
-        path: Some(path),
-        cycle: Some(links),
-        ..Finding::new(Kind::Cycle, summary, ADVICE)
-    }
-}
-
-fn link(piece: &Piece) -> Option<Link> {
-    let &Piece::Step { label: (class, via), repeats, allocation } = piece else { return None };
-    let own = introspect::class_name(class);
-    let plain = |name: String, via: &str| (name.clone(), via.to_owned(), name);
-    let (class, via_name, name) = match via {
-        Via::Field { offset } => {
-            let field = introspect::field_name(class, offset);
-            (own.clone(), field.clone(), format!("{own}.{field}"))
-        }
-        Via::Association => (own.clone(), "association".into(), format!("{own} (association)")),
-        Via::Capture { .. } => plain(own, "capture"),
-        Via::Variable => plain("__block variable".into(), "value"),
-        Via::Element => plain(collections::public_class(class).to_string(), "element"),
-    };
-    let site = match via {
-        // Where a block is written says more than where it was copied.
-        Via::Capture { code } => symbols::describe(code).pop(),
-        Via::Variable => None,
-        _ => symbols::site(allocation),
-    };
-    Some(Link { class, via: via_name, name, repeats, site, made_at: None })
+/// The lines that the checks add to an object's description.
+pub fn describe(object: Object, entry: usize) -> Vec<String> {
+    let Some(serial) = records::with(object, |record| record.serial()) else { return Vec::new() };
+    let (caller, _undisturbed) = (Thread::calling(entry), Undisturbed::new());
+    let lines = search(caller, false, None, |names, search, _| {
+        let id = objects(names.graph).find(|&id| names.graph.node(id).serial == serial);
+        id.map(|id| describe::lines(names, search, id)).unwrap_or_default()
+    });
+    lines.unwrap_or_else(|reason| vec![format!("its holders could not be found: {reason}")])
 }

@@ -11,7 +11,7 @@ mod walk;
 mod word_table;
 
 pub use room::with_room;
-pub use rules::RULES;
+pub use rules::{RULES, function_start};
 pub use tree::{Stack, TREE};
 pub use walk::{Anchor, Moment};
 pub use word_table::WordTable;

@@ -45,6 +45,11 @@ pub fn is_dead(object: Object) -> bool {
     class == Class::from_static(&DEAD_OBJECT) || class == Class::from_static(&DEAD_BLOCK)
 }
 
+/// What the first word of a dead object can be.
+pub fn dead_classes() -> [usize; 2] {
+    [&DEAD_OBJECT, &DEAD_BLOCK].map(|layout| Class::from_static(layout).address())
+}
+
 /// Takes over the memory of an object whose teardown is complete.
 #[inline(always)]
 pub fn bury(object: Object, mut record: Record, quarantine_bytes: usize) {

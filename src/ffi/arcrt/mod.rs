@@ -4,3 +4,4 @@ mod census;
 mod classes;
 mod describe;
 mod event_loop;
+mod expectations;

@@ -10,8 +10,12 @@ use crate::object::{ClassFlags, Id, Object};
 use crate::sys::report::report;
 use place::AddressSpace;
 
-pub fn print(value: Id) {
-    report!("{}", lines(value).join("\n  "));
+/// `more` gives further lines for an object.
+pub fn print(value: Id, more: impl FnOnce(Object) -> Vec<String>) {
+    let mut lines = lines(value);
+    // One line says that it is no object.
+    lines.extend(value.object().filter(|_| lines.len() > 1).map(more).unwrap_or_default());
+    report!("{}", lines.join("\n  "));
 }
 
 fn lines(value: Id) -> Vec<String> {

@@ -3,6 +3,7 @@
 //! Each thread has one stack of slots. A push adds a boundary, whose address is the pool's token.
 
 pub mod debug;
+pub mod of_thread;
 mod page;
 pub mod print;
 mod spare;

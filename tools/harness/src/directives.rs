@@ -33,6 +33,8 @@ pub struct Directives {
     pub signal: Option<i32>,
     pub timeout: Option<u32>,
     pub skip: Vec<String>,
+    /// Patterns for what the test leaks on purpose.
+    pub leaks: Vec<String>,
 }
 
 impl Directives {
@@ -67,6 +69,11 @@ impl Directives {
             "uses" if value == "foundation" => self.uses = Uses::Foundation,
             "uses" if value == "nothing" => self.uses = Uses::Nothing,
             "uses" => bail!("expected `base`, `foundation` or `nothing`"),
+            "leaks" => {
+                let (patterns, _) =
+                    value.split_once(" (").context("give the reason in brackets")?;
+                self.leaks.extend(split_words(patterns)?);
+            }
             "skip" => {
                 for label in value.split_whitespace().take_while(|word| !word.starts_with('(')) {
                     if !LABELS.contains(&label) {

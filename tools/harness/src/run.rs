@@ -94,6 +94,11 @@ fn build_and_run(config: &Config, test: &Source, mode: &Mode) -> Result<()> {
     ];
     command.extend(config.emulator.iter().map(|emulator| format!("TEST_EMULATOR={emulator}")));
     command.extend(mode.raw_isa.then(|| "OBJC_DISABLE_NONPOINTER_ISA=YES".into()));
+    if !test.directives.leaks.is_empty() && mode.labels(config).contains(&"checked") {
+        let file = directory.join("suppressions");
+        fs::write(&file, format!("leaks:{}\n", test.directives.leaks.join("\nleaks:")))?;
+        command.push(format!("ARCRT_CHECK_SUPPRESSIONS={}", text(&file)));
+    }
     command.extend(test.directives.env.iter().chain(&config.wrapper).cloned());
     command.extend(config.emulator.iter().cloned().chain([program]));
 

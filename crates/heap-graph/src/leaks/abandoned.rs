@@ -61,7 +61,10 @@ pub fn find(survey: &Survey, judge: &mut Judge, registrations: &[Registration]) 
         let is_handler =
             |node| registered.get(&node).is_some_and(|it| it.registry == Registry::DispatchSource);
         for holder in graph.ids().filter(|&id| !is_excluded[id.index()] && survey.is_own(id)) {
-            for way in ways_to_handlers(survey, holder, is_handler) {
+            // A cancelled source keeps its handler only until its queue gets round to it.
+            let is_live =
+                |way: &Vec<Pointer>| !judge.program.is_cancelled(graph.node(way[0].edge(graph).to));
+            for way in ways_to_handlers(survey, holder, is_handler).into_iter().filter(is_live) {
                 sources.extend(way.iter().map(|hop| (hop.from, hop.edge(graph).to)));
             }
         }

@@ -16,6 +16,8 @@ pub struct Seat {
     /// Code other than the holder's may have put it there.
     pub is_open: bool,
     pub root: Option<Rooted>,
+    /// For an ivar of a library's object, the function of a library that made the object.
+    pub maker: Option<u64>,
 }
 
 /// How a root leads to a pointer with no object in between.
@@ -61,6 +63,15 @@ impl Contest<'_, '_> {
     /// Returns whether knowing more fields to own could change the outcome.
     pub fn decide(&mut self, claims: &mut [Claim]) -> bool {
         let roots: Vec<_> = claims.iter().filter_map(|claim| claim.seat.root).collect();
+        for &undone in self.judge.program.undone_retains(self.target) {
+            for claim in unsettled(claims, self.room) {
+                let fit = claim
+                    .seat
+                    .field
+                    .map(|field| self.judge.fit(self.graph, field, self.target, undone));
+                claim.rest = if fit >= Some(Fit::Direct) { Ownership::Likely } else { claim.rest };
+            }
+        }
         let mut is_unsure = false;
         for fit in [Fit::Named, Fit::Direct, Fit::Member] {
             claims.iter_mut().filter(|it| it.is_declared).for_each(|it| self.give(it, fit));
@@ -139,6 +150,11 @@ impl Contest<'_, '_> {
             Some(field) => match self.judge.fit(self.graph, field, self.target, line.stack) {
                 Fit::Near if self.owning_fields.contains(&field) => Fit::Member,
                 Fit::Direct if self.owning_fields.contains(&field) => Fit::Named,
+                fit if claim.seat.maker.is_some() && line.stack != self.target.stack => {
+                    let origin = self.judge.origin(self.graph, self.target, line.stack);
+                    let is_maker = origin.taker().map(|taker| taker.function) == claim.seat.maker;
+                    fit.max(if is_maker { Fit::Member } else { Fit::None })
+                }
                 fit => fit,
             },
         };

@@ -8,6 +8,7 @@ mod claims;
 mod components;
 mod cycles;
 mod fit;
+mod half_dead;
 mod holders;
 mod keepers;
 mod lost;
@@ -21,6 +22,7 @@ mod tests;
 
 pub use abandoned::{Abandoned, Registration, Registry};
 pub use cycles::Cycle;
+pub use half_dead::DYING;
 pub use holders::Holding;
 pub use keepers::MAPPED;
 pub use lost::{Blindness, Lost};
@@ -66,6 +68,10 @@ impl<'a> Search<'a> {
 
     pub fn abandoned(&mut self, registrations: &[Registration]) -> Vec<Abandoned> {
         abandoned::find(&self.survey, &mut self.judge, registrations)
+    }
+
+    pub fn half_dead(&mut self) -> Vec<NodeId> {
+        half_dead::find(&self.survey, &mut self.judge)
     }
 
     pub fn explain(&mut self, object: NodeId) -> Holding {

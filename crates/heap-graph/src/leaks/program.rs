@@ -1,6 +1,6 @@
 //! What the search asks about the program's code, which a graph does not hold.
 
-use crate::StackId;
+use crate::{Node, StackId};
 use std::rc::Rc;
 
 /// One frame of a stack.
@@ -8,6 +8,8 @@ use std::rc::Rc;
 pub struct Call {
     /// For the [`Program`] to recognise it by.
     pub address: u64,
+    /// Equal for calls in one function.
+    pub function: u64,
     pub module: Module,
     pub code: Code,
 }
@@ -67,6 +69,10 @@ pub trait Program {
     fn is_running(&self, call: &Call) -> bool;
     /// Whether the function may use the global variable at `address`.
     fn mentions(&self, call: &Call, address: u64) -> bool;
+    /// The object's retains that it has made up for by releasing itself.
+    fn undone_retains(&self, object: &Node) -> &[StackId];
+    /// Whether the memory is a dispatch source that has been cancelled.
+    fn is_cancelled(&self, source: &Node) -> bool;
 }
 
 /// What one of Foundation's families of collections promises.

@@ -3,11 +3,12 @@
 use super::claims::{Claim, Contest, Rooted, Seat};
 use super::fit::{Field, Judge};
 use super::keepers::{Keepers, Pointer, is_mapped, is_memory};
-use crate::{EdgeName, Graph, LedgerLine, NodeId, NodeKind, Ownership, RootKind, StackId};
+use super::program::Module;
+use crate::{EdgeName, Graph, LedgerLine, Node, NodeId, NodeKind, Ownership, RootKind, StackId};
 use foldhash::HashSet;
 
-/// The pointers to each counted node, apart from those that never own.
-pub struct Incoming {
+/// The pointers to each node, apart from those that never own.
+struct Incoming {
     starts: Vec<u32>,
     pointers: Vec<Pointer>,
 }
@@ -34,6 +35,13 @@ impl Incoming {
     fn to(&self, node: NodeId) -> &[Pointer] {
         &self.pointers[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
     }
+}
+
+/// Whether a pointer owns by declaration, and where it lies.
+type Seated = (bool, Seat, Pointer);
+
+fn are_alike(a: &Seated, b: &Seated) -> bool {
+    (a.0, a.1) == (b.0, b.1)
 }
 
 struct Settler<'a, 'p> {
@@ -107,26 +115,35 @@ impl Settler<'_, '_> {
             room = room.saturating_sub(u32::from(ownership != Ownership::Unknown));
         }
         seated.sort_unstable();
-        let alike = || seated.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-        let claim = |alike: &[(bool, Seat, Pointer)]| {
-            let (is_declared, seat, _) = alike[0];
-            let rest = if is_declared { Ownership::Declared } else { Ownership::Unknown };
-            Claim { seat, is_declared, pointers: alike.len() as u32, retains: Vec::new(), rest }
-        };
-        let mut claims: Vec<_> = alike().map(claim).collect();
-        let (judge, owning_fields, lines) = (&mut *self.judge, &self.owning_fields, &mut lines[..]);
-        let mut contest = Contest { graph, judge, target: &node, owning_fields, lines, room };
-        let is_unsure = contest.decide(&mut claims);
-        if let Some(proved) = proved {
-            if is_unsure {
-                return false;
+        let (mut claims, is_unsure) = self.decide(graph, &node, &seated, lines.clone(), room);
+        match proved {
+            Some(_) if is_unsure => return false,
+            Some(proved) => {
+                let served = claims.iter().filter(|claim| !claim.retains.is_empty());
+                proved.extend(served.flat_map(|claim| claim.seat.field));
             }
-            proved.extend(
-                claims.iter().filter(|it| !it.retains.is_empty()).flat_map(|it| it.seat.field),
-            );
+            // One retain may serve several pointers of one holder, as in an ordered set.
+            None if is_unsure => {
+                let mut holders = HashSet::default();
+                let mut firsts = seated.clone();
+                firsts.retain(|&(is_declared, seat, pointer)| {
+                    is_declared
+                        || seat.field.is_none()
+                        || holders.insert(self.keepers.holder(pointer.from))
+                });
+                if firsts.len() < seated.len()
+                    && let (fewer, false) = self.decide(graph, &node, &firsts, lines, room)
+                    && fewer
+                        .iter()
+                        .all(|claim| claim.rest != Ownership::Likely || !claim.retains.is_empty())
+                {
+                    (seated, claims) = (firsts, fewer);
+                }
+            }
+            None => {}
         }
-        for (alike, claim) in alike().zip(claims) {
-            let each = |line: &LedgerLine| (0..line.count).map(|_| line.stack).collect::<Vec<_>>();
+        for (alike, claim) in seated.chunk_by(are_alike).zip(claims) {
+            let each = |line: &LedgerLine| std::iter::repeat_n(line.stack, line.count as usize);
             let mut retains: Vec<_> = claim.retains.iter().flat_map(each).collect();
             for &(_, _, pointer) in alike {
                 self.put_nearest_last(graph, pointer, &mut retains);
@@ -134,6 +151,27 @@ impl Settler<'_, '_> {
             }
         }
         true
+    }
+
+    /// Returns a claim for each run of pointers that are alike, and whether the outcome is unsure.
+    fn decide(
+        &mut self,
+        graph: &Graph,
+        target: &Node,
+        seated: &[Seated],
+        mut lines: Vec<LedgerLine>,
+        room: u32,
+    ) -> (Vec<Claim>, bool) {
+        let claim = |alike: &[Seated]| {
+            let (is_declared, seat, _) = alike[0];
+            let rest = if is_declared { Ownership::Declared } else { Ownership::Unknown };
+            Claim { seat, is_declared, pointers: alike.len() as u32, retains: Vec::new(), rest }
+        };
+        let mut claims: Vec<_> = seated.chunk_by(are_alike).map(claim).collect();
+        let (judge, owning_fields, lines) = (&mut *self.judge, &self.owning_fields, &mut lines[..]);
+        let is_unsure =
+            Contest { graph, judge, target, owning_fields, lines, room }.decide(&mut claims);
+        (claims, is_unsure)
     }
 
     /// Of two arrays that hold one object, each was probably filled near where it was made.
@@ -172,7 +210,14 @@ impl Settler<'_, '_> {
         };
         if !is_memory(graph, pointer.from) {
             let field = field(pointer, false);
-            return Seat { field, is_open: field.is_none(), root: rooted(pointer, false) };
+            let holder = graph.node(pointer.from);
+            let is_undeclared = pointer.edge(graph).ownership == Ownership::Unknown;
+            let is_library = is_undeclared
+                && field.is_some()
+                && self.judge.class(graph, holder.name).module != Module::Own;
+            let origin = is_library.then(|| self.judge.origin(graph, holder, holder.stack));
+            let maker = origin.filter(|it| !it.is_own()).and_then(|it| Some(it.taker()?.function));
+            return Seat { field, is_open: field.is_none(), root: rooted(pointer, false), maker };
         }
         let (keeping, is_block) = (self.keepers.of(pointer.from), !is_mapped(graph, pointer.from));
         let root = keeping.variable.and_then(|variable| rooted(variable, is_block));
@@ -183,6 +228,7 @@ impl Settler<'_, '_> {
             field,
             is_open: field.is_none() || self.keepers.is_open(graph, self.judge, pointer.from),
             root: root.filter(|&root| is_block || root != Rooted::ThreadLocal),
+            maker: None,
         }
     }
 }

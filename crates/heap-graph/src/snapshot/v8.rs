@@ -65,7 +65,10 @@ pub fn nodes(graph: &Graph) -> impl Iterator<Item = [u64; NODE_WIDTH]> {
 
 /// V8's ids have 32 bits. The odd ones come from serials, and the even ones from a hash.
 fn lasting_id(graph: &Graph, node: &Node, even_ids: &mut HashSet<u32>) -> u32 {
-    if node.kind.is_counted() && node.serial < u64::from(u32::MAX / 2) {
+    // A `__block` variable shares its serial with its first block.
+    if matches!(node.kind, NodeKind::Object | NodeKind::Block)
+        && node.serial < u64::from(u32::MAX / 2)
+    {
         return node.serial as u32 * 2 + 3;
     }
     let mut hasher = DefaultHasher::new();

@@ -221,3 +221,51 @@ fn an_object_is_explained_by_a_lasting_root_before_a_stack() {
         assert_eq!(search.pointers_to(object).len(), 2);
     });
 }
+
+#[test]
+fn a_retain_that_was_made_up_for_closes_no_cycle() {
+    let mut world = World::default();
+    let (window, parts) = (world.object("Window", &["main"]), world.object("NSArray", &["main"]));
+    world.own(window, "_parts", parts);
+    world.buffer(parts, "_storage", window);
+    world.undo("-[NSArray addObject:]");
+    assert_eq!(world.verdicts(), ["lost Window at main x1 holding 1"]);
+}
+
+#[test]
+fn one_retain_serves_all_of_a_holders_pointers() {
+    let mut world = World::default();
+    let owner = world.object("Owner", &["-[NSOrderedSet addObject:]"]);
+    let set = world.object("NSOrderedSet", &["main"]);
+    world.own(owner, "_set", set);
+    (0..2).for_each(|_| _ = world.buffer(set, "_storage", owner));
+    assert_eq!(world.verdicts(), ["cycle Owner_set NSOrderedSet_storage x1"]);
+}
+
+#[test]
+fn a_library_may_fill_the_ivars_of_an_object_that_it_makes() {
+    const FILL: &str = "-[NSCache setObject:]";
+    for (maker, verdict) in [(FILL, "cycle"), ("-[NSCache init]", "lost")] {
+        let mut world = World::default();
+        let (owner, entry) = (world.object("Owner", &[FILL]), world.object("NSEntry", &["main"]));
+        world.made_at(entry, maker);
+        world.own(owner, "_entry", entry);
+        world.point(entry, "_object", owner);
+        assert!(world.verdicts()[0].starts_with(verdict));
+    }
+}
+
+#[test]
+fn only_the_programs_own_pointer_excuses_an_unfinished_dealloc() {
+    for (class, is_excused) in [("Recycler", true), ("NSNotificationCenter", false)] {
+        let mut world = World::default();
+        let (dying, holder) = (world.object("Dying", &[]), world.object(class, &["main"]));
+        world.dying(dying);
+        world.root(RootKind::Global, holder);
+        world.buffer(holder, "_storage", dying);
+        assert_eq!(
+            world.search(|search, _| search.half_dead()),
+            [dying][..usize::from(!is_excused)]
+        );
+    }
+}

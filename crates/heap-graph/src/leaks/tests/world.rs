@@ -16,6 +16,7 @@ pub struct World {
 struct MadeUpCode {
     frames: Vec<String>,
     stacks: Vec<Vec<usize>>,
+    undone: Vec<StackId>,
 }
 
 fn module(name: &str) -> Module {
@@ -34,6 +35,7 @@ impl Program for MadeUpCode {
             });
             Call {
                 address: frame as u64,
+                function: frame as u64,
                 module: module(text.trim_start_matches("-[")),
                 code: code.unwrap_or_default(),
             }
@@ -71,6 +73,14 @@ impl Program for MadeUpCode {
     fn mentions(&self, call: &Call, _: u64) -> bool {
         self.frames[call.address as usize].contains("Current")
     }
+
+    fn undone_retains(&self, object: &Node) -> &[StackId] {
+        if object.serial == 0 { &self.undone } else { &[] }
+    }
+
+    fn is_cancelled(&self, _: &Node) -> bool {
+        false
+    }
 }
 
 impl World {
@@ -104,6 +114,16 @@ impl World {
         id
     }
 
+    /// Of the first object.
+    pub fn undo(&mut self, retain: &str) {
+        let stack = self.stack(retain);
+        self.code.undone.push(stack);
+    }
+
+    pub fn made_at(&mut self, object: NodeId, stack: &str) {
+        self.graph.node_mut(object).stack = self.stack(stack);
+    }
+
     pub fn memory(&mut self, name: &str) -> NodeId {
         let name = self.graph.name(name);
         self.graph.add_node(Node::new(NodeKind::Memory, name))
@@ -112,6 +132,11 @@ impl World {
     pub fn root(&mut self, kind: RootKind, to: NodeId) {
         let root = self.graph.add_root(kind, "root");
         self.point(root, "", to);
+    }
+
+    pub fn dying(&mut self, object: NodeId) {
+        let root = self.graph.add_root(RootKind::Registry, DYING);
+        self.declare(root, "", object, Ownership::Likely);
     }
 
     pub fn point(&mut self, from: NodeId, ivar: &str, to: NodeId) {

@@ -1,0 +1,78 @@
+// Objects that only their own timer, observer or dispatch source keeps, and those that may be kept so.
+// uses: base
+// library: parts/dispatch.m parts/gnustep-registries.m
+// skip: checked (it sets the checks up itself)
+// skip: static (its libraries need the shared runtime)
+#include "parts/leaks.h"
+#include "parts/registries.h"
+
+@interface Pager : NSObject {
+  @public
+    id _registration;
+    __weak NSTimer *_weakTimer;
+    Source _source;
+}
+@end
+
+@implementation Pager
+@end
+
+static id observe(void (^block)(void)) {
+    return [[NSNotificationCenter new] addObserverForName:nil object:nil queue:nil usingBlock:block];
+}
+
+static void timer(void) {
+    for (int i = 0; i < 4; i++) {
+        Pager *pager = [Pager new];
+        pager->_registration = GUILTY([NSTimer scheduledTimerWithTarget:pager repeats:YES]);
+    }
+}
+
+static void weak_timer(void) {
+    Pager *pager = [Pager new];
+    pager->_weakTimer = GUILTY([NSTimer scheduledTimerWithTarget:pager repeats:YES]);
+}
+
+static void observer(void) {
+    Pager *pager = [Pager new];
+    pager->_registration = observe(^{ [pager hash]; });
+}
+
+static void source(void) {
+    Pager *pager = [Pager new];
+    pager->_source = dispatch_source_create();
+    GUILTY(dispatch_source_set_event_handler(pager->_source, ^{ [pager hash]; }));
+}
+
+static void no_leak(void) {
+    static Pager *volatile wanted;
+    Pager *once = [Pager new], *stopped = [Pager new], *waiting = [Pager new], *cancelled = [Pager new];
+    wanted = [Pager new];
+    wanted->_registration = [NSTimer scheduledTimerWithTarget:wanted repeats:YES];
+    once->_registration = [NSTimer scheduledTimerWithTarget:once repeats:NO];
+    [stopped->_registration = [NSTimer scheduledTimerWithTarget:stopped repeats:YES] invalidate];
+    [NSTimer scheduledTimerWithTarget:[Pager new] repeats:YES];
+
+    __weak Pager *weak = stopped;
+    stopped->_registration = observe(^{ [weak hash]; });
+
+    dispatch_async(waiting->_source = dispatch_source_create(), ^{ [waiting hash]; });
+    dispatch_source_set_event_handler(cancelled->_source = dispatch_source_create(), ^{ [cancelled hash]; });
+    dispatch_source_cancel(cancelled->_source);
+}
+
+int main(int argc, char **argv) {
+    @autoreleasepool {
+        PLAY_IF_NAMED(timer);
+        PLAY_IF_NAMED(weak_timer);
+        PLAY_IF_NAMED(observer);
+        PLAY_IF_NAMED(source);
+        PLAY_IF_NAMED(no_leak);
+    }
+    CHECK_SILENT(no_leak);
+    if (!sees_plain_memory()) return 0;
+    CHECK_WARNING(timer, "Pager is kept only by its own repeating timer: Pager._registration -> NSTimer._target -> Pager", "4 times");
+    CHECK_WARNING(weak_timer, "Pager._weakTimer -> NSTimer._target -> Pager");
+    CHECK_WARNING(observer, "its own observer's block: Pager._registration -> Token._block -> block -> Pager", "at observe leaks_abandoned");
+    CHECK_WARNING(source, "its own dispatch source's handler: Pager._source -> block -> Pager");
+}

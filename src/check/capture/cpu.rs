@@ -1,0 +1,99 @@
+//! What reading a process differs in between the CPUs.
+
+use std::arch::asm;
+use std::ops::Range;
+
+pub const WORD: usize = size_of::<usize>();
+
+/// How many words the kernel gives a debugger of a thread's general registers, at most.
+pub const REGISTERS: usize = 34;
+
+#[cfg(target_arch = "x86_64")]
+mod facts {
+    /// By their DWARF numbers.
+    pub const CALLEE_SAVED: &[i32] = &[3, 6, 12, 13, 14, 15];
+    /// Its place among a debugger's registers.
+    pub const STACK_POINTER: usize = 19;
+    /// How much a function may keep below the stack pointer.
+    pub const RED_ZONE: usize = 128;
+}
+
+#[cfg(target_arch = "aarch64")]
+mod facts {
+    pub const CALLEE_SAVED: &[i32] = &[19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29];
+    pub const STACK_POINTER: usize = 31;
+    pub const RED_ZONE: usize = 0;
+}
+
+pub use facts::*;
+
+/// Reads a word that may belong to anyone, in a way that sanitizers do not see.
+///
+/// # Safety
+/// The word must be mapped and readable. It need not be aligned.
+#[inline(always)]
+pub unsafe fn peek(address: usize) -> usize {
+    let word;
+    // SAFETY: the caller's promise.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!("mov {}, [{}]", out(reg) word, in(reg) address, options(readonly, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        asm!("ldr {}, [{}]", out(reg) word, in(reg) address, options(readonly, nostack, preserves_flags));
+    }
+    word
+}
+
+/// A thread as a signal found it.
+pub struct Interruption {
+    pub registers: [usize; REGISTERS],
+    pub stack_pointer: usize,
+    pub instruction: usize,
+    /// The register in which a system call leaves its result.
+    pub result: isize,
+}
+
+pub fn interruption(context: &libc::ucontext_t) -> Interruption {
+    let machine = &context.uc_mcontext;
+    #[cfg(target_arch = "x86_64")]
+    let (general, [stack_pointer, instruction, result]) = (
+        &machine.gregs[..=libc::REG_RIP as usize],
+        [libc::REG_RSP, libc::REG_RIP, libc::REG_RAX].map(|it| machine.gregs[it as usize] as usize),
+    );
+    #[cfg(target_arch = "aarch64")]
+    let (general, [stack_pointer, instruction, result]) =
+        (&machine.regs, [machine.sp, machine.pc, machine.regs[0]].map(|it| it as usize));
+    let registers = std::array::from_fn(|index| general.get(index).map_or(0, |&it| it as usize));
+    Interruption { registers, stack_pointer, instruction, result: result as isize }
+}
+
+/// A thread's static thread-local storage with glibc's descriptor of it, given their sizes as glibc
+/// states them.
+pub fn thread_block(thread_pointer: usize, storage: usize, descriptor: usize) -> Range<usize> {
+    match cfg!(target_arch = "x86_64") {
+        true => thread_pointer + descriptor - storage..thread_pointer + descriptor,
+        false => thread_pointer - descriptor..thread_pointer + storage,
+    }
+}
+
+/// Whether these eight bytes of code end in a direct call, or one through the offset table.
+pub fn ends_in_call(code: usize) -> bool {
+    match cfg!(target_arch = "x86_64") {
+        true => matches!(code.to_le_bytes(), [_, _, _, 0xe8, ..] | [_, _, 0xff, 0x15, ..]),
+        false => code >> 58 == 0b100101,
+    }
+}
+
+/// The data that the instruction at `address`, which begins with `bytes`, may refer to. On x86-64
+/// any four bytes are taken for a displacement or an address, since instructions are not decoded.
+pub fn data_referred_to(address: usize, bytes: u32) -> [Range<usize>; 2] {
+    if cfg!(target_arch = "x86_64") {
+        // Up to four bytes of an immediate operand may follow the displacement.
+        let relative = (address + 4).wrapping_add_signed(bytes as i32 as isize);
+        return [relative..relative.saturating_add(5), bytes as usize..bytes as usize + 1];
+    }
+    let is_adrp = address.is_multiple_of(4) && bytes & 0x9f00_0000 == 0x9000_0000;
+    let pages = ((bytes >> 5 << 2 | bytes >> 29 & 3) << 11) as i32 >> 11;
+    let page = (address & !0xfff).wrapping_add_signed((pages as isize) << 12);
+    [if is_adrp { page..page.saturating_add(0x1000) } else { 0..0 }, 0..0]
+}

@@ -1,0 +1,174 @@
+//! Letting the checks finish when `SIGTERM` or `SIGINT` is about to end the process.
+//!
+//! They take locks and allocate, so they must not run on a thread that the signal found inside the
+//! runtime or `malloc`. A timer then sends it again a moment later, until it finds a safe place.
+
+use crate::check::capture::{Thread, cpu};
+use crate::check::symbols;
+use crate::sys::{arch, image, kernel};
+use once_cell::race::OnceBox;
+use std::ffi::c_int;
+use std::ops::Range;
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicI32, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+const SIGNALS: [c_int; 2] = [libc::SIGTERM, libc::SIGINT];
+const RETRY: Duration = Duration::from_micros(50);
+/// After this many, the checks take their chance wherever the thread is.
+const MOST_RETRIES: u32 = 20_000;
+/// In case they then wait for a lock that their own thread holds.
+const PATIENCE: Duration = Duration::from_secs(120);
+/// The value of the timer that measures that.
+const LAST_CALL: usize = 1;
+
+struct Setup {
+    finish: fn(Thread),
+    /// The code of the runtime, unless it is part of the program, and of `malloc`.
+    unsafe_code: Vec<Range<usize>>,
+    /// The runtime is part of the program, so that only symbols tell its code.
+    is_linked_in: bool,
+}
+
+static SETUP: OnceBox<Setup> = OnceBox::new();
+// Relaxed, all three: they guard no other data.
+static RETRIES: AtomicU32 = AtomicU32::new(0);
+static TIMER: AtomicI32 = AtomicI32::new(-1);
+/// The thread pointer of the thread on which the checks are finishing.
+static FINISHER: AtomicUsize = AtomicUsize::new(0);
+
+type Handler = extern "C" fn(c_int, &libc::siginfo_t, &libc::ucontext_t);
+
+fn handler_of(signal: c_int) -> usize {
+    // SAFETY: zero is a valid action, and the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, null_mut(), &mut action);
+        action.sa_sigaction
+    }
+}
+
+fn set_handler(signal: c_int, handler: usize) {
+    // SAFETY: the handler is the default or `handle`, which takes the arguments of `SA_SIGINFO`.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        (action.sa_sigaction, action.sa_flags) = (handler, libc::SA_SIGINFO | libc::SA_NODEFER);
+        libc::sigaction(signal, &action, null_mut());
+    }
+}
+
+/// Takes those of the signals that would end the process. The program may take them back.
+pub fn watch(finish: fn(Thread)) {
+    let (mut unsafe_code, mut is_linked_in) = (Vec::new(), false);
+    image::for_each(|image| {
+        let is_runtime = image.contains((&raw const SETUP).addr());
+        is_linked_in |= is_runtime && image.path.is_empty();
+        if !image.path.is_empty() && (is_runtime || image.definition("malloc").is_some()) {
+            unsafe_code.extend(image.segments());
+        }
+    });
+    SETUP.get_or_init(|| Box::new(Setup { finish, unsafe_code, is_linked_in }));
+    // They do not end the first process of a container.
+    for signal in
+        SIGNALS.into_iter().filter(|&it| handler_of(it) == libc::SIG_DFL && std::process::id() != 1)
+    {
+        set_handler(signal, handle as Handler as usize);
+    }
+}
+
+/// For `exit`, after which a signal ends the process at once. If one has come first, that ends it.
+pub fn stop_watching() {
+    for signal in SIGNALS.into_iter().filter(|&it| handler_of(it) == handle as Handler as usize) {
+        set_handler(signal, libc::SIG_DFL);
+    }
+    if FINISHER.load(Relaxed) != 0 {
+        wait_for_the_end();
+    }
+}
+
+pub fn after_fork() {
+    RETRIES.store(0, Relaxed);
+    TIMER.store(-1, Relaxed);
+    FINISHER.store(0, Relaxed);
+}
+
+extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucontext_t) {
+    // A handler of the program's may call the one that it replaced, taking it for another's.
+    let is_ours = |_: &_| handler_of(signal) == handle as Handler as usize;
+    let Some(setup) = SETUP.get().filter(is_ours) else { return };
+    let at = cpu::interruption(context);
+    // SAFETY: a timer's signal has a value, and one that a process has sent has a sender.
+    let (timer, is_from_itself) = unsafe {
+        match info.si_code {
+            libc::SI_TIMER => (Some(info.si_value().sival_ptr.addr()), false),
+            _ => (None, info.si_pid() == libc::getpid()),
+        }
+    };
+    if timer == Some(LAST_CALL) {
+        end_by(signal);
+    }
+    let cannot_return = at.result == -(libc::EINTR as isize) || is_from_itself;
+    let is_safe = || {
+        !setup.unsafe_code.iter().any(|code| code.contains(&at.instruction))
+            && !(setup.is_linked_in && symbols::is_runtime(at.instruction))
+    };
+    if FINISHER.load(Relaxed) == 0
+        && !cannot_return
+        && !is_safe()
+        && RETRIES.fetch_add(1, Relaxed) < MOST_RETRIES
+    {
+        return send_later(signal, RETRY, 0);
+    }
+    match FINISHER.compare_exchange(0, arch::thread_pointer(), Relaxed, Relaxed) {
+        Ok(_) => {
+            send_later(signal, PATIENCE, LAST_CALL);
+            (setup.finish)(Thread::interrupted(&at));
+            end_by(signal)
+        }
+        // The program is not to see a system call fail, where it would have ended.
+        Err(finisher) if finisher != arch::thread_pointer() && cannot_return => wait_for_the_end(),
+        Err(_) => {}
+    }
+}
+
+fn wait_for_the_end() -> ! {
+    loop {
+        kernel::sleep(PATIENCE);
+    }
+}
+
+fn end_by(signal: c_int) -> ! {
+    set_handler(signal, libc::SIG_DFL);
+    // SAFETY: it takes no pointers. The signal is not blocked, since it has just been handled.
+    unsafe { libc::raise(signal) };
+    wait_for_the_end()
+}
+
+/// Replaces the timer of any earlier call. Without a timer, the signal ends the process now.
+fn send_later(signal: c_int, delay: Duration, value: usize) {
+    // SAFETY: zero is valid for both structures, and they outlive the calls, which are made bare
+    // since glibc's may allocate.
+    unsafe {
+        let (mut event, mut time, mut timer): (libc::sigevent, libc::itimerspec, c_int) =
+            std::mem::zeroed();
+        (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_SIGNAL, signal);
+        event.sigev_value.sival_ptr = std::ptr::without_provenance_mut(value);
+        (time.it_value.tv_sec, time.it_value.tv_nsec) =
+            (delay.as_secs() as _, delay.subsec_nanos().into());
+        if libc::syscall(
+            libc::SYS_timer_create,
+            libc::CLOCK_MONOTONIC,
+            &raw const event,
+            &raw mut timer,
+        ) != 0
+        {
+            return if value != LAST_CALL {
+                end_by(signal)
+            };
+        }
+        if let earlier @ 0.. = TIMER.swap(timer, Relaxed) {
+            libc::syscall(libc::SYS_timer_delete, earlier);
+        }
+        libc::syscall(libc::SYS_timer_settime, timer, 0, &raw const time, 0usize);
+    }
+}
