@@ -42,8 +42,7 @@ pub fn find(survey: &Survey, judge: &mut Judge) -> Vec<Cycle> {
     let mut tangles = Vec::new();
     let binds = |from, edge: &Edge| survey.binds(from, edge);
     for_each_component(graph, is_excluded, binds, |nodes| {
-        let is_loop = nodes.len() > 1 || graph.edges(nodes[0]).iter().any(|it| it.to == nodes[0]);
-        if !is_loop || !nodes.iter().any(|&node| survey.is_own(node)) {
+        if !survey.is_cycle(nodes) {
             return;
         }
         let is_certain = !is_doubtful[nodes[0].index()];

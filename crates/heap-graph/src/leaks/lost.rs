@@ -10,6 +10,7 @@ use crate::{Edge, LedgerLine, NodeId, NodeKind, Ownership, StackId};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use std::cell::LazyCell;
 
 /// A library's leak of its own objects counts once it has happened this often from one stack.
 const LIBRARY_REPEATS: u64 = 10;
@@ -51,6 +52,7 @@ pub fn find(survey: &Survey, judge: &mut Judge, blindness: Blindness) -> Vec<Los
         heads.extend(suspects.min_by_key(|&id| (!is_bare(id), graph.node(id).serial)));
     });
     let accounts = Accounts::new(survey, is_excluded);
+    let is_below_cycle = LazyCell::new(|| below_cycles(survey));
 
     let mut found = IndexMap::<_, (Lost, Holdings), RandomState>::default();
     let mut is_counted = is_excluded.to_vec();
@@ -66,6 +68,14 @@ pub fn find(survey: &Survey, judge: &mut Judge, blindness: Blindness) -> Vec<Los
             (line.count < 0, !is_own, line.stack == node.stack, -line.count)
         });
         let stack = unbalanced.first().map_or(node.stack, |line| line.stack);
+        // A library's retain is most likely for the pointer that may own it, and if a cycle keeps
+        // that pointer, the object is one of the things that the cycle holds.
+        if accounts.likely_holder.contains_key(&object)
+            && !judge.origin(graph, node, stack).is_own()
+            && is_below_cycle[object.index()]
+        {
+            continue;
+        }
         let (lost, holdings) = found.entry((node.name, stack)).or_insert_with(|| {
             let is_own_fault = judge.origin(graph, node, stack).is_own();
             let back_pointer = accounts.likely_holder.get(&object).copied();
@@ -93,6 +103,16 @@ pub fn find(survey: &Survey, judge: &mut Judge, blindness: Blindness) -> Vec<Los
     }
     lost.sort_by_key(|lost| (!lost.is_own_fault, graph.node(lost.object).serial));
     lost
+}
+
+fn below_cycles(survey: &Survey) -> Vec<bool> {
+    let (graph, mut is_below) = (survey.graph, survey.is_held.clone());
+    let binds = |from, edge: &Edge| survey.binds(from, edge);
+    for_each_component(graph, &survey.is_held, binds, |nodes| {
+        let member = survey.is_cycle(nodes).then_some(nodes[0]);
+        flood(graph, &mut is_below, member.into_iter(), |_, edge| edge.ownership.owns(), |_| {});
+    });
+    is_below
 }
 
 fn is_worth_telling(

@@ -95,6 +95,13 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Whether a component of the edges that bind is a cycle, and one that this process answers for.
+    pub fn is_cycle(&self, nodes: &[NodeId]) -> bool {
+        let is_loop = |edge: &Edge| edge.to == nodes[0] && self.binds(nodes[0], edge);
+        (nodes.len() > 1 || self.graph.edges(nodes[0]).iter().any(is_loop))
+            && nodes.iter().any(|&node| self.is_own(node))
+    }
+
     pub fn is_of_own_class(&self, judge: &mut Judge, id: NodeId) -> bool {
         let node = self.graph.node(id);
         node.kind == NodeKind::Object && judge.class(self.graph, node.name).module == Module::Own

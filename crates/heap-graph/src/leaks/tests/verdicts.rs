@@ -269,3 +269,15 @@ fn only_the_programs_own_pointer_excuses_an_unfinished_dealloc() {
         );
     }
 }
+
+#[test]
+fn what_a_cycles_arrays_dispute_is_not_lost() {
+    let (mut world, parent) = family("-[Node keep:]");
+    let element = world.object("Element", &["-[NSArray addObject:]"]);
+    for ivar in ["_real", "_stale"] {
+        let array = world.object("NSArray", &["main"]);
+        world.own(parent, ivar, array);
+        world.buffer(array, "_storage", element);
+    }
+    assert_eq!(world.verdicts(), ["cycle Node_child Node_parent x1"]);
+}
