@@ -20,7 +20,7 @@ static int below(int limit) {
 
 static int row[ROOM], length;
 
-static void splice(int start, int removed, const int *added, int count) {
+static void splice_row(int start, int removed, const int *added, int count) {
     memmove(row + start + count, row + start + removed, (length - start - removed) * sizeof(int));
     for (int i = 0; i < count; i++) row[start + i] = added[i];
     length += count - removed;
@@ -53,25 +53,25 @@ static void change_array(NSMutableArray *array) {
     if (choice >= 8) {
         if (gap == length) [array addObject:items[0]];
         else [array insertObject:items[0] atIndex:gap];
-        splice(gap, 0, added, 1);
+        splice_row(gap, 0, added, 1);
     } else if (choice <= 1) {
         [array removeObjectAtIndex:index];
-        splice(index, 1, NULL, 0);
+        splice_row(index, 1, NULL, 0);
     } else if (choice == 2) {
         array[index] = items[0];
         row[index] = added[0];
     } else if (choice == 3) {
         [array replaceObjectsInRange:NSMakeRange(gap, span) withObjectsFromArray:items];
-        splice(gap, span, added, 3);
+        splice_row(gap, span, added, 3);
     } else if (choice == 4) {
         check_array([array subarrayWithRange:NSMakeRange(gap, span)], row + gap, span);
         [array removeObjectsInRange:NSMakeRange(gap, span)];
-        splice(gap, span, NULL, 0);
+        splice_row(gap, span, NULL, 0);
     } else if (choice == 5) {
         NSUInteger first = NSNotFound, found = [array indexOfObject:items[0]];
         [array removeObject:items[0]];
         for (int i = length; i-- > 0;) {
-            if (row[i] == added[0]) splice(first = i, 1, NULL, 0);
+            if (row[i] == added[0]) splice_row(first = i, 1, NULL, 0);
         }
         AGREE(found == first);
     } else if (choice == 6) {
