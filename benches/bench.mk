@@ -9,7 +9,7 @@ SUITES ?= paths sends calls arc_workload contention $(UNCOMPARED_SUITES) \
 	$(if $(GNUSTEP),foundation startup $(SCRIPT_SUITES))
 SCRIPT_SUITES := tools mimalloc checks checkers
 # These use libarcrt-base, or would take libobjc2 many minutes.
-UNCOMPARED_SUITES := scaling crowds tagged_numbers
+UNCOMPARED_SUITES := scaling crowds snapshots tagged_numbers
 
 BENCH_FLAGS := -O2 -gdwarf-4 -Wall -Wextra -Werror -pthread
 BENCH_OBJC_FLAGS = $(BENCH_FLAGS) -fobjc-runtime=gnustep-2.0 -fblocks $(if $(filter %.arc.m,$<),-fobjc-arc)
@@ -28,6 +28,9 @@ $(BENCH)/%.o: benches/support/%.m $(BENCH_HEADERS) | $(BENCH)
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude -c $< -o $@
 
 $(addprefix $(BENCH)/,paths sends calls contention scaling crowds): $(BENCH)/%: benches/%.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)
+	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
+
+$(BENCH)/snapshots: benches/snapshots.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY) $(CHECKER)
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
 
 $(BENCH)/arc_workload: benches/arc_workload.arc.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)

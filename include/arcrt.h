@@ -104,6 +104,18 @@ void arcrt_expect_dealloc(id object);
  */
 long arcrt_check_deallocs(void);
 
+/**
+ * Writes the living objects, and the pointers between them, to a file for `arcrt-heap`. Other
+ * threads go on meanwhile. From gdb: `call (char)arcrt_write_snapshot("now.heapsnapshot")`.
+ *
+ * Returns `NO`, after a report, if the file cannot be written, or unless the process runs under
+ * `arcrt-check` or with `ARCRT_CHECK=heap`. A file that had the name is then left as it was.
+ *
+ * # Safety
+ * `path` must be null or a C string.
+ */
+BOOL arcrt_write_snapshot(const char *path);
+
 /* End of the generated part. */
 
 OBJC_END_DECLS

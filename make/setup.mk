@@ -11,6 +11,7 @@ PACKAGES_test-asan := $(CLANG_19) llvm-19
 PACKAGES_test-tsan := $(CLANG_19) llvm-19
 PACKAGES_bench := $(if $(GNUSTEP),libmimalloc2.0 heaptrack valgrind $(CLANG_19))
 PACKAGES_lint-python := python3-venv
+PACKAGES_test-memlab := $(if $(shell command -v npm),,npm)
 PACKAGES_test-install := cmake git
 
 RUNS_TESTS := $(filter quick test test-%,$(GOALS))

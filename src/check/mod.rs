@@ -21,6 +21,7 @@ mod record;
 mod record_table;
 mod records;
 mod settings;
+pub mod snapshot;
 mod stack;
 mod stack_blocks;
 mod symbols;
@@ -82,6 +83,7 @@ pub fn start() {
     findings::log::announce();
     capture::start();
     watcher::start(settings);
+    snapshot::start();
     if settings.checks.has(Check::Leaks) {
         leaks::signals::watch(finish_by_signal);
     }
@@ -107,6 +109,7 @@ fn run_last_checks(settings: &Settings, caller: Thread, ending: Ending) {
     if settings.checks.has(Check::Census) {
         census::report();
     }
+    snapshot::write_at_the_end(settings, caller);
     stack::with_room(pools::report_open_pools);
     stack::with_room(stack_blocks::report_kept_blocks);
     if settings.checks.has(Check::Leaks) {
@@ -151,6 +154,9 @@ impl ForkLock for Locks {
             // SAFETY: `before_fork` reached each of them.
             LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
             leaks::after_fork(in_child);
+            if in_child {
+                snapshot::after_fork_in_child();
+            }
         }
     }
 }

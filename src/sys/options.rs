@@ -66,6 +66,10 @@ variables! {
     CheckExitCode c"ARCRT_CHECK_EXIT_CODE" Text
         "what replaces an exit status of 0 after a finding (23 by default)"
     CheckDebugPath c"ARCRT_CHECK_DEBUG_PATH" Text "more folders of separate debug files, besides /usr/lib/debug"
+    CheckSnapshot c"ARCRT_CHECK_SNAPSHOT" Text "a file for a heap snapshot at exit; %p is the process's number"
+    CheckSnapshotContents c"ARCRT_CHECK_SNAPSHOT_CONTENTS" OffByDefault
+        "put the start of each string and data object in snapshots"
+    CheckListen c"ARCRT_CHECK_LISTEN" OnByDefault "keep a thread that answers arcrt-heap take (on by default)"
     CheckStrict c"ARCRT_CHECK_STRICT" OffByDefault "fail on warnings too"
     CheckHalt c"ARCRT_CHECK_HALT" OffByDefault "abort at the first finding"
 }

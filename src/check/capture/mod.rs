@@ -95,7 +95,6 @@ pub fn with_capture(
 }
 
 /// The same for a snapshot: everything is named, ownership is settled, and no thread is disturbed.
-#[expect(dead_code, reason = "snapshots are not written yet")]
 pub fn with_graph(caller: Thread, work: impl FnOnce(Graph) -> Vec<u8>) -> Result<Vec<u8>, String> {
     let request = Request { caller, stops_threads: false, by_symbol: true, scope: None };
     with_capture(request, |Capture { mut graph, code, .. }| {

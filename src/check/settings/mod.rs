@@ -23,6 +23,8 @@ pub struct Settings {
     /// Where separate debug files are.
     pub debug_folders: Vec<PathBuf>,
     pub suppressions: Suppressions,
+    /// Where a heap snapshot goes at exit.
+    pub snapshot: Option<PathBuf>,
 }
 
 static SETTINGS: OnceBox<Settings> = OnceBox::new();
@@ -58,6 +60,10 @@ pub fn load() -> Option<&'static Settings> {
         ),
         suppressions: read(Variable::CheckSuppressions, |text| Suppressions::read(Path::new(text)))
             .unwrap_or_default(),
+        // Absolute, since the program may change its directory.
+        snapshot: read(Variable::CheckSnapshot, |text| {
+            std::path::absolute(text).map_err(|e| e.to_string())
+        }),
     };
     Some(SETTINGS.get_or_init(|| Box::new(settings)))
 }

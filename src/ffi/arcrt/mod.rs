@@ -5,3 +5,4 @@ mod classes;
 mod describe;
 mod event_loop;
 mod expectations;
+mod snapshot;

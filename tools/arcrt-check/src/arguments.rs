@@ -42,6 +42,8 @@ pub struct Arguments {
     pub quiet: bool,
     pub suppressions: SuppressionsFile,
     pub reports: Vec<(Report, PathBuf)>,
+    pub snapshot: Option<PathBuf>,
+    snapshot_contents: bool,
     pub exit_code: u8,
     pub program: OsString,
     pub program_arguments: Vec<OsString>,
@@ -56,7 +58,7 @@ fn command() -> Command {
         .args_override_self(true)
         .arg_required_else_help(true)
         .args([
-            arg!(--checks <LIST> "Which of zombies, races, leaks and pools to run")
+            arg!(--checks <LIST> "Which of zombies, races, leaks and pools to run; or heap, to record only for arcrt-heap")
                 .default_value("all")
                 .value_parser(parse_checks),
             arg!(--strict "Fail on warnings too, and if nothing was checked"),
@@ -67,6 +69,9 @@ fn command() -> Command {
                 .value_parser(path().try_map(usable_suppressions)),
             arg!(--quarantine <SIZE> "How much memory dead objects may keep (64M unless set)")
                 .value_parser(parse_size),
+            arg!(--snapshot <FILE> "At exit, write a heap snapshot for arcrt-heap; other processes add their number")
+                .value_parser(path()),
+            arg!(--"snapshot-contents" "Put the start of each string and data object in snapshots"),
             arg!(--halt "Abort a process at its first finding"),
             arg!(--"exit-code" <N> "The status when the program succeeds but something was found")
                 .default_value("23")
@@ -129,6 +134,8 @@ impl Arguments {
                 .into_iter()
                 .filter_map(|(report, name, _)| Some((report, matches.remove_one(name)?)))
                 .collect(),
+            snapshot: matches.remove_one("snapshot"),
+            snapshot_contents: matches.get_flag("snapshot-contents"),
             exit_code: matches.remove_one("exit-code").unwrap_or_default(),
             program: words.next().unwrap_or_default(),
             program_arguments: words.collect(),
@@ -139,13 +146,15 @@ impl Arguments {
     pub fn variables(&self) -> impl Iterator<Item = (&'static str, OsString)> {
         let checks = Check::ALL.into_iter().filter(|&check| self.checks.has(check));
         let census = (self.census || self.checks.has(Check::Census)).then_some(Check::Census);
-        let names: Vec<_> = checks.chain(census).map(Check::name).collect();
+        let heap = (self.snapshot.is_some() || self.checks.has(Check::Heap)).then_some(Check::Heap);
+        let names: Vec<_> = checks.chain(census).chain(heap).map(Check::name).collect();
         // Each process otherwise keeps its own status, so that scripts run as without the checks.
         let own_exit_code = if self.fail_each { self.exit_code } else { 0 };
         [
             ("ARCRT_CHECK_EXIT_CODE", Some(own_exit_code.to_string().into())),
             ("ARCRT_CHECK", Some(names.join(",").into())),
             ("ARCRT_CHECK_STRICT", self.strict.then(|| "YES".into())),
+            ("ARCRT_CHECK_SNAPSHOT_CONTENTS", self.snapshot_contents.then(|| "YES".into())),
             ("ARCRT_CHECK_HALT", self.halt.then(|| "YES".into())),
             ("ARCRT_CHECK_QUARANTINE", self.quarantine.map(|bytes| bytes.to_string().into())),
             ("ARCRT_CHECK_SUPPRESSIONS", self.suppressions.path.clone().map(Into::into)),

@@ -10,8 +10,9 @@ use std::ptr::null_mut;
 /// Job control must stop us too, or the shell would not see the job stop.
 const STOP_SIGNALS: [c_int; 3] = [libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU];
 
-/// Passes on each signal that is sent to us, and returns with signals still blocked.
-pub fn run(mut command: Command) -> io::Result<ExitStatus> {
+/// Passes on each signal that is sent to us, and returns with signals still blocked. `id` gets the
+/// program's process number.
+pub fn run(mut command: Command, id: &mut u32) -> io::Result<ExitStatus> {
     let (mut all, mut inherited) = (empty_set(), empty_set());
     // SAFETY: the sets are initialised, and no handler is involved: after an `exec`, an action is
     // the default or to ignore. The closure makes only async-signal-safe calls.
@@ -30,6 +31,7 @@ pub fn run(mut command: Command) -> io::Result<ExitStatus> {
         });
     }
     let mut child = command.spawn()?;
+    *id = child.id();
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(status);

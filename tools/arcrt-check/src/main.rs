@@ -11,12 +11,14 @@ mod folder;
 mod late_symbols;
 mod library;
 mod output;
+mod snapshots;
 
 use arcrt_findings::Style;
 use arcrt_findings::run::{Ending, Manner, Run};
 use arguments::{Arguments, Report};
 use folder::Folder;
 use output::Output;
+use snapshots::Snapshots;
 use std::ffi::c_int;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::os::unix::process::ExitStatusExt;
@@ -61,8 +63,11 @@ fn check(arguments: &Arguments) -> Result<ExitStatus, Failure> {
     command.env("LD_PRELOAD", library::preload_list(folder.path())?);
     command.env("ARCRT_CHECK_LOG", &folder.log);
     let outputs = create_outputs(arguments)?;
+    let snapshots = arguments.snapshot.as_deref().map(Snapshots::prepare).transpose()?;
+    command.envs(snapshots.iter().map(Snapshots::variable));
 
-    let status = child::run(command).map_err(|error| Failure {
+    let mut program = 0;
+    let status = child::run(command, &mut program).map_err(|error| Failure {
         status: if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN },
         message: format!("cannot run {}: {error}", arguments.program.display()),
     });
@@ -82,6 +87,13 @@ fn check(arguments: &Arguments) -> Result<ExitStatus, Failure> {
         let file = &arguments.suppressions;
         let style = Style::for_stream(std::io::stderr().is_terminal());
         say(&run.summary(&Manner { style, suppressions: (&file.name, &file.rules) }));
+    }
+    match snapshots.map(|snapshots| snapshots.gather(program)) {
+        Some(Ok(note)) if !arguments.quiet => say(&note),
+        // The program's own failure is the cause, and its status the one to pass on.
+        Some(Err(message)) if !status.success() => say(&format!("arcrt-check: {message}\n")),
+        Some(Err(message)) => return Err(message.into()),
+        _ => {}
     }
     written.into_iter().collect::<Result<(), _>>()?;
     let spoiled = status.success() && run.fails();

@@ -8,7 +8,7 @@ use crate::words::{self, ARROW};
 use crate::{dot, load};
 use arcrt_heap_graph::queries::{self, Answer, Group, Step};
 use arcrt_heap_graph::snapshot::Snapshot;
-use arcrt_heap_graph::{Frame, Graph, StackId};
+use arcrt_heap_graph::{Frame, Graph, Ownership, StackId};
 use serde_json::{Value, json};
 
 pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String> {
@@ -87,7 +87,12 @@ impl Report<'_> {
         };
         section("Also owned by:", answer.other_owners.iter().map(step).collect());
         section("Pointed to, but not owned, by:", answer.bystanders.iter().map(step).collect());
-        section("Retains that no release has matched:", answer.ledger.iter().map(site).collect());
+        if self.snapshot.process.has_ledgers {
+            section(
+                "Retains that no release has matched:",
+                answer.ledger.iter().map(site).collect(),
+            );
+        }
         if let [id] = self.target.objects[..]
             && graph.node(id).stack != StackId::EMPTY
         {
@@ -98,7 +103,19 @@ impl Report<'_> {
         } else {
             section("Allocated at:", answer.allocations.iter().map(site).collect());
         }
+        if !self.snapshot.process.has_ledgers && self.has_doubtful_owner() {
+            page.line("");
+            page.line("Retains were not recorded, so some of these owners are guesses.");
+            page.line("A snapshot under plain arcrt-check tells which pointers really own.");
+        }
         page.text
+    }
+
+    fn has_doubtful_owner(&self) -> bool {
+        let holders = self.graph.ids().filter(|&id| !self.graph.node(id).kind.is_root());
+        let mut edges = holders.flat_map(|id| self.graph.edges(id));
+        let is_target = |id| self.target.objects.binary_search(&id).is_ok();
+        edges.any(|edge| edge.ownership == Ownership::Likely && is_target(edge.to))
     }
 
     fn show_group(&self, page: &mut Page, group: &Group) {

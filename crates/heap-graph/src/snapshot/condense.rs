@@ -3,11 +3,13 @@
 use crate::builder::Builder;
 use crate::dominators::Dominators;
 use crate::graph::Graph;
+use crate::grouped::Ungrouped;
 use crate::model::{Edge, EdgeName, Node, NodeId, NodeKind, Ownership, RootKind};
 use crate::names::Name;
 
 /// Makes plain memory a part of the one node that leads to it, and leaves a node only for memory
-/// that several share. Drops the roots that hold nothing, and adds one for what no root owns.
+/// that several share. Drops the roots and the memory that have nothing to do with objects, and
+/// adds a root for what no other owns.
 pub fn condense(graph: Graph) -> Graph {
     let holders = holders(&graph);
     let mut graph = fold(graph, &holders);
@@ -61,11 +63,29 @@ fn holders(graph: &Graph) -> Vec<Option<NodeId>> {
     holders
 }
 
+/// Whether each node is an object, or has only plain memory between it and one.
+fn near_objects(graph: &Graph) -> Vec<bool> {
+    let is_counted = |id: &NodeId| graph.node(*id).kind.is_counted();
+    let mut sources = Ungrouped::default();
+    for from in graph.ids().filter(|id| !is_counted(id)) {
+        memory_after(graph, from).for_each(|to| sources.push(to, from));
+    }
+    let sources = sources.group(graph.node_count());
+    let (mut before, mut after) =
+        (vec![false; graph.node_count()], vec![false; graph.node_count()]);
+    for id in graph.ids() {
+        if is_counted(&id) {
+            mark(&mut after, id, |from| memory_after(graph, from));
+        } else if graph.edges(id).iter().any(|edge| is_counted(&edge.to)) {
+            mark(&mut before, id, |to| sources.of(to).iter().copied());
+        }
+    }
+    before.into_iter().zip(after).map(|(before, after)| before || after).collect()
+}
+
 fn fold(graph: Graph, holders: &[Option<NodeId>]) -> Graph {
-    let is_kept = |id: NodeId| {
-        let is_idle_root = graph.node(id).kind.is_root() && graph.edges(id).is_empty();
-        holders[id.index()] == Some(id) && !is_idle_root
-    };
+    let is_near = near_objects(&graph);
+    let is_kept = |id: NodeId| holders[id.index()] == Some(id) && is_near[id.index()];
     let mut builder = Builder::default();
     let new_ids: Vec<_> =
         graph.ids().map(|id| is_kept(id).then(|| builder.add_node(*graph.node(id)))).collect();

@@ -1,8 +1,8 @@
 //! How `arcrt-heap take` asks a process for a snapshot.
 //!
 //! The tool listens on an abstract socket, and queues a signal that carries a [`Request`] for the
-//! thread named [`THREAD_NAME`]. A copy of the process connects and sends one line: what went wrong,
-//! or nothing. After an empty line comes the snapshot.
+//! thread named [`THREAD_NAME`]. The process connects and sends the snapshot. If that fails, at any
+//! point, it sends [`COMPLAINT`] and then the reason.
 
 use std::ffi::CStr;
 use std::io;
@@ -13,6 +13,9 @@ pub const THREAD_NAME: &CStr = c"arcrt-snapshot";
 
 /// `SIGSTKFLT`, which neither the kernel nor the C library uses.
 pub const SIGNAL: i32 = 16;
+
+/// A byte that JSON never has.
+pub const COMPLAINT: u8 = 0;
 
 /// A random number that names the socket, with the options in its low byte.
 #[derive(Clone, Copy)]

@@ -56,6 +56,17 @@ fn memory_that_two_objects_share_is_neither_theirs_nor_their_owners() {
 }
 
 #[test]
+fn a_root_is_kept_only_if_it_leads_to_an_object() {
+    let mut sketch = Sketch::default();
+    let (entry, table, buffer) = (sketch.object("Entry", 1), sketch.memory(100), sketch.memory(9));
+    sketch.global("table", table);
+    sketch.word(table, entry);
+    sketch.global("buffer", buffer);
+    let graph = sketch.finish();
+    assert_eq!((sizes(&graph, "table"), sizes(&graph, "buffer")), (vec![100], vec![]));
+}
+
+#[test]
 fn only_the_first_of_what_is_lost_has_no_owner() {
     let mut sketch = Sketch::default();
     let [tail, a, b, kept, watched] =

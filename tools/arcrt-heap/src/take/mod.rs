@@ -7,7 +7,7 @@ mod system;
 use crate::arguments::Arguments;
 use crate::progress::Progress;
 use arcrt_heap_graph::snapshot::ENDING;
-use arcrt_heap_graph::snapshot::request::Request;
+use arcrt_heap_graph::snapshot::request::{COMPLAINT, Request};
 use arcrt_heap_graph::snapshot::whole_file::WholeFile;
 use process::{Listener, State};
 use std::hash::{BuildHasher, RandomState};
@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use system::Interruptions;
 
 const POLL: Duration = Duration::from_millis(20);
-/// How long a process may be idle, stopped or gone before we cease to expect its copy's answer.
+/// How long a process may be idle, stopped or gone before we cease to expect an answer.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String> {
@@ -31,9 +31,8 @@ pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String>
     let cannot_write = |error: io::Error| format!("cannot write {}: {error}", path.display());
     let exchange = Exchange { listener, interruptions: Interruptions::defer() };
     let mut output = WholeFile::create(&path).map_err(cannot_write)?;
-    progress.stage("Waiting for the process to survey its heap", None);
+    progress.stage("Taking the snapshot", None);
     let stream = exchange.ask(arguments.has("contents"))?;
-    progress.stage("Writing", None);
     exchange.receive(progress.counting(stream), |bytes| {
         output.file.write_all(bytes).map_err(cannot_write)
     })?;
@@ -105,18 +104,17 @@ impl Exchange {
         mut keep: impl FnMut(&[u8]) -> Result<(), String>,
     ) -> Result<(), String> {
         let mut stream = BufReader::with_capacity(1 << 18, stream);
-        let mut complaint = Vec::new();
-        while self.is_early(stream.read_until(b'\n', &mut complaint))? {}
-        if !complaint.trim_ascii().is_empty() {
-            return Err(self.failure(String::from_utf8_lossy(complaint.trim_ascii())));
-        }
         let mut tail = Vec::new();
         loop {
             while self.is_early(stream.fill_buf())? {}
             let bytes = stream.buffer();
             if bytes.is_empty() {
-                let is_whole = tail.ends_with(ENDING);
-                return is_whole.then_some(()).ok_or(self.failure("its copy died while writing"));
+                return tail.ends_with(ENDING).then_some(()).ok_or(self.excuse(State::Gone));
+            } else if bytes.contains(&COMPLAINT) {
+                let mut rest = Vec::new();
+                while self.is_early(stream.read_to_end(&mut rest))? {}
+                let reason = rest.rsplit(|&byte| byte == COMPLAINT).next().unwrap_or_default();
+                return Err(self.failure(String::from_utf8_lossy(reason)));
             }
             keep(bytes)?;
             tail.extend(&bytes[bytes.len().saturating_sub(ENDING.len())..]);

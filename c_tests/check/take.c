@@ -1,0 +1,144 @@
+// `arcrt-heap take`: the process must not notice, and every failure leaves one line and no file.
+// skip: checked qemu asan tsan valgrind (it starts programs of the host)
+#include "parts/snapshots.h"
+
+#include <arcrt.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+static Class widget;
+id kept[3];
+
+static void make_widgets(void) {
+    widget = arcrt_class_create("Widget", 32, NULL);
+    for (int i = 0; i < 3; i++) kept[i] = arcrt_new(widget);
+}
+
+static void announce_and_idle(void) {
+    printf("%d\n", getpid());
+    fflush(stdout);
+    // Unlike `read`, `poll` is cut short by any handler.
+    CHECK_EQ(poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, -1), 1);
+}
+
+static void complain(int signal) { _exit(100 + signal); }
+
+static void idles_with_its_own_handlers(void) {
+    for (int number = 1; number <= SIGRTMAX; number++) signal(number, complain);
+    make_widgets();
+    closefrom(3);
+    announce_and_idle();
+    for (int number = 1; number <= SIGRTMAX; number++) {
+        void (*handler)(int) = signal(number, SIG_DFL);
+        CHECK(handler == complain || handler == SIG_ERR);
+    }
+    CHECK(waitpid(-1, NULL, WNOHANG) == -1 && errno == ECHILD);
+    CHECK_EQ(open("/dev/null", O_RDONLY), 3);
+}
+
+static atomic_bool is_done;
+
+static void *churn(void *unused) {
+    while (!is_done) {
+        id object = arcrt_new(widget), weak;
+        objc_initWeak(&weak, object);
+        free(realloc(malloc(5000), 9000));
+        objc_release(object);
+        objc_destroyWeak(&weak);
+    }
+    return unused;
+}
+
+static void works_with_signals_blocked(void) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    make_widgets();
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++) CHECK(!pthread_create(&threads[i], NULL, churn, NULL));
+    announce_and_idle();
+    is_done = true;
+    for (int i = 0; i < 2; i++) pthread_join(threads[i], NULL);
+    CHECK(sigtimedwait(&all, NULL, &(struct timespec){0, 0}) == -1);
+}
+
+static void idles_in_a_child(void) {
+    make_widgets();
+    int status = 0;
+    if (fork() == 0) announce_and_idle();
+    else wait(&status);
+    CHECK_EQ(status, 0);
+}
+
+static void *idle_on_a_thread(void *main_thread) {
+    pthread_join(*(pthread_t *)main_thread, NULL);
+    announce_and_idle();
+    return NULL;
+}
+
+// The process must end with the last of the program's own threads.
+static void outlives_its_main_thread(void) {
+    static pthread_t main_thread, other;
+    make_widgets();
+    main_thread = pthread_self();
+    CHECK(!pthread_create(&other, NULL, idle_on_a_thread, &main_thread));
+    pthread_exit(NULL);
+}
+
+// Runs `script` beside a scenario, whose number is $PID. The scenario must then end well.
+static Outcome beside(const char *launcher, const char *scenario, const char *script) {
+    char *whole;
+    CHECK(asprintf(&whole,
+                   "rm -f ./* && mkfifo in out && { %s \"$TEST_PROGRAM\" %s <in >out & } && exec 3>in 4<out && "
+                   "read PID <&4 && LAUNCHER=$! && rm in out && (%s); status=$?; exec 3>&-; wait $! || exit 99; exit $status",
+                   launcher, scenario, script) > 0);
+    return shell(whole);
+}
+
+static const char CHECKED[] = "ARCRT_CHECK=heap", IDLE[] = "idles_with_its_own_handlers";
+
+static void check_taken(const char *launcher, const char *scenario, const char *takes) {
+    Outcome outcome = beside(launcher, scenario, takes);
+    CHECK_EXITED(outcome, 0);
+    CHECK_STR_EQ(outcome.err, "");
+    CHECK_CONTAINS(heap("why file Widget"), "kept -> Widget (3)");
+}
+
+static void check_refused(const char *launcher, const char *script, const char *reason) {
+    Outcome outcome = beside(launcher, IDLE, script);
+    CHECK_EXITED(outcome, 1);
+    CHECK_CONTAINS(outcome.err, reason);
+    CHECK_STR_EQ(strchr(outcome.err, '\n'), "\n");
+    CHECK_LACKS(shell("ls -A").out, "heapsnapshot");
+}
+
+static void refuses_another_user(void) {
+    // The tool is run through a descriptor, since that user may have no way to its folder.
+    check_refused(CHECKED,
+                  "setpriv --reuid 65534 /proc/self/fd/5 take $PID /dev/null 5<\"$(command -v arcrt-heap)\"",
+                  "only that user and root");
+}
+
+int main(__attribute__((unused)) int count, char **arguments) {
+    PLAY_SCENARIO(arguments, idles_with_its_own_handlers);
+    PLAY_SCENARIO(arguments, works_with_signals_blocked);
+    PLAY_SCENARIO(arguments, idles_in_a_child);
+    PLAY_SCENARIO(arguments, outlives_its_main_thread);
+    enter_scratch_folder();
+
+    const char *take = "arcrt-heap take $PID file";
+    check_taken(CHECKED, IDLE, "arcrt-heap take $PID other & arcrt-heap take $PID file && wait $!");
+    check_taken("arcrt-check -q --", IDLE, "arcrt-heap take $LAUNCHER file");
+    check_taken(CHECKED, "works_with_signals_blocked", "for i in 1 2 3; do arcrt-heap take $PID file || exit; done");
+    check_taken(CHECKED, "idles_in_a_child", take);
+    check_taken(CHECKED, "outlives_its_main_thread", take);
+
+    check_refused("", take, "start it with");
+    check_refused("ARCRT_CHECK=heap ARCRT_CHECK_LISTEN=NO", take, "start it with");
+    check_refused(CHECKED, "arcrt-heap take $PID /dev/full", "No space left");
+    check_refused(CHECKED, "echo earlier >file; ulimit -f 1; arcrt-heap take $PID file", "File too large");
+    CHECK_STR_EQ(shell("cat file").out, "earlier\n");
+    if (geteuid() == 0) refuses_another_user();
+}

@@ -1,0 +1,95 @@
+//! The thread that waits for `arcrt-heap take`.
+//!
+//! A signal handler would cut the program's `sleep` or `poll` short, and a socket is a descriptor
+//! that the program may close. So a thread sleeps with every signal blocked, until one is queued for
+//! it alone.
+
+use crate::sys::thread::{ExitHook, is_only_thread};
+use arcrt_heap_graph::snapshot::request::{Request, SIGNAL, THREAD_NAME};
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::os::unix::fs::MetadataExt;
+use std::ptr::{null, null_mut};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+
+/// Its `pthread_t`, or 0. Relaxed: the main thread reads it only if it wrote it.
+static LISTENER: AtomicUsize = AtomicUsize::new(0);
+/// Threads that are not the program's, such as an emulator's. Relaxed: set before the thread starts.
+static FOREIGN_THREADS: AtomicU64 = AtomicU64::new(0);
+/// SeqCst: `main_thread_ends` sets it before its signal, and `listen` reads it after each signal.
+static MAY_BE_LEFT_ALONE: AtomicBool = AtomicBool::new(false);
+
+static MAIN_THREAD_ENDS: ExitHook = ExitHook::new(main_thread_ends);
+
+type Answer = fn(Request);
+
+/// `is_child` says that the process has just come from a `fork`. If there is no room for a thread,
+/// the program goes on without.
+pub fn start(is_child: bool, answer: Answer) {
+    let foreign = if is_child || is_only_thread() { thread_count().saturating_sub(1) } else { 0 };
+    FOREIGN_THREADS.store(foreign, Relaxed);
+    let (mut all, mut before, mut thread) = (MaybeUninit::uninit(), MaybeUninit::uninit(), 0);
+    // SAFETY: each set is filled in before it is read, and `listen` gets the argument it expects.
+    unsafe {
+        let is_main = libc::gettid() == libc::getpid();
+        MAY_BE_LEFT_ALONE.store(!is_main, SeqCst);
+        libc::sigfillset(all.as_mut_ptr());
+        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
+        let has_started =
+            libc::pthread_create(&mut thread, null(), listen, answer as *mut c_void) == 0;
+        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), null_mut());
+        LISTENER.store(if has_started { thread as usize } else { 0 }, Relaxed);
+        if is_main {
+            MAIN_THREAD_ENDS.arm();
+        }
+    }
+}
+
+extern "C" fn listen(answer: *mut c_void) -> *mut c_void {
+    const PAUSE: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 200_000_000 };
+    let mut wanted = MaybeUninit::uninit();
+    // SAFETY: `start` passed an `Answer`; the name is terminated; the set is emptied before use.
+    let answer = unsafe {
+        libc::prctl(libc::PR_SET_NAME, THREAD_NAME.as_ptr());
+        libc::sigemptyset(wanted.as_mut_ptr());
+        libc::sigaddset(wanted.as_mut_ptr(), SIGNAL);
+        std::mem::transmute::<*mut c_void, Answer>(answer)
+    };
+    loop {
+        // After `pthread_exit` in `main`, a process ends with its last thread, so we must not stay.
+        let must_watch = MAY_BE_LEFT_ALONE.load(SeqCst);
+        if must_watch && is_left_alone() {
+            return null_mut();
+        }
+        let mut info = MaybeUninit::<libc::siginfo_t>::zeroed();
+        // SAFETY: zero is a valid `siginfo_t`, and a queued signal has a value.
+        let request = unsafe {
+            let pause = if must_watch { &PAUSE } else { null() };
+            libc::sigtimedwait(wanted.as_ptr(), info.as_mut_ptr(), pause);
+            let info = info.assume_init();
+            (info.si_code == libc::SI_QUEUE)
+                .then(|| Request(info.si_value().sival_ptr.addr() as u64))
+        };
+        request.map(answer);
+    }
+}
+
+extern "C" fn main_thread_ends(_: *mut c_void) {
+    if let thread @ 1.. = LISTENER.load(Relaxed) {
+        MAY_BE_LEFT_ALONE.store(true, SeqCst);
+        // SAFETY: the thread is never joined or detached, so its handle stays valid.
+        unsafe { libc::pthread_kill(thread as libc::pthread_t, SIGNAL) };
+    }
+}
+
+/// 0 without `/proc`. Like `is_left_alone`, it takes no descriptor that the program may count on.
+fn thread_count() -> u64 {
+    std::fs::metadata("/proc/self/task").map_or(0, |folder| folder.nlink().saturating_sub(2))
+}
+
+/// A main thread that has ended is still counted, but has no working directory.
+fn is_left_alone() -> bool {
+    let has_main_ended = std::fs::read_link("/proc/self/cwd").is_err();
+    has_main_ended && thread_count() <= FOREIGN_THREADS.load(Relaxed) + 2
+}
