@@ -1,24 +1,12 @@
 // What libarcrt-foundation promises that GNUstep Base does not, or does in another way.
 // uses: foundation
 #include "parts/items.h"
-#include "test.h"
+#include "parts/raises.h"
 
 #include <pthread.h>
 
 #pragma clang diagnostic ignored "-Wnonnull"
 #pragma clang diagnostic ignored "-Wunused-parameter"
-
-static NSException *raised_by(void (^action)(void)) {
-    @try {
-        action();
-    } @catch (NSException *exception) {
-        return exception;
-    }
-    FAIL("no exception was raised");
-}
-
-#define CHECK_RAISES(statement, ...) \
-    CHECK_CONTAINS(raised_by(^{ statement; }).description.UTF8String, __VA_ARGS__)
 
 static id wrap(id inner, int level) {
     switch (level % 5) {
@@ -125,6 +113,12 @@ static void as_on_apples_systems(void) {
         isEqual:[NSError errorWithDomain:@"D" code:1 userInfo:@{@"k" : @1}]]);
     int calls = 0;
     CHECK(MIN(MAX(++calls, -3), ABS(-9)) == 1 && calls == 1);
+    CHECK([@"a" hasPrefix:@"a"] == TRUE && [@"a" hasPrefix:@"b"] == FALSE);
+    NSMutableString *twice = [NSMutableString stringWithString:@"ha"];
+    [twice appendFormat:@"-%@", twice];
+    CHECK_STR_EQ(twice.UTF8String, "ha-ha");
+    BOOL (^is_one)(id, NSUInteger, BOOL *) = ^BOOL(id n, NSUInteger i, BOOL *stop) { return [n isEqual:@1]; };
+    CHECK_EQ(([@[ @1, @2, @1, @2 ] indexOfObjectWithOptions:NSEnumerationReverse passingTest:is_one]), 2);
     NSRange range = {1, 2};
     CHECK(NSEqualRanges(@(range).rangeValue, range));
     NSMutableArray *a = [NSMutableArray arrayWithObjects:@1, @2, nil];

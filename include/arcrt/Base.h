@@ -15,13 +15,9 @@ typedef double NSTimeInterval;
 #define NSTimeIntervalSince1970 978307200.0
 
 // With a named enumeration, clang can infer the type of a block that returns these constants. C++
-// assigns no integer to one, so only programs that ask for Foundation get it.
-#if defined(__OBJC__) && defined(ARCRT_FOUNDATION_NSOBJCRUNTIME_H)
-typedef enum NSComparisonResult : NSInteger {
-    NSOrderedAscending = -1,
-    NSOrderedSame,
-    NSOrderedDescending
-} NSComparisonResult;
+// assigns no integer to one, so only programs built with libarcrt-foundation's flags get it.
+#if defined(__OBJC__) && __has_include(<Foundation/NSComparisonResult.h>)
+#include <Foundation/NSComparisonResult.h>
 #else
 typedef NSInteger NSComparisonResult;
 enum { NSOrderedAscending = -1, NSOrderedSame = 0, NSOrderedDescending = 1 };

@@ -39,6 +39,12 @@
     return array_from_list(&objects);
 }
 
+- (NSArray *)sortedArrayWithOptions:(NSSortOptions)options
+                    usingComparator:(NSComparator)comparator {
+    (void)options;
+    return [self sortedArrayUsingComparator:comparator];
+}
+
 - (NSArray *)sortedArrayUsingSelector:(SEL)selector {
     REQUIRE_NONNULL(selector);
     COMPARATOR_SENDING(comparator, selector);

@@ -17,7 +17,18 @@ NSUInteger enumerate_by_selector(id collection, SEL selector, NSFastEnumerationS
 /// The contents on one line, in the syntax of an old-style property list.
 NSString *describe_collection(id collection);
 
+/// Count the comparisons of collections that this thread is within. The first raises an exception
+/// if one more could overflow the stack.
+unsigned *begin_comparison(id self, SEL _cmd);
+static inline void end_comparison(unsigned **depth) {
+    --**depth;
+}
+
 #pragma GCC visibility pop
+
+/// For a scope that compares elements, which may be collections in their turn.
+#define GUARD_NESTING \
+    __attribute__((cleanup(end_comparison), unused)) unsigned *depth = begin_comparison(self, _cmd)
 
 /// Empties a slot, so that no stale pointer stays in freed memory, and releases what it held.
 static inline void release_slot(id *slot) {

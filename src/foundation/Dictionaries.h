@@ -24,6 +24,8 @@ static inline void store_entry(NSDictionary *self, SEL _cmd, id key, id object) 
     } else {
         id copy = [key copyWithZone:NULL];
         if (!copy) FAIL("the copy of the key is nil");
+        // The copy of a key that inherits `hash` has a hash of its own.
+        if (copy != key) hash = table_hash(copy);
         table_add(table, copy, objc_retain(object), hash);
     }
 }

@@ -24,10 +24,15 @@ NSArray *array_from_list(List *list) {
 
 #pragma mark Making
 
+/// Unlike `isKindOfClass:`, which a proxy passes on, this shows that the ivars can be read.
+static bool is_plain(id object) {
+    Class class = object_getClass(object);
+    return class == array_class || class == mutable_array_class;
+}
+
 /// Sends nothing, so that a subclass's initialisers can call any of those here.
 static bool set_up(NSArray *self) {
-    Class class = object_getClass(self);
-    return self->_isPlain = class == array_class || class == mutable_array_class;
+    return self->_isPlain = is_plain(self);
 }
 
 static id initialize_from_list(NSArray *self, List *list) {
@@ -63,15 +68,17 @@ static id initialize_from_list(NSArray *self, List *list) {
 
 - (instancetype)initWithArray:(NSArray *)array copyItems:(BOOL)copiesItems {
     LOCAL_LIST(objects);
+    SCOPED id unfinished = self;
     if (copiesItems) {
         for (id object in array) {
             id copy = [object copyWithZone:NULL];
-            if (!copy) FAIL_TO_INITIALIZE("the copy of object %zu is nil", objects.count);
+            if (!copy) FAIL("the copy of object %zu is nil", objects.count);
             list_append_retained(&objects, copy);
         }
     } else {
         list_append_all(&objects, array);
     }
+    unfinished = nil;
     return initialize_from_list(self, &objects);
 }
 
@@ -166,11 +173,16 @@ static id initialize_from_list(NSArray *self, List *list) {
 }
 
 - (NSUInteger)indexOfObjectPassingTest:(BOOL (^)(id, NSUInteger, BOOL *))test {
+    return [self indexOfObjectWithOptions:0 passingTest:test];
+}
+
+- (NSUInteger)indexOfObjectWithOptions:(NSEnumerationOptions)options
+                           passingTest:(BOOL (^)(id, NSUInteger, BOOL *))test {
     REQUIRE_NONNULL(test);
     __block NSUInteger found = NSNotFound;
-    [self enumerateObjectsUsingBlock:^(id object, NSUInteger index, BOOL *stop) {
-        if (!test(object, index, stop)) return;
-        found = index;
+    [self enumerateObjectsWithOptions:options usingBlock:^(id object, NSUInteger i, BOOL *stop) {
+        if (!test(object, i, stop)) return;
+        found = i;
         *stop = YES;
     }];
     return found;
@@ -187,9 +199,12 @@ static id initialize_from_list(NSArray *self, List *list) {
 - (BOOL)isEqualToArray:(NSArray *)other {
     if (other == self) return YES;
     NSUInteger count = count_of(self);
-    if (![other isKindOfClass:array_class] || count_of(other) != count) return NO;
+    if (![other isKindOfClass:array_class] || [other count] != count) return NO;
+    GUARD_NESTING;
+    bool is_readable = is_plain(other);
     for (NSUInteger index = 0; index < count; index++) {
-        if (!objects_equal(object_at(self, index), object_at(other, index))) return NO;
+        id theirs = is_readable ? object_at(other, index) : [other objectAtIndex:index];
+        if (!objects_equal(object_at(self, index), theirs)) return NO;
     }
     return YES;
 }
@@ -203,9 +218,10 @@ static id initialize_from_list(NSArray *self, List *list) {
                                     count:(NSUInteger)capacity {
     NSUInteger start = state->state, count = count_of(self);
     state->mutationsPtr = &_mutations;
-    // The loop checks before each object, and so would miss a removal in its last turn.
-    if (start > count) objc_enumerationMutation(self);
-    if (start >= count) return 0;
+    // The loop would miss a removal in its last turn, and any change to a subclass's own contents.
+    if (start > 0) require_unchanged(self, count, state->extra[0]);
+    state->extra[0] = count;
+    if (start == count) return 0;
     NSUInteger given = _isPlain ? count - start : MIN(count - start, capacity);
     if (!_isPlain) [self getObjects:buffer range:NSMakeRange(start, given)];
     state->itemsPtr = _isPlain ? list_objects(&_list) + start : buffer;

@@ -1,5 +1,5 @@
-#include "Arrays.h"
 #include "Dictionaries.h"
+#include "List.h"
 
 static Class dictionary_class, mutable_dictionary_class;
 
@@ -19,10 +19,15 @@ static Class dictionary_class, mutable_dictionary_class;
 
 #pragma mark Making
 
+/// Unlike `isKindOfClass:`, which a proxy passes on, this shows that the ivars can be read.
+static bool is_plain(id object) {
+    Class class = object_getClass(object);
+    return class == dictionary_class || class == mutable_dictionary_class;
+}
+
 /// Sends nothing, so that a subclass's initialisers can call any of those here.
 static bool set_up(NSDictionary *self) {
-    Class class = object_getClass(self);
-    return self->_isPlain = class == dictionary_class || class == mutable_dictionary_class;
+    return self->_isPlain = is_plain(self);
 }
 
 static id initialize_from_lists(NSDictionary *self, SEL _cmd, List *objects, List *keys) {
@@ -54,8 +59,10 @@ static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs)
     require_objects(self, _cmd, keys, count, "key");
     require_objects(self, _cmd, objects, count, "object");
     if (set_up(self) || ![self isKindOfClass:mutable_dictionary_class]) {
+        SCOPED id unfinished = self;
         table_reserve(&_table, count);
         for (NSUInteger i = 0; i < count; i++) store_entry(self, _cmd, keys[i], objects[i]);
+        unfinished = nil;
     } else {
         self = [(NSMutableDictionary *)self initWithCapacity:count];
         for (NSUInteger i = 0; i < count; i++) [(id)self setObject:objects[i] forKey:keys[i]];
@@ -81,18 +88,20 @@ static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs)
 }
 
 - (instancetype)initWithDictionary:(NSDictionary *)other copyItems:(BOOL)copiesItems {
-    if (!copiesItems && set_up(self) && [other isKindOfClass:dictionary_class] && other->_isPlain) {
+    if (!copiesItems && set_up(self) && is_plain(other)) {
         table_copy(&_table, &other->_table);
         return self;
     }
     LOCAL_LIST(objects);
     LOCAL_LIST(keys);
+    SCOPED id unfinished = self;
     for (id key in other) {
         id object = [other objectForKey:key];
         id item = copiesItems ? [object copyWithZone:NULL] : [object retain];
         list_append_retained(&objects, item);
         list_append(&keys, key);
     }
+    unfinished = nil;
     return initialize_from_lists(self, _cmd, &objects, &keys);
 }
 
@@ -157,53 +166,6 @@ static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs)
     return [self objectForKey:key];
 }
 
-- (NSArray *)allKeys {
-    LOCAL_LIST(keys);
-    list_append_all(&keys, self);
-    return array_from_list(&keys);
-}
-
-- (NSArray *)allValues {
-    LOCAL_LIST(values);
-    List *list = &values;
-    [self enumerateKeysAndObjectsUsingBlock:^(id key, id object, BOOL *stop) {
-        (void)key, (void)stop;
-        list_append(list, object);
-    }];
-    return array_from_list(list);
-}
-
-- (NSArray *)allKeysForObject:(id)wanted {
-    LOCAL_LIST(keys);
-    for (id key in self) {
-        if (objects_equal(wanted, [self objectForKey:key])) list_append(&keys, key);
-    }
-    return array_from_list(&keys);
-}
-
-- (NSArray *)objectsForKeys:(NSArray *)keys notFoundMarker:(id)marker {
-    REQUIRE_NONNULL(marker);
-    LOCAL_LIST(objects);
-    for (id key in keys) list_append(&objects, [self objectForKey:key] ?: marker);
-    return array_from_list(&objects);
-}
-
-- (NSArray *)keysSortedByValueUsingComparator:(NSComparator)comparator {
-    REQUIRE_NONNULL(comparator);
-    LOCAL_LIST(keys);
-    list_append_all(&keys, self);
-    list_sort(&keys, ^(id left, id right) {
-        return comparator([self objectForKey:left], [self objectForKey:right]);
-    });
-    return array_from_list(&keys);
-}
-
-- (NSArray *)keysSortedByValueUsingSelector:(SEL)selector {
-    REQUIRE_NONNULL(selector);
-    COMPARATOR_SENDING(comparator, selector);
-    return [self keysSortedByValueUsingComparator:comparator];
-}
-
 - (NSUInteger)hash {
     return [self count];
 }
@@ -215,6 +177,7 @@ static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs)
 - (BOOL)isEqualToDictionary:(NSDictionary *)other {
     if (other == self) return YES;
     if (![other isKindOfClass:dictionary_class] || [other count] != [self count]) return NO;
+    GUARD_NESTING;
     __block BOOL is_equal = YES;
     [self enumerateKeysAndObjectsUsingBlock:^(id key, id object, BOOL *stop) {
         id theirs = [other objectForKey:key];
@@ -244,6 +207,12 @@ static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs)
         id key = [keys nextObject];
         return key ? [self objectForKey:key] : nil;
     });
+}
+
+- (void)enumerateKeysAndObjectsWithOptions:(NSEnumerationOptions)options
+                                usingBlock:(void (^)(id, id, BOOL *))block {
+    (void)options;
+    [self enumerateKeysAndObjectsUsingBlock:block];
 }
 
 /// The block may replace values.

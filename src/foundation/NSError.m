@@ -51,12 +51,27 @@ static NSString *domain_and_code(NSError *error) {
     return [self userInfo][NSLocalizedRecoverySuggestionErrorKey];
 }
 
-- (NSString *)description {
-    NSString *text = domain_and_code(self), *given = [self localizedDescription];
-    if (![text isEqual:given]) text = [text stringByAppendingFormat:@" \"%@\"", given];
-    NSMutableDictionary *rest = [NSMutableDictionary dictionaryWithDictionary:[self userInfo]];
+/// Describes all but the underlying error, which it returns. Within `userInfo` that would be
+/// quoted, and so double its backslashes at each link of a chain.
+static NSError *append_error(NSMutableString *text, NSError *error) {
+    NSString *plain = domain_and_code(error), *given = [error localizedDescription];
+    [text appendString:plain];
+    if (![plain isEqual:given]) [text appendFormat:@" \"%@\"", given];
+    NSMutableDictionary *rest = [NSMutableDictionary dictionaryWithDictionary:[error userInfo]];
     [rest removeObjectForKey:NSLocalizedDescriptionKey];
-    return [rest count] ? [text stringByAppendingFormat:@" UserInfo=%@", rest] : text;
+    id underlying = [error userInfo][NSUnderlyingErrorKey];
+    bool is_error = [underlying isKindOfClass:[NSError class]];
+    if (is_error) [rest removeObjectForKey:NSUnderlyingErrorKey];
+    if ([rest count]) [text appendFormat:@" UserInfo=%@", rest];
+    return is_error ? underlying : nil;
+}
+
+- (NSString *)description {
+    NSMutableString *text = [NSMutableString string];
+    for (NSError *error = self; (error = append_error(text, error));) {
+        [text appendString:@", caused by "];
+    }
+    return [[text copy] autorelease];
 }
 
 - (NSUInteger)hash {

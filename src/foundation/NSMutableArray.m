@@ -177,6 +177,11 @@ static void remove_matches(NSMutableArray *self, bool (^matches)(id object)) {
     replace_range(self, NSMakeRange(0, [self count]), &sorted);
 }
 
+- (void)sortWithOptions:(NSSortOptions)options usingComparator:(NSComparator)comparator {
+    (void)options;
+    [self sortUsingComparator:comparator];
+}
+
 - (void)sortUsingSelector:(SEL)selector {
     REQUIRE_NONNULL(selector);
     COMPARATOR_SENDING(comparator, selector);

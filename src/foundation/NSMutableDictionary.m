@@ -42,7 +42,9 @@
 
 - (void)addEntriesFromDictionary:(NSDictionary *)other {
     if (other == self) return;
-    [other enumerateKeysAndObjectsUsingBlock:^(id key, id object, BOOL *stop) {
+    // Its only owner may be an entry that it replaces.
+    SCOPED id held = [other retain];
+    [held enumerateKeysAndObjectsUsingBlock:^(id key, id object, BOOL *stop) {
         (void)stop;
         [self setObject:object forKey:key];
     }];

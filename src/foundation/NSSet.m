@@ -19,10 +19,15 @@ static Class set_class, mutable_set_class;
 
 #pragma mark Making
 
+/// Unlike `isKindOfClass:`, which a proxy passes on, this shows that the ivars can be read.
+static bool is_plain(id object) {
+    Class class = object_getClass(object);
+    return class == set_class || class == mutable_set_class;
+}
+
 /// Sends nothing, so that a subclass's initialisers can call any of those here.
 static bool set_up(NSSet *self) {
-    Class class = object_getClass(self);
-    return self->_isPlain = class == set_class || class == mutable_set_class;
+    return self->_isPlain = is_plain(self);
 }
 
 static id initialize_from_list(NSSet *self, const List *list) {
@@ -61,15 +66,17 @@ static id initialize_from_list(NSSet *self, const List *list) {
 }
 
 - (instancetype)initWithSet:(NSSet *)other copyItems:(BOOL)copiesItems {
-    if (!copiesItems && set_up(self) && [other isKindOfClass:set_class] && other->_isPlain) {
+    if (!copiesItems && set_up(self) && is_plain(other)) {
         table_copy(&_table, &other->_table);
         return self;
     }
     LOCAL_LIST(objects);
+    SCOPED id unfinished = self;
     for (id object in other) {
         id item = copiesItems ? [object copyWithZone:NULL] : [object retain];
         list_append_retained(&objects, item);
     }
+    unfinished = nil;
     return initialize_from_list(self, &objects);
 }
 
@@ -165,8 +172,9 @@ static id initialize_from_list(NSSet *self, const List *list) {
 
 - (BOOL)isEqualToSet:(NSSet *)other {
     if (other == self) return YES;
-    return [other isKindOfClass:set_class] && [other count] == [self count] &&
-           [self isSubsetOfSet:other];
+    if (![other isKindOfClass:set_class] || [other count] != [self count]) return NO;
+    GUARD_NESTING;
+    return [self isSubsetOfSet:other];
 }
 
 - (NSString *)description {

@@ -88,6 +88,15 @@ static void require_known(id self, SEL _cmd, NSStringEncoding encoding) {
     return encoding == NSUTF8StringEncoding || text_is_ascii(text) ? [self UTF8String] : NULL;
 }
 
+- (BOOL)getCString:(char *)bytes maxLength:(NSUInteger)size encoding:(NSStringEncoding)encoding {
+    REQUIRE_NONNULL(bytes);
+    const char *encoded = [self cStringUsingEncoding:encoding];
+    NSUInteger length = [self lengthOfBytesUsingEncoding:encoding];
+    if (!encoded || length >= size) return NO;
+    memcpy(bytes, encoded, length + 1);
+    return YES;
+}
+
 - (NSUInteger)lengthOfBytesUsingEncoding:(NSStringEncoding)encoding {
     require_known(self, _cmd, encoding);
     LOCAL_TEXT(text, self);

@@ -6,7 +6,8 @@
 @implementation NSObject (NotAString)
 
 - (Text)_textUsing:(Buffer *)scratch {
-    (void)scratch;
+    id target = [self forwardingTargetForSelector:_cmd];
+    if (target && target != self) return [target _textUsing:scratch];
     [NSException raise:NSInvalidArgumentException
                 format:@"a string was expected, but the argument's class is %@", [self class]];
     __builtin_unreachable();
@@ -87,6 +88,13 @@ static NSRange whole(NSString *string) {
 
 - (BOOL)hasSuffix:(NSString *)string {
     return find(self, _cmd, string, NSAnchoredSearch | NSBackwardsSearch, whole(self)).length > 0;
+}
+
+- (NSString *)commonPrefixWithString:(NSString *)other options:(NSStringCompareOptions)options {
+    REQUIRE_NONNULL(other);
+    LOCAL_TEXT(mine, self);
+    LOCAL_TEXT(theirs, other);
+    return string_from_text(text_slice(mine, 0, common_prefix_length(mine, theirs, options)));
 }
 
 - (BOOL)containsString:(NSString *)string {

@@ -10,6 +10,8 @@ unichar upper_case(unichar unit);
 unichar lower_case(unichar unit);
 
 NSComparisonResult text_compare(Text left, Text right, NSStringCompareOptions options);
+/// It never ends between the two units of one character.
+size_t common_prefix_length(Text left, Text right, NSStringCompareOptions options);
 
 /// What is sought, prepared so that a search takes linear time (Knuth, Morris and Pratt).
 typedef struct {

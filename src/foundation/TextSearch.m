@@ -72,6 +72,15 @@ NSComparisonResult text_compare(Text left, Text right, NSStringCompareOptions op
     return compare_sizes(left.length - i, right.length - j);
 }
 
+size_t common_prefix_length(Text left, Text right, NSStringCompareOptions options) {
+    size_t length = 0, most = MIN(left.length, right.length);
+    while (length < most && folded_at(left, length, options) == folded_at(right, length, options)) {
+        length++;
+    }
+    bool ends_in_high_surrogate = length > 0 && (text_at(left, length - 1) & 0xfc00) == 0xd800;
+    return length - ends_in_high_surrogate;
+}
+
 #pragma mark Searching
 
 /// The unit that a search meets after `step` others.

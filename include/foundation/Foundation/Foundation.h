@@ -4,6 +4,7 @@
 #define ARCRT_FOUNDATION_FOUNDATION_H
 
 #include "NSArray.h"
+#include "NSDate.h"
 #include "NSDictionary.h"
 #include "NSEnumerator.h"
 #include "NSError.h"
@@ -22,6 +23,7 @@
 #include <errno.h>
 #include <float.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -8,6 +8,9 @@
 #ifdef __OBJC__
 NS_ASSUME_NONNULL_BEGIN
 
+/// Every sort is stable and stays on the calling thread, whichever of these it is given.
+typedef NS_OPTIONS(NSUInteger, NSSortOptions) { NSSortConcurrent = 1, NSSortStable = 16 };
+
 /// Objects in order, none of them nil. A subclass may supply its own by overriding `count` and
 /// `objectAtIndex:`.
 @interface NSArray<__covariant ObjectType>
@@ -40,6 +43,9 @@ NS_ASSUME_NONNULL_BEGIN
 - (NSUInteger)indexOfObjectIdenticalTo:(nullable ObjectType)object;
 - (NSUInteger)indexOfObjectPassingTest:
     (BOOL (^)(ObjectType object, NSUInteger index, BOOL *stop))test;
+/// Going backwards, this gives the highest.
+- (NSUInteger)indexOfObjectWithOptions:(NSEnumerationOptions)options
+                           passingTest:(BOOL (^)(ObjectType object, NSUInteger i, BOOL *stop))test;
 @end
 
 @interface NSArray<ObjectType> (Enumerating)
@@ -61,6 +67,8 @@ NS_ASSUME_NONNULL_BEGIN
 /// Every sort is stable: objects that compare the same keep their order.
 - (NSArray<ObjectType> *)sortedArrayUsingSelector:(SEL)selector;
 - (NSArray<ObjectType> *)sortedArrayUsingComparator:(NSComparator)comparator;
+- (NSArray<ObjectType> *)sortedArrayWithOptions:(NSSortOptions)options
+                                usingComparator:(NSComparator)comparator;
 - (NSArray<ObjectType> *)sortedArrayUsingFunction:(NSInteger (*)(id, id, void *_Nullable))function
                                           context:(nullable void *)context;
 @end
@@ -94,6 +102,7 @@ NS_ASSUME_NONNULL_BEGIN
 
 - (void)sortUsingSelector:(SEL)selector;
 - (void)sortUsingComparator:(NSComparator)comparator;
+- (void)sortWithOptions:(NSSortOptions)options usingComparator:(NSComparator)comparator;
 - (void)sortUsingFunction:(NSInteger (*)(id, id, void *_Nullable))function
                   context:(nullable void *)context;
 @end

@@ -2,7 +2,7 @@
 #ifndef ARCRT_FOUNDATION_NSDICTIONARY_H
 #define ARCRT_FOUNDATION_NSDICTIONARY_H
 
-#include "NSArray.h"
+#include "NSSet.h"
 
 #ifdef __OBJC__
 NS_ASSUME_NONNULL_BEGIN
@@ -35,18 +35,26 @@ NS_ASSUME_NONNULL_BEGIN
 - (nullable ObjectType)objectForKeyedSubscript:(nullable KeyType)key;
 /// The same as `objectForKey:`.
 - (nullable ObjectType)valueForKey:(NSString *)key;
-- (NSArray<ObjectType> *)objectsForKeys:(NSArray<KeyType> *)keys notFoundMarker:(ObjectType)marker;
-@property(readonly, copy) NSArray<KeyType> *allKeys;
-@property(readonly, copy) NSArray<ObjectType> *allValues;
-- (NSArray<KeyType> *)allKeysForObject:(ObjectType)object;
-- (NSArray<KeyType> *)keysSortedByValueUsingSelector:(SEL)selector;
-- (NSArray<KeyType> *)keysSortedByValueUsingComparator:(NSComparator)comparator;
 - (BOOL)isEqualToDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other;
 
 - (NSEnumerator<KeyType> *)keyEnumerator;
 - (NSEnumerator<ObjectType> *)objectEnumerator;
 - (void)enumerateKeysAndObjectsUsingBlock:
     (void (^)(KeyType key, ObjectType object, BOOL *stop))block;
+/// The options change nothing, as a dictionary has no order.
+- (void)enumerateKeysAndObjectsWithOptions:(NSEnumerationOptions)options
+                                usingBlock:(void (^)(KeyType, ObjectType, BOOL *stop))block;
+@end
+
+@interface NSDictionary<KeyType, ObjectType> (Deriving)
+- (NSArray<ObjectType> *)objectsForKeys:(NSArray<KeyType> *)keys notFoundMarker:(ObjectType)marker;
+@property(readonly, copy) NSArray<KeyType> *allKeys;
+@property(readonly, copy) NSArray<ObjectType> *allValues;
+- (NSArray<KeyType> *)allKeysForObject:(ObjectType)object;
+- (NSArray<KeyType> *)keysSortedByValueUsingSelector:(SEL)selector;
+- (NSArray<KeyType> *)keysSortedByValueUsingComparator:(NSComparator)comparator;
+- (NSSet<KeyType> *)keysOfEntriesPassingTest:
+    (BOOL (^)(KeyType key, ObjectType object, BOOL *stop))test;
 @end
 
 /// A subclass with contents of its own also overrides the first two methods.

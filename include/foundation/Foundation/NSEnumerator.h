@@ -24,7 +24,11 @@ typedef struct {
                                     count:(NSUInteger)capacity;
 @end
 
-typedef NS_OPTIONS(NSUInteger, NSEnumerationOptions) { NSEnumerationReverse = 2 };
+typedef NS_OPTIONS(NSUInteger, NSEnumerationOptions) {
+    /// Allows other threads, but the block runs on the calling one all the same.
+    NSEnumerationConcurrent = 1,
+    NSEnumerationReverse = 2,
+};
 
 /// A subclass overrides `nextObject`.
 @interface NSEnumerator<ObjectType> : NSObject <NSFastEnumeration>

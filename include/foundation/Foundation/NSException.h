@@ -72,6 +72,13 @@ FOUNDATION_EXPORT void arcrt_assertion_failed(const char *function, const char *
 #define NSCAssert4 NSCAssert
 #define NSCAssert5 NSCAssert
 
+// The older spelling of @try and @catch.
+#define NS_DURING @try {
+#define NS_HANDLER } @catch (NSException *localException __attribute__((unused))) {
+#define NS_ENDHANDLER }
+#define NS_VALUERETURN(value, Type) return (value)
+#define NS_VOIDRETURN return
+
 NS_ASSUME_NONNULL_END
 #endif
 #endif

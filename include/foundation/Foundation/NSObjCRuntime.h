@@ -3,6 +3,7 @@
 #define ARCRT_FOUNDATION_NSOBJCRUNTIME_H
 
 #include "../../arcrt/Base.h"
+#include <float.h>
 
 #ifdef __cplusplus
 #define FOUNDATION_EXTERN extern "C"
@@ -10,6 +11,7 @@
 #define FOUNDATION_EXTERN extern
 #endif
 #define FOUNDATION_EXPORT FOUNDATION_EXTERN
+#define FOUNDATION_IMPORT FOUNDATION_EXTERN
 #define NS_INLINE static __inline__ __attribute__((always_inline))
 
 // NS_ENUM(Type, Name) follows `typedef`. NS_ENUM(Type) declares constants with no type name.
@@ -50,6 +52,10 @@
 #define NS_VALID_UNTIL_END_OF_SCOPE __attribute__((objc_precise_lifetime))
 #define NS_ROOT_CLASS __attribute__((objc_root_class))
 #define NS_FORMAT_ARGUMENT(index) __attribute__((format_arg(index)))
+#define NS_WARN_UNUSED_RESULT __attribute__((warn_unused_result))
+#ifndef UNAVAILABLE_ATTRIBUTE
+#define UNAVAILABLE_ATTRIBUTE NS_UNAVAILABLE
+#endif
 #ifndef DEPRECATED_ATTRIBUTE
 #define DEPRECATED_ATTRIBUTE __attribute__((deprecated))
 #endif
@@ -66,6 +72,36 @@
 #define NS_REFINED_FOR_SWIFT
 #define NS_SWIFT_NAME(name)
 #define NS_SWIFT_UNAVAILABLE(message)
+#define NS_SWIFT_NOTHROW
+#define NS_SWIFT_SENDABLE
+
+// These name versions of Apple's systems. libdispatch defines the last three in the same way.
+#define NS_AVAILABLE(...)
+#define NS_CLASS_AVAILABLE(...)
+#define NS_DEPRECATED(...)
+#ifndef API_AVAILABLE
+#define API_AVAILABLE(...)
+#endif
+#ifndef API_UNAVAILABLE
+#define API_UNAVAILABLE(...)
+#endif
+#ifndef API_DEPRECATED
+#define API_DEPRECATED(...)
+#endif
+
+#ifndef TRUE
+#define TRUE 1
+#endif
+#ifndef FALSE
+#define FALSE 0
+#endif
+
+#ifndef CGFLOAT_DEFINED
+#define CGFLOAT_DEFINED 1
+typedef double CGFloat;
+#define CGFLOAT_MIN DBL_MIN
+#define CGFLOAT_MAX DBL_MAX
+#endif
 
 // Each argument is evaluated once. The counter keeps nested uses from sharing a variable.
 #define ARCRT_JOIN(name, number) name##number

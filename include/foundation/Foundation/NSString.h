@@ -35,6 +35,7 @@ enum { NSASCIIStringEncoding = 1, NSUTF8StringEncoding = 4 };
 - (BOOL)hasPrefix:(NSString *)string;
 - (BOOL)hasSuffix:(NSString *)string;
 - (BOOL)containsString:(NSString *)string;
+- (NSString *)commonPrefixWithString:(NSString *)other options:(NSStringCompareOptions)options;
 /// {NSNotFound, 0} if there is no match.
 - (NSRange)rangeOfString:(NSString *)string;
 - (NSRange)rangeOfString:(NSString *)string options:(NSStringCompareOptions)options;
@@ -83,6 +84,8 @@ enum { NSASCIIStringEncoding = 1, NSUTF8StringEncoding = 4 };
                                 length:(NSUInteger)length
                               encoding:(NSStringEncoding)encoding;
 - (nullable const char *)cStringUsingEncoding:(NSStringEncoding)encoding NS_RETURNS_INNER_POINTER;
+/// NO also if the bytes and their closing zero need more than `size`.
+- (BOOL)getCString:(char *)bytes maxLength:(NSUInteger)size encoding:(NSStringEncoding)encoding;
 - (NSUInteger)lengthOfBytesUsingEncoding:(NSStringEncoding)encoding;
 @end
 
