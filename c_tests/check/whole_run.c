@@ -24,6 +24,8 @@ static void says_what_it_did_not_check(void) {
     CHECK_IN_ORDER(text, "refused:\n", "faulty gcc: ", "built for GCC's", "out of reach:\n",
                    "1 process checked (1 did not reach the checks at exit), 1 refused, 2 out of reach\n");
     CHECK_CONTAINS(text, "faulty: it was started without ARCRT_CHECK", "true: it was started without the runtime");
+    CHECK_CONTAINS(errors_of("\"$CHECKER\" \"$FAULTY\" bare-shells", 0), "/bin/sh: it was started without", "2 out of reach");
+    CHECK_CONTAINS(errors_of("\"$CHECKER\" env ARCRT_CHECK_LOG=other \"$FAULTY\" fine", 0), "faulty: it was given another log");
     // It waits on a pipe that stays open until arcrt-check has ended.
     CHECK_CONTAINS(output_of("mkfifo hold; \"$CHECKER\" sh -c '{ \"$FAULTY\" fine linger <hold & } | read line' 2>&1 3<>hold"),
                    "faulty fine linger: it was still running");
@@ -85,6 +87,26 @@ static void loses_nothing_in_silence(void) {
                    "150 findings (not fully logged: ");
 }
 
+static void hears_a_program_that_another_user_starts(void) {
+    // That user must be able to read the runtime.
+    if (shell("\"$FAULTY\" nobody exec fine").status != 0) return;
+    CHECK_CONTAINS(errors_of("mkdir -m 700 private; TMPDIR=private \"$CHECKER\" \"$FAULTY\" nobody exec zombie", FOUND),
+                   "1 finding (zombies: 1)");
+}
+
+static void hears_a_thread_while_another_ends_the_process(void) {
+    CHECK_CONTAINS(errors_of("\"$CHECKER\" --checks zombies \"$FAULTY\" exit-in-report", FOUND), "2 findings (zombies: 2)");
+    CHECK_CONTAINS(errors_of("\"$CHECKER\" --checks zombies \"$FAULTY\" _exit-in-report", FOUND),
+                   "was making a report", "2 findings (not fully logged: 1, zombies: 1)");
+}
+
+static void never_hangs(void) {
+    errors_of("\"$CHECKER\" --checks zombies \"$FAULTY\" forks", 0);
+    Outcome loop = shell("\"$CHECKER\" --checks zombies \"$FAULTY\" loop");
+    CHECK_EXITED(loop, FOUND);
+    CHECK_STR_EQ(loop.out, "buffered");
+}
+
 static void keeps_a_plain_log_plain(void) {
     CHECK_STR_EQ(output_of("export ARCRT_CHECK=all ARCRT_CHECK_LOG=log; \"$FAULTY\" fine && ! test -e log && "
                            "! \"$FAULTY\" zombie && grep -o '\"record\":\"[a-z]*\"' log"), "\"record\":\"finding\"\n");
@@ -133,6 +155,9 @@ int main(void) {
     helps_with_suppressions();
     keeps_the_meaning_of_released_rules();
     loses_nothing_in_silence();
+    hears_a_program_that_another_user_starts();
+    hears_a_thread_while_another_ends_the_process();
+    never_hangs();
     keeps_a_plain_log_plain();
     counts_repeats_from_new_stacks();
     colours_only_a_terminal();

@@ -10,9 +10,9 @@ use crate::memory::weak::thread_stacks;
 use crate::memory::{associations, packed_count, side_table};
 use crate::object::tagged;
 use crate::sys::fork::ForkLock;
-use crate::sys::lock_rules;
 use crate::sys::report::fatal;
 use crate::sys::tls::thread_state;
+use crate::sys::{image, lock_rules};
 use std::cell::Cell;
 
 /// Every lock. One may be taken while another is held only if it comes later here.
@@ -32,6 +32,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &tagged::REGISTRATION,
     &thread_stacks::THREAD_STACKS,
     &check::LOCKS,
+    &image::VISITS,
     &packed_count::OVERFLOW,
 ];
 

@@ -1,10 +1,14 @@
 // Does each thing that its arguments name: a fault, or a change to its circumstances.
 #include <arcrt.h>
+#include <link.h>
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { NOBODY = 65534 };
@@ -36,6 +40,10 @@ static void change_circumstances(const char *change) {
         closefrom(3);
         if (write(STDOUT_FILENO, "\n", 1) == 1) getchar();
     }
+    if (strcmp(change, "bare-shells") == 0) {
+        clearenv();
+        if (system(":") != 0 || pclose(popen(":", "r")) != 0) abort();
+    }
     if (strcmp(change, "thread") == 0) pthread_create(&thread, NULL, idle, NULL);
     if (strcmp(change, "no-processes") == 0) limit(RLIMIT_NPROC, 0);
 }
@@ -65,14 +73,96 @@ static void flood(void) {
     }
 }
 
+static atomic_int stage, reporter;
+
+// The first finding teaches the checks this stack, so the second needs the loader only for its report.
+static void *report_twice(void *unused) {
+    Class classes[] = {arcrt_class_create("First", 16, NULL), arcrt_class_create("Second", 16, NULL)};
+    reporter = gettid();
+    for (volatile int turn = 0; turn < 2; turn++) {
+        over_release(classes[turn]);
+        for (stage++; stage == 1;) sched_yield();
+    }
+    return idle(unused);
+}
+
+static bool is_asleep(int thread) {
+    char path[64], state = 0;
+    snprintf(path, sizeof path, "/proc/self/task/%d/stat", thread);
+    FILE *file = fopen(path, "r");
+    if (!file || fscanf(file, "%*d %*s %c", &state) != 1) abort();
+    fclose(file);
+    return state == 'S';
+}
+
+// It runs under the loader's lock.
+static int hold_up_report(__attribute__((unused)) struct dl_phdr_info *image, __attribute__((unused)) size_t size,
+                          void *is_abrupt) {
+    for (stage++; !is_asleep(reporter);) usleep(1000);
+    if (*(bool *)is_abrupt) _exit(0);
+    return 1;
+}
+
+static void end_during_report(bool is_abrupt) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, report_twice, NULL);
+    while (stage == 0) usleep(1000);
+    dl_iterate_phdr(hold_up_report, &is_abrupt);
+    exit(0);
+}
+
+#define TEN_TIMES(code) code code code code code code code code code code
+
+// The checks ask the loader about each call that they have not seen.
+static void *make_new_calls(void *object) {
+    TEN_TIMES(TEN_TIMES(TEN_TIMES(objc_retain(object); objc_release(object);)))
+    objc_release(object);
+    stage = 1;
+    return NULL;
+}
+
+static void fork_beside_new_calls(Class class) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, make_new_calls, arcrt_new(class));
+    for (int children = 0; stage == 0 && children < 100; children++) {
+        if (fork() != 0) continue;
+        alarm(20);
+        objc_release(arcrt_new(class));
+        _exit(0);
+    }
+    for (int status; wait(&status) > 0;)
+        if (status != 0) abort();
+    pthread_join(thread, NULL);
+}
+
+static void *wait_for_input(void *unused) {
+    flockfile(stdin);
+    stage = 1;
+    return idle(unused);
+}
+
+static void loop_beside_reader(Class class) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, wait_for_input, NULL);
+    while (stage == 0) usleep(1000);
+    id object = arcrt_new(class);
+    objc_release(object);
+    printf("buffered");
+    for (alarm(60);;) objc_retain(object);
+}
+
 int main(int argc, char **argv) {
     Class class = Nil;
     for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "exec") == 0) return execv("/proc/self/exe", argv + i);
         change_circumstances(argv[i]);
         if (!class) class = arcrt_class_create("Odd \"name\" \\N &lt;", 16, NULL);
         if (strcmp(argv[i], "over-release") == 0) over_release(class);
         if (strcmp(argv[i], "branches") == 0) branch(class, 17);
         if (strcmp(argv[i], "flood") == 0) flood();
+        if (strstr(argv[i], "exit-in-report")) end_during_report(argv[i][0] == '_');
+        if (strcmp(argv[i], "forks") == 0) fork_beside_new_calls(class);
+        if (strcmp(argv[i], "loop") == 0) loop_beside_reader(class);
         id object = arcrt_new(class);
         if (strcmp(argv[i], "cycle") == 0) objc_setAssociatedObject(object, "key", object, OBJC_ASSOCIATION_RETAIN);
         objc_release(object);

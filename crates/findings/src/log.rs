@@ -78,6 +78,7 @@ pub struct CensusRow {
 #[serde(rename_all = "snake_case")]
 pub enum Obstacle {
     NoVariables,
+    NoLog,
     /// No obstacle to a program that links the runtime itself.
     NoPreload,
     SetId,
@@ -87,6 +88,7 @@ impl Obstacle {
     pub fn reason(self) -> &'static str {
         match self {
             Self::NoVariables => "it was started without ARCRT_CHECK or ARCRT_CHECK_LOG",
+            Self::NoLog => "it was given another log, or cannot open that of the run",
             Self::NoPreload => "it was started without the runtime in LD_PRELOAD",
             Self::SetId => "it is setuid or setgid",
         }

@@ -20,6 +20,7 @@ const INODE_AT: usize = 2;
 const CLOSED_AT: usize = 3;
 const USED_AT: usize = 4;
 const DROPPED_AT: usize = 5;
+const UNFINISHED_AT: usize = 6;
 const SHOWN_AT: usize = 8;
 const SHOWN_SLOTS: usize = 4096;
 const LINES_AT: usize = SHOWN_AT + SHOWN_SLOTS;
@@ -34,6 +35,17 @@ pub enum Share {
     /// For a line that can go to the log instead.
     Half,
     All,
+}
+
+/// What a spool's file holds.
+#[derive(PartialEq, Debug)]
+pub struct Contents<'a> {
+    /// Whatever a killed process left unwritten reads as zeros.
+    pub lines: &'a [u8],
+    /// How many findings did not fit.
+    pub dropped: u64,
+    /// How many reports were begun and never ended.
+    pub unfinished: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -60,12 +72,11 @@ impl<'a> Spool<'a> {
         bytes
     }
 
-    /// The lines in a spool's file, and how many findings did not fit. Whatever a killed process
-    /// left unwritten reads as zeros.
-    pub fn contents(bytes: &[u8]) -> Option<(&[u8], u64)> {
+    pub fn contents(bytes: &[u8]) -> Option<Contents<'_>> {
         let word = |index| Some(u64::from_le_bytes(*bytes.get(index * WORD..)?.first_chunk()?));
         let length = usize::try_from(word(USED_AT)?).ok()?.checked_mul(WORD)?;
-        Some((bytes.get(LINES_AT * WORD..)?.get(..length)?, word(DROPPED_AT)?))
+        let lines = bytes.get(LINES_AT * WORD..)?.get(..length)?;
+        Some(Contents { lines, dropped: word(DROPPED_AT)?, unfinished: word(UNFINISHED_AT)? })
     }
 
     pub fn new(words: &'a [AtomicU64]) -> Option<Self> {
@@ -107,6 +118,14 @@ impl<'a> Spool<'a> {
         self.0[DROPPED_AT].fetch_add(1, Relaxed);
     }
 
+    pub fn begin_report(self) {
+        self.0[UNFINISHED_AT].fetch_add(1, Relaxed);
+    }
+
+    pub fn end_report(self) {
+        self.0[UNFINISHED_AT].fetch_sub(1, Relaxed);
+    }
+
     /// Whether the caller is the first to show this bug. Once the table is full, everyone is.
     pub fn claim(self, bug: u64) -> bool {
         let key = bug.max(1);
@@ -137,7 +156,7 @@ mod tests {
         spool.count_dropped();
 
         let file: Vec<_> = words.iter().flat_map(|word| word.load(Relaxed).to_le_bytes()).collect();
-        let (lines, dropped) = Spool::contents(&file).unwrap();
+        let Contents { lines, dropped, .. } = Spool::contents(&file).unwrap();
         assert!(lines.starts_with(b"first line\n\n\n\n\n\nxxx"));
         assert_eq!(lines.iter().filter(|&&byte| byte == b'x').count(), 2 * third.len());
         assert_eq!(dropped, 1);

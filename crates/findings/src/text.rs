@@ -28,11 +28,21 @@ impl Style {
     }
 
     fn paint(self, colour: &str, text: impl Display) -> String {
+        let text = printable(text);
         match self {
-            Self::Plain => text.to_string(),
+            Self::Plain => text,
             Self::Colour => format!("\x1b[{colour}m{text}\x1b[0m"),
         }
     }
+}
+
+/// A name from the program must neither steer a terminal, nor begin a line that a CI service obeys.
+pub(crate) fn printable(text: impl Display) -> String {
+    let mut out = String::new();
+    for c in text.to_string().chars() {
+        if c.is_control() { out.extend(c.escape_default()) } else { out.push(c) }
+    }
+    out
 }
 
 /// The whole report of a finding, ending with a line break.
@@ -85,7 +95,7 @@ impl Text<'_> {
     fn write_details(&self, out: &mut dyn Write) -> fmt::Result {
         let finding = self.finding;
         for line in finding.notes.iter().flat_map(|note| note.lines()) {
-            write!(out, "\n  {line}")?;
+            write!(out, "\n  {}", printable(line))?;
         }
         for link in finding.cycle.iter().flatten() {
             if link.site.is_some() || link.made_at.is_some() {
@@ -124,14 +134,14 @@ impl Text<'_> {
 
     fn link(&self, link: &Link) -> String {
         let show = |frame: &Option<Frame>| frame.as_ref().map(|frame| self.frame(frame));
-        let name = &link.name;
+        let name = printable(&link.name);
         match (show(&link.site), show(&link.made_at)) {
             (Some(site), Some(made)) if site != made => {
                 format!("{name}: from {site}; set at {made}")
             }
             (_, Some(made)) => format!("{name}: set at {made}"),
             (Some(site), None) => format!("{name}: from {site}"),
-            (None, None) => name.clone(),
+            (None, None) => name,
         }
     }
 
@@ -157,7 +167,7 @@ impl Text<'_> {
                 line += &format!(", through {}", self.frame(&frames[0]));
             }
         }
-        line.extend(note.iter().map(|note| format!(" ({note})")));
+        line.extend(note.iter().map(|note| format!(" ({})", printable(note))));
         line
     }
 
@@ -181,7 +191,7 @@ impl Text<'_> {
     }
 
     fn tally(&self, Tally { class, count, bytes, site }: &Tally) -> String {
-        let mut line = format!("{count:>7} {class}");
+        let mut line = format!("{count:>7} {}", printable(class));
         line.extend((*bytes > 0).then(|| format!(" ({bytes} bytes)")));
         line.extend(site.iter().map(|site| format!(", from {}", self.frame(site))));
         line

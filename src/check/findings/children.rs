@@ -14,17 +14,32 @@ unsafe extern "C" {
     static environ: Strings;
 }
 
+/// A thread may be cancelled in these, which the `libc` crate's declarations do not allow.
+mod through_shell {
+    use libc::{FILE, c_char, c_int};
+
+    unsafe extern "C-unwind" {
+        pub fn system(command: *const c_char) -> c_int;
+        pub fn popen(command: *const c_char, mode: *const c_char) -> *mut FILE;
+    }
+}
+
+const SHELL: *const c_char = c"/bin/sh".as_ptr();
+
 macro_rules! stand_ins {
-    ($($name:ident($($argument:ident: $type:ty),*) runs $path:ident with $variables:ident;)*) => {
+    ($(
+        $home:ident::$name:ident($($argument:ident: $type:ty),*) -> $result:ty,
+            runs $path:ident with $variables:ident;
+    )*) => {
         [$({
-            unsafe extern "C" fn $name($($argument: $type),*) -> c_int {
+            unsafe extern "C-unwind" fn $name($($argument: $type),*) -> $result {
                 // SAFETY: the caller keeps the contract of the function that this stands in for.
                 unsafe {
                     look_at($path, $variables.cast());
-                    libc::$name($($argument),*)
+                    $home::$name($($argument),*)
                 }
             }
-            (stringify!($name), libc::$name as *const (), $name as *const ())
+            (stringify!($name), $home::$name as *const (), $name as *const ())
         }),*]
     };
 }
@@ -33,22 +48,27 @@ macro_rules! stand_ins {
 pub fn watch() {
     let own = watch as fn() as usize;
     // A copy that is linked into a program shares its slots, so its stand-ins would call themselves.
-    if !log::is_in_run() || !images::is_in_runtime_library(own) {
+    if log::spool().is_none() || !images::is_in_runtime_library(own) {
         return;
     }
     let functions = stand_ins! {
-        execv(path: *const c_char, words: Strings) runs path with environ;
-        execvp(path: *const c_char, words: Strings) runs path with environ;
-        execve(path: *const c_char, words: Strings, variables: Strings) runs path with variables;
-        execvpe(path: *const c_char, words: Strings, variables: Strings) runs path with variables;
-        posix_spawn(
+        through_shell::system(command: *const c_char) -> c_int, runs SHELL with environ;
+        through_shell::popen(command: *const c_char, mode: *const c_char) -> *mut libc::FILE,
+            runs SHELL with environ;
+        libc::execv(path: *const c_char, words: Strings) -> c_int, runs path with environ;
+        libc::execvp(path: *const c_char, words: Strings) -> c_int, runs path with environ;
+        libc::execve(path: *const c_char, words: Strings, variables: Strings) -> c_int,
+            runs path with variables;
+        libc::execvpe(path: *const c_char, words: Strings, variables: Strings) -> c_int,
+            runs path with variables;
+        libc::posix_spawn(
             pid: *mut pid_t, path: *const c_char, actions: *const posix_spawn_file_actions_t,
             attributes: *const posix_spawnattr_t, words: *const *mut c_char, variables: *const *mut c_char
-        ) runs path with variables;
-        posix_spawnp(
+        ) -> c_int, runs path with variables;
+        libc::posix_spawnp(
             pid: *mut pid_t, path: *const c_char, actions: *const posix_spawn_file_actions_t,
             attributes: *const posix_spawnattr_t, words: *const *mut c_char, variables: *const *mut c_char
-        ) runs path with variables;
+        ) -> c_int, runs path with variables;
     };
     image::for_each(|image| {
         for (name, original, stand_in) in functions {
@@ -73,7 +93,7 @@ unsafe fn look_at(path: *const c_char, variables: Strings) {
     let (child, entries, file) = unsafe {
         let entries = (0..).map_while(move |index| {
             let entry = *variables.as_ref().map(|_| &*variables.add(index))?;
-            (!entry.is_null()).then(|| CStr::from_ptr(entry).to_bytes())
+            (!entry.is_null()).then(|| CStr::from_ptr(entry).to_bytes_with_nul())
         });
         let mut file: libc::stat = std::mem::zeroed();
         (CStr::from_ptr(path), entries, (libc::stat(path, &mut file) == 0).then_some(file))
@@ -84,8 +104,11 @@ unsafe fn look_at(path: *const c_char, variables: Strings) {
     }
     let value = |name: &[u8]| entries.clone().find_map(|entry| entry.strip_prefix(name));
     let names_runtime = |list: &[u8]| list.windows(10).any(|part| part == b"libobjc.so");
-    let obstacle = if value(b"ARCRT_CHECK=").is_none() || value(b"ARCRT_CHECK_LOG=").is_none() {
+    let its_log = value(b"ARCRT_CHECK_LOG=").and_then(|path| CStr::from_bytes_with_nul(path).ok());
+    let obstacle = if value(b"ARCRT_CHECK=").is_none() || its_log.is_none() {
         Obstacle::NoVariables
+    } else if !its_log.is_some_and(log::can_be_opened_as) {
+        Obstacle::NoLog
     } else if file.as_ref().is_some_and(changes_identity) {
         Obstacle::SetId
     } else if !value(b"LD_PRELOAD=").is_some_and(names_runtime) {

@@ -8,7 +8,7 @@ use crate::sys::report::report;
 use arcrt_findings::log::{FORMAT_VERSION, Line, Record};
 use arcrt_findings::spool::{Share, Spool};
 use once_cell::race::OnceBox;
-use std::ffi::OsStr;
+use std::ffi::{CStr, OsStr};
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
@@ -77,9 +77,16 @@ fn command_line() -> String {
     line
 }
 
-/// Whether this process runs under `arcrt-check`.
-pub(super) fn is_in_run() -> bool {
-    LOG.get().is_some_and(|log| log.spool.is_some())
+/// Present if this process runs under `arcrt-check`.
+pub(super) fn spool() -> Option<Spool<'static>> {
+    LOG.get()?.spool
+}
+
+/// Whether a program that this process starts now would be heard, if it took `path` for its log.
+pub(super) fn can_be_opened_as(path: &CStr) -> bool {
+    LOG.get().is_some_and(|log| log.path.as_os_str().as_bytes() == path.to_bytes())
+        // SAFETY: it is a terminated string.
+        && unsafe { libc::access(path.as_ptr(), libc::W_OK) } == 0
 }
 
 /// The spool, if our standard error is also that of `arcrt-check`.
@@ -89,7 +96,7 @@ pub(super) fn spool_with_our_stderr() -> Option<Spool<'static>> {
         let mut file: libc::stat = std::mem::zeroed();
         (libc::fstat(libc::STDERR_FILENO, &mut file) == 0).then_some((file.st_dev, file.st_ino))?
     };
-    LOG.get()?.spool.filter(|spool| spool.is_own_stderr(stream))
+    spool().filter(|spool| spool.is_own_stderr(stream))
 }
 
 /// Says that this process is checked. A forked child does so only with its first record, since

@@ -6,6 +6,7 @@ pub mod children;
 pub mod log;
 mod occurrence;
 mod table;
+mod under_way;
 
 pub use arcrt_findings::{Event, Finding, Kind, Link};
 pub use occurrence::Occurrence;
@@ -25,6 +26,7 @@ use std::ffi::c_int;
 use std::fmt::Arguments;
 use std::io::IsTerminal;
 use table::Admission;
+use under_way::UnderWay;
 
 /// Takes hold of what the program may later put out of reach.
 pub fn prepare() {
@@ -45,11 +47,13 @@ pub fn note(occurrence: Occurrence, describe: impl FnOnce() -> Finding) -> Known
         return known;
     }
     let _undisturbed = Undisturbed::new();
+    let under_way = UnderWay::begin();
     let outline = Outline::of(&occurrence);
     let known = FINDINGS.lock().by_outline.get(&outline).copied();
     let known = known.filter(|&known| repeat(known, 1)).unwrap_or_else(|| {
         let (known, headline) = with_room(|| record(describe(), 1));
         FINDINGS.lock().by_outline.insert(outline, known);
+        drop(under_way);
         headline.inspect(Headline::announce);
         known
     });
@@ -141,9 +145,13 @@ pub fn lose(reason: &str) {
 
 /// Gives the count of each repeated finding, and returns whether the process should fail.
 pub fn summarise() -> bool {
+    let is_complete = UnderWay::wait_for_all();
+    if !is_complete {
+        print(format_args!("a thread could not finish its report of a finding"));
+    }
     let (entries, mut fails) = {
         let findings = FINDINGS.lock();
-        (findings.entries.clone(), findings.has_lost)
+        (findings.entries.clone(), findings.has_lost || !is_complete)
     };
     for entry in entries {
         let (Some(number), count) = (entry.number, entry.count) else { continue };

@@ -37,6 +37,8 @@ pub struct Findings {
     pub(super) entries: Vec<Entry>,
     last_number: usize,
     pub(super) has_lost: bool,
+    /// How many threads are making a report.
+    pub(super) under_way: usize,
     // Three ways to know a repeat, from the quickest to the surest.
     pub(super) by_occurrence: Map<Occurrence, Known>,
     pub(super) by_outline: Map<Outline, Known>,
@@ -52,6 +54,7 @@ impl Findings {
             entries: Vec::new(),
             last_number: 0,
             has_lost: false,
+            under_way: 0,
             by_occurrence: new_map(),
             by_outline: new_map(),
             by_identity: new_map(),

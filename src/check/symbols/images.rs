@@ -1,6 +1,6 @@
 //! Which loaded file an address belongs to.
 
-use crate::sys::image;
+use crate::sys::image::{self, VISITS};
 use once_cell::race::OnceBox;
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::ops::Range;
@@ -54,7 +54,7 @@ pub fn unloads() -> u64 {
     }
     let mut count = 0u64;
     // SAFETY: `visit` takes the argument for what it is, and it outlives the call.
-    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut count).cast()) };
+    VISITS.during(|| unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut count).cast()) });
     count
 }
 
@@ -100,7 +100,7 @@ pub fn containing(address: usize) -> Option<LoadedFile> {
     }
     let mut search: Search = (address, None);
     // SAFETY: `visit` takes the argument for what it is, and it outlives the call.
-    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
+    VISITS.during(|| unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) });
     search.1
 }
 

@@ -12,6 +12,11 @@ const MOST_USES: u64 = 5_000_000;
 const LONGEST_RUN: Duration = Duration::from_secs(10);
 const BREAK: Duration = Duration::from_secs(2);
 
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+    fn ftrylockfile(stream: *mut libc::FILE) -> std::ffi::c_int;
+}
+
 /// Of one dead object.
 #[derive(Clone, Copy)]
 pub struct Uses {
@@ -49,10 +54,13 @@ impl Uses {
         ));
         findings::summarise();
         let chosen = settings::get().map(|settings| settings.exit_code).filter(|&code| code != 0);
-        // SAFETY: null means every stream. The exit handlers are left out, since they might well
-        // wait for the same object.
+        // The exit handlers are left out, since they might well wait for the same object. So are the
+        // other streams: a thread that waits for input holds the lock of one.
+        // SAFETY: `stdout` is a stream, and it is flushed under its lock.
         unsafe {
-            libc::fflush(std::ptr::null_mut());
+            if ftrylockfile(stdout) == 0 {
+                libc::fflush(stdout);
+            }
             libc::_exit(chosen.unwrap_or(DEFAULT_EXIT_CODE).into())
         }
     }

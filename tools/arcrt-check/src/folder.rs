@@ -1,7 +1,7 @@
 //! The temporary folder through which a run's processes report.
 
 use arcrt_findings::run::{LogReader, Run, Unchecked};
-use arcrt_findings::spool::Spool;
+use arcrt_findings::spool::{Contents, Spool};
 use std::fs::{self, File, Permissions};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
@@ -21,7 +21,7 @@ impl Folder {
     pub fn create() -> io::Result<Self> {
         let stderr = io::stderr().as_fd().try_clone_to_owned().map(File::from);
         let stderr = stderr.and_then(|file| file.metadata()).map(|it| (it.dev(), it.ino()));
-        let folder = tempfile::Builder::new().prefix("arcrt-check.").tempdir()?;
+        let folder = tempfile::Builder::new().prefix("arcrt-check.").tempdir_in(parent())?;
         let log = folder.path().join(format!("{:016x}", RandomState::new().hash_one(0)));
         // Written out in full, since a full disk would otherwise kill whoever first used a page.
         let spool = Spool::blank(stderr.unwrap_or_default());
@@ -42,13 +42,16 @@ impl Folder {
         let spool = Spool::beside(&self.log);
         File::options().write(true).open(&spool)?.write_all_at(&[1], Spool::CLOSED_OFFSET)?;
         let spool = fs::read(spool)?;
-        let (lines, dropped) = Spool::contents(&spool).ok_or(io::ErrorKind::InvalidData)?;
+        let Contents { lines, dropped, unfinished } =
+            Spool::contents(&spool).ok_or(io::ErrorKind::InvalidData)?;
         let mut reader = LogReader::default();
         reader.read(lines);
         reader.read(&fs::read(&self.log)?);
         let mut run = reader.finish();
         let reason = "a process could not write to the log, and the memory kept for that was full";
         run.losses.extend((0..dropped).map(|_| reason.into()));
+        let reason = "a process ended while one of its threads was making a report";
+        run.losses.extend((0..unfinished).map(|_| reason.into()));
         let left = run.processes.iter().filter(|it| it.is_unfinished && is_running(it.pid));
         let reason = "it was still running when the program ended";
         run.out_of_reach.extend(
@@ -56,6 +59,17 @@ impl Folder {
         );
         Ok(run)
     }
+}
+
+/// A program that gives up root must still be able to reach the folder when it starts another.
+fn parent() -> PathBuf {
+    let is_open = |folder: &Path| folder.metadata().is_ok_and(|it| it.mode() & libc::S_IXOTH != 0);
+    let usual = std::env::temp_dir();
+    let is_private = usual.canonicalize().is_ok_and(|path| !path.ancestors().all(is_open));
+    // SAFETY: neither call has preconditions.
+    let may_move =
+        unsafe { libc::geteuid() == 0 && libc::access(c"/tmp".as_ptr(), libc::W_OK) == 0 };
+    if is_private && may_move { "/tmp".into() } else { usual }
 }
 
 /// One that has ended but was not waited for has no command line.

@@ -4,7 +4,7 @@ use super::bugs::Bug;
 use super::whole::{Run, Unchecked, counted};
 use crate::kind::Level;
 use crate::suppressions::Suppressions;
-use crate::text::Style;
+use crate::text::{Style, printable};
 use std::collections::{BTreeMap, HashSet};
 
 const PREFIX: &str = "arcrt-check: ";
@@ -116,5 +116,6 @@ fn list(title: &str, mut lines: Vec<String>) -> String {
     let rest = lines.split_off(lines.len().min(LONGEST_LIST));
     lines
         .extend((!rest.is_empty()).then(|| format!("and {} more, which --json lists", rest.len())));
-    format!("{PREFIX}{title}:\n  {}\n", lines.join("\n  "))
+    let lines: String = lines.iter().map(|line| format!("  {}\n", printable(line))).collect();
+    format!("{PREFIX}{title}:\n{lines}")
 }

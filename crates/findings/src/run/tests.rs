@@ -1,7 +1,7 @@
 use super::*;
 use crate::examples::{frame, zombie};
 use crate::log::{Line, Obstacle, Record};
-use crate::{Finding, Kind, Level, Style, Suppressions};
+use crate::{Finding, Kind, LedgerLine, Level, Link, Style, Suppressions, Tally};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -164,6 +164,24 @@ fn sarif_has_relative_paths_and_fingerprints_that_outlast_edits() {
     let print = |run: &Value, index: usize| run["results"][index]["partialFingerprints"].clone();
     assert_eq!([print(&before, 0), print(&before, 1)], [print(&after, 1), print(&after, 0)]);
     assert_ne!(print(&before, 0), print(&before, 1));
+}
+
+#[test]
+fn names_stay_text_on_a_terminal() {
+    let name = || "A\x1b[2J\n::error::".to_owned();
+    let finding = Finding {
+        summary: name(),
+        notes: vec![name()],
+        advice: name(),
+        held_by: vec![Link { name: name(), ..Link::default() }],
+        holds: vec![Tally { class: name(), ..Tally::default() }],
+        ledger: vec![LedgerLine { note: Some(name()), ..LedgerLine::default() }],
+        site: Some(frame(&name(), "z.m", 4)),
+        ..zombie(4)
+    };
+    let text = summary(&Run { losses: vec![name()], ..run_of([finding]) }, "");
+    assert!(!text.contains('\x1b') && !text.contains("\n::"), "{text}");
+    assert_eq!(text.matches(r"A\u{1b}[2J").count(), 8, "{text}");
 }
 
 #[test]

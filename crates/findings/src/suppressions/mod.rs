@@ -74,7 +74,7 @@ impl Rule {
         let (word, pattern) = text.split_once(':').ok_or(BAD_START)?;
         let word = word.trim().trim_end_matches("(warning)").trim();
         let check = match Check::named(word) {
-            Some(check) if check != Check::Census => Some(check),
+            Some(check) if Check::ALL.contains(&check) => Some(check),
             _ if word == "*" || word.eq_ignore_ascii_case("all") => None,
             _ => return Err(BAD_START),
         };

@@ -89,8 +89,9 @@ fn is_place(text: &str) -> bool {
 fn is_at(text: &str, frame: &Frame) -> bool {
     let bare = Frame { function: None, ..frame.clone() };
     let long = frame.file.as_ref().zip(frame.line).map(|(file, line)| format!("{file}:{line}"));
+    let tail = format!("*/{}", text.strip_prefix("./").unwrap_or(text));
     [frame.to_string(), bare.to_string()].iter().any(|place| glob(text, place))
-        || long.is_some_and(|long| glob(text, &long) || glob(&format!("*/{text}"), &long))
+        || long.is_some_and(|long| glob(text, &long) || glob(&tail, &long))
 }
 
 /// The first line of the report, with or without its site and its address.

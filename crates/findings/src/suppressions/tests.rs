@@ -24,6 +24,7 @@ fn what_a_report_shows_can_be_copied() {
         "-hash",
         "z.m:4",
         "src/z.m:4",
+        "./src/z.m:4",
         "/work/src/z.m:4",
         "\"Ledger\"",
         "'-hash'",
@@ -60,7 +61,9 @@ fn files_are_read_as_people_save_them() {
 
 #[test]
 fn a_bad_line_is_named() {
-    for bad in ["Ledger", "leeks:Ledger", "leaks:", "census:Ledger", "-[Ledger post:]"] {
+    for bad in
+        ["Ledger", "leeks:Ledger", "leaks:", "census:Ledger", "heap:Ledger", "-[Ledger post:]"]
+    {
         let error = Suppressions::parse(&format!("# one\npools:*\n{bad}\n")).unwrap_err();
         assert!(error.starts_with("line 3") && error.contains(bad), "{error}");
     }

@@ -1,5 +1,9 @@
 //! Loaded ELF images: the symbols that each defines, and the slots through which it calls others.
 
+mod visits;
+
+pub use visits::VISITS;
+
 use elf::abi;
 use elf::dynamic::DynamicTable;
 use elf::endian::NativeEndian;
@@ -67,7 +71,7 @@ pub fn for_each<F: FnMut(&Image)>(mut visit: F) {
         0
     }
     // SAFETY: `step` takes its last argument for an `F`, which outlives the call.
-    unsafe { libc::dl_iterate_phdr(Some(step::<F>), (&raw mut visit).cast()) };
+    VISITS.during(|| unsafe { libc::dl_iterate_phdr(Some(step::<F>), (&raw mut visit).cast()) });
 }
 
 /// Remembers how far a visitor has come, so that each `dlopen` costs it only the images added.
