@@ -7,6 +7,7 @@ mod junit;
 mod log_reader;
 mod rules;
 mod sarif;
+mod spelling;
 mod summary;
 #[cfg(test)]
 mod tests;

@@ -1,14 +1,12 @@
 //! Help with suppressions: rules for what a run found, and what became of the rules that it had.
 
+use super::spelling::Spelling;
 use super::whole::Run;
 use crate::finding::Finding;
 use crate::frame::Frame;
 use crate::kind::Kind;
 use crate::suppressions::{Rule, Suppressions};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// The share of two names that must agree for one to be a slip for the other.
-const LIKENESS: f64 = 0.7;
 
 impl Run {
     /// A suppressions file that covers every finding, and as little else as it can.
@@ -27,8 +25,13 @@ impl Run {
         all.rules().iter().filter(|rule| !self.used_rules.contains(&rule.line))
     }
 
-    /// For each unused rule, one like it that covers a finding of this run, if there is one.
-    pub(super) fn near_misses<'a>(&self, all: &'a Suppressions) -> Vec<(&'a Rule, Option<String>)> {
+    /// For each unused rule, one like it that covers a finding of this run, if there is one. The
+    /// search ends when it has found `most`.
+    pub(super) fn near_misses<'a>(
+        &self,
+        all: &'a Suppressions,
+        mut most: usize,
+    ) -> Vec<(&'a Rule, Option<String>)> {
         let bugs = self.bugs();
         let mut names = BTreeSet::new();
         for finding in bugs.iter().map(|bug| bug.finding) {
@@ -38,26 +41,25 @@ impl Run {
             let own = finding.names().map(String::from).chain(selector).chain(places);
             names.extend(own.map(|name| (finding.check.name(), name)));
         }
+        let names: Vec<_> = names.iter().map(|entry| (Spelling::of(&entry.1), entry)).collect();
         let near_miss = |rule: &Rule| {
             if let Some(bug) = bugs.iter().find(|bug| rule.matches(bug.finding)) {
                 let check = bug.finding.check.name();
                 return (!rule.covers(bug.finding)).then(|| format!("{check}:{}", rule.pattern()));
             }
-            let scored = names.iter().map(|entry| (likeness(rule.pattern(), &entry.1), entry));
-            let (score, (check, name)) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-            (score >= LIKENESS).then(|| format!("{check}:{}", as_pattern(name)))
+            let pattern = Spelling::of(rule.pattern().trim_matches(['*', '"', '\'']));
+            let scored =
+                names.iter().filter_map(|(name, entry)| Some((pattern.likeness(name)?, entry)));
+            let (_, (check, name)) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+            Some(format!("{check}:{}", as_pattern(name)))
         };
-        self.unused(all).map(|rule| (rule, near_miss(rule))).collect()
+        let with_hint = |rule| {
+            let hint = (most > 0).then(|| near_miss(rule)).flatten();
+            most -= usize::from(hint.is_some());
+            (rule, hint)
+        };
+        self.unused(all).map(with_hint).collect()
     }
-}
-
-/// From 0 to 1. A part of a name counts as near, since a pattern must match the whole.
-fn likeness(pattern: &str, name: &str) -> f64 {
-    let (pattern, name) =
-        (pattern.trim_matches(['*', '"', '\'']).to_lowercase(), name.to_lowercase());
-    let score = strsim::normalized_damerau_levenshtein(&pattern, &name);
-    let is_part = pattern.len() >= 4 && name.contains(&pattern);
-    if is_part { LIKENESS + (1.0 - LIKENESS) * score } else { score }
 }
 
 /// It names no line, so that it outlasts edits to the file.

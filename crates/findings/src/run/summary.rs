@@ -23,7 +23,7 @@ impl Run {
         let unseen = bugs.iter().filter(|bug| !self.is_seen(bug));
         let mut out: String = unseen.map(|bug| self.report(bug, manner.style)).collect();
         let (file, rules) = manner.suppressions;
-        let unused = self.near_misses(rules);
+        let unused = self.near_misses(rules, LONGEST_LIST);
         let mut unused: Vec<_> = unused.iter().collect();
         unused.sort_by_key(|(_, near_miss)| near_miss.is_none());
         let unused = unused.iter().map(|(rule, near_miss)| {
