@@ -31,6 +31,7 @@ static volatile int logged;
     id _spare;
 }
 @property(nonatomic, retain) id part;
+@property(atomic, retain) id shared;
 @property(nonatomic, assign) id delegate, parent;
 @end
 
@@ -57,6 +58,7 @@ static volatile int logged;
     [_parent hash];
     [_spare release];
     [_part release];
+    [_shared release];
     [super dealloc];
 }
 @end
@@ -102,6 +104,20 @@ static void by_its_owner(void) {
     keep_busy(other.part);
     [machine release];
     [other release];
+}
+
+// An atomic getter's value is autoreleased only once its caller has failed to claim it.
+static void after_getter(void) {
+    Machine *machine = [Machine new];
+    @autoreleasepool {
+        machine.shared = [[Part new] autorelease];
+    }
+    @autoreleasepool {
+        id part = machine.shared;
+#line 350
+        [part release];
+    }
+    [machine release];
 }
 
 static void dangling(void) {
@@ -213,6 +229,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(old_release);
     PLAY_IF_NAMED(overridden);
     PLAY_IF_NAMED(by_its_owner);
+    PLAY_IF_NAMED(after_getter);
     PLAY_IF_NAMED(dangling);
     PLAY_IF_NAMED(orphan);
     PLAY_IF_NAMED(escaped);
@@ -230,6 +247,7 @@ int main(int argc, char **argv) {
     }
     CHECK_FINDS(by_its_owner, "Machine._part still points to it", "No retain answers the release at",
                 "-[Machine scrapSpare] causes.m:200", "This is an extra release");
+    CHECK_FINDS(after_getter, "No retain answers the release at after_getter causes.m:350");
     CHECK_FINDS(dangling, "-[Machine notify]", "Machine._delegate is a dangling pointer");
     CHECK_FINDS(orphan, "-[Machine dealloc]", "child outlived its parent", "Machine._parent");
     CHECK_FINDS(escaped, "Autoreleased", "fail causes.m:400", "escaped its autorelease pool");

@@ -10,8 +10,8 @@ use super::{captures, plumbing, pools, races, records, stack_blocks, thread};
 use crate::class::flags;
 use crate::dispatch::lookup;
 use crate::memory::observer::{self, Observer, Use};
-use crate::memory::root;
 use crate::memory::variable::Variable;
+use crate::memory::{return_value, root};
 use crate::object::block::Block;
 use crate::object::{ClassFlags, Id, Object};
 use crate::sys::tls::{ThreadState, thread_state};
@@ -136,6 +136,10 @@ impl Observer for Settings {
         if zombies::is_dead(object) {
             zombies::report_use(object, Misuse::from(operation));
             return false;
+        }
+        if operation == Use::Release {
+            // Or the ledger would take this release for that of the value which was returned.
+            return_value::pool_if_parked(object);
         }
         if !is_counted(object) {
             return !self.checks.has(Check::Zombies) || stack_blocks::permits(operation, object);

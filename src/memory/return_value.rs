@@ -110,6 +110,14 @@ pub fn claim_unowned(value: Id, return_address: usize) -> Id {
     value
 }
 
+/// For code that is sure to come after any claim of `object`.
+#[inline(always)]
+pub fn pool_if_parked(object: Object) {
+    if stack().parked.get() == Some(object) {
+        pool_unclaimed();
+    }
+}
+
 /// Moves a parked object, if there is one, to the pool.
 #[inline(always)]
 pub fn pool_unclaimed() {
