@@ -27,6 +27,7 @@ A retain leaves a block on the stack, where it ends with its function. Keep it w
 Block_copy instead, and declare a property that holds a block as copy.";
 
 const CRASHES: [c_int; 3] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL];
+const PATIENCE_SECONDS: u32 = 30;
 
 #[derive(Clone, Copy)]
 struct Retained {
@@ -171,7 +172,8 @@ extern "C" fn on_crash(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
     const WORDS: usize = size_of::<libc::mcontext_t>() / size_of::<usize>();
     // SAFETY: the actions are ones that `sigaction` gave, and the kernel filled in both arguments.
     let (registers, was_sent) = unsafe {
-        for (signal, action) in CRASHES.into_iter().zip(DISPLACED.get().into_iter().flatten()) {
+        let mut displaced = CRASHES.into_iter().zip(DISPLACED.get().into_iter().flatten());
+        if let Some((_, action)) = displaced.find(|&(crash, _)| crash == signal) {
             libc::sigaction(signal, action, std::ptr::null_mut());
         }
         let machine = &raw const (*context.cast::<libc::ucontext_t>()).uc_mcontext;
@@ -182,6 +184,9 @@ extern "C" fn on_crash(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
         unsafe { libc::raise(signal) };
         return;
     }
+    // The crash may have come inside `malloc` or under one of our locks, and must not become a hang.
+    // SAFETY: `alarm` has no preconditions.
+    let pending = unsafe { libc::alarm(PATIENCE_SECONDS) };
     for (address, retained) in take_outlived() {
         let is_culprit = registers.contains(&address);
         let holder = with_room(|| holders::anywhere(address));
@@ -190,4 +195,6 @@ extern "C" fn on_crash(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
             report(address, retained, None, level, || holder);
         }
     }
+    // SAFETY: as above.
+    unsafe { libc::alarm(pending) };
 }

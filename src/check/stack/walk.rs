@@ -194,7 +194,7 @@ impl Walker {
         let mut rule = Rule::in_view(rules, anchor.return_address());
         loop {
             anchor = match step(&mut registers, rule, bounds.end) {
-                Some(anchor) if anchor.word != 0 => anchor,
+                Some(anchor) if anchor.return_address() != 0 => anchor,
                 Some(_) => return Some(0),
                 None => return (rule.has(Rule::OUTERMOST) || self.has_enough()).then_some(0),
             };
