@@ -6,6 +6,7 @@ use super::room::with_room;
 use super::word_table::{View, WordTable};
 use crate::check::symbols::{files, images};
 use crate::check::thread::Undisturbed;
+use crate::sys::image::VISITS;
 use addr2line::gimli::{
     BaseAddresses, CfaRule, EhFrame, EhFrameOffset, NativeEndian, Register, RegisterRule,
     UnwindContext, UnwindContextStorage, UnwindSection, UnwindTableRow,
@@ -132,7 +133,8 @@ struct Description {
 impl Description {
     fn of(address: usize) -> Option<Self> {
         let mut bases = Bases::default();
-        let entry = _Unwind_Find_FDE(address, &mut bases);
+        // With an older libgcc or glibc, it goes through the list of images.
+        let entry = VISITS.during(|| _Unwind_Find_FDE(address, &mut bases));
         // SAFETY: an entry begins with its length and the distance from that second field back to
         // its common entry, which is in the same mapped section.
         unsafe {
