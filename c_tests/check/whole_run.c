@@ -52,6 +52,10 @@ static void helps_with_suppressions(void) {
                    "matched nothing:\n  known:2: leaks:Ordr; did you mean ", "1 finding suppressed");
     CHECK_CONTAINS(errors_of("printf 'all:x\\n\\351\\n' > known; \"$CHECKER\" --suppressions known true", 2),
                    "known: line 2 is not UTF-8");
+    // Only arcrt-check can read the name here.
+    CHECK_CONTAINS(errors_of("echo zombies:over_release > known; "
+                             "\"$CHECKER\" --checks zombies --suppressions known \"$FAULTY\" no-descriptors over-release", 0),
+                   "1 finding suppressed");
     // A rule for one caller does not hide the same line's bug when another calls it.
     CHECK_CONTAINS(errors_of("echo zombies:branch > known; \"$CHECKER\" --suppressions known \"$FAULTY\" branches over-release", FOUND),
                    "1 finding suppressed", "1 finding (zombies: 1)");
@@ -82,7 +86,9 @@ static void loses_nothing_in_silence(void) {
                    "#1 zombies", "(faulty+0x", "#2 zombies", "at over_release faulty.c:");
     CHECK_CONTAINS(errors_of("\"$CHECKER\" \"$FAULTY\" cycle nobody thread no-processes", FOUND), "1 finding");
 
-    CHECK_CONTAINS(output_of("\"$CHECKER\" --checks zombies \"$FAULTY\" flood 2>&1 | tail -n 1"), "150 findings (zombies: 150)");
+    // Those that could go to the log have left room for those that cannot.
+    CHECK_CONTAINS(output_of("\"$CHECKER\" --checks zombies \"$FAULTY\" flood no-descriptors splash 2>&1 | tail -n 1"),
+                   "152 findings (zombies: 152)");
     CHECK_CONTAINS(output_of("\"$CHECKER\" --checks zombies \"$FAULTY\" no-descriptors flood 2>&1 | tail -n 1"),
                    "150 findings (not fully logged: ");
 }

@@ -64,11 +64,12 @@ __attribute__((noinline)) static void branch(Class class, int depth) {
     __asm__ volatile("");
 }
 
-// More different findings than the memory shared with arcrt-check can hold.
-static void flood(void) {
+// 150 such findings are more than the memory shared with arcrt-check can hold.
+static void flood(int findings) {
     static char name[20000];
-    for (int i = 0; i < 150; i++) {
-        snprintf(name, sizeof name, "%019000d", i);
+    static int made;
+    while (findings-- > 0) {
+        snprintf(name, sizeof name, "%019000d", made++);
         over_release(arcrt_class_create(name, 16, NULL));
     }
 }
@@ -159,7 +160,8 @@ int main(int argc, char **argv) {
         if (!class) class = arcrt_class_create("Odd \"name\" \\N &lt;", 16, NULL);
         if (strcmp(argv[i], "over-release") == 0) over_release(class);
         if (strcmp(argv[i], "branches") == 0) branch(class, 17);
-        if (strcmp(argv[i], "flood") == 0) flood();
+        if (strcmp(argv[i], "flood") == 0) flood(150);
+        if (strcmp(argv[i], "splash") == 0) flood(2);
         if (strstr(argv[i], "exit-in-report")) end_during_report(argv[i][0] == '_');
         if (strcmp(argv[i], "forks") == 0) fork_beside_new_calls(class);
         if (strcmp(argv[i], "loop") == 0) loop_beside_reader(class);

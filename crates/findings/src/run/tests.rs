@@ -99,6 +99,19 @@ fn one_bug_in_many_processes_is_one_entry() {
 }
 
 #[test]
+fn a_group_is_one_bug_at_its_highest_level() {
+    let member = |summary: &str, line, level| Finding {
+        summary: summary.into(),
+        group: Some("worker".into()),
+        level,
+        ..zombie(line)
+    };
+    let run = run_of([member("one", 4, Level::Warning), member("other", 5, Level::Error)]);
+    let bugs: Vec<_> = run.bugs().iter().map(|bug| (bug.count, bug.finding.level)).collect();
+    assert_eq!(bugs, [(2, Level::Error)]);
+}
+
+#[test]
 fn a_damaged_log_fails_the_run_and_spares_the_other_lines() {
     let (whole, count) = (found(1, zombie(4)), line(1, Record::Count { number: 1, count: 7 }));
     let run = read(&format!("{count}{}\0\0\0{whole}", &whole[..40]));
