@@ -24,8 +24,14 @@ static void count_in_every_way(void) {
 
 static int workers;
 
+// The child has no thread that could finish the method.
+static void count_here_and_in_a_child(void) {
+    count_in_every_way();
+    CHECK_EXITED(run_in_child(count_in_every_way), 0);
+}
+
 static void wait_for_a_worker(METHOD) {
-    on_another_thread(count_in_every_way);
+    on_another_thread(count_here_and_in_a_child);
     workers++;
 }
 

@@ -1,5 +1,5 @@
 // A signal handler may send an existing method to an initialised class, also for the first time,
-// whatever the thread that it interrupted was doing.
+// whatever the thread that it interrupted was doing. That of a lone thread may also fork, or jump out.
 // with: ../support/tracked.m
 // variant: -fobjc-legacy-dispatch
 // skip: asan tsan valgrind (they replace malloc)
@@ -9,6 +9,7 @@
 #include <objc/hooks.h>
 #include <objc/message.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <sys/time.h>
 
 enum { SELECTORS = 400, CLASSES = 20, SIGNALS = 2000 };
@@ -52,12 +53,22 @@ static void send_numbered(unsigned n) {
     CHECK_PTR_EQ(send(receivers[n / 7 % CLASSES], selector), sel_getName(selector));
 }
 
+static bool handler_forks;
+
+static void fork_and_wait(void) {
+    int status;
+    pid_t child = fork();
+    if (child == 0) send_numbered(handled), _exit(0);
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
 static void handler(int signal) {
     int before = errno;
     is_in_handler = true;
     Dial *dial = receivers[handled % CLASSES];
     CHECK([dial level] == 12 && [[dial autorelease] level] == 12 && [object_getClass(dial) kind] == 1);
     send_numbered(handled * signal);
+    if (handler_forks && handled % 16 == 0) fork_and_wait();
     is_in_handler = false;
     CHECK_EQ(errno, before);
     handled++;
@@ -80,6 +91,25 @@ static void take_signals(void) {
     raise(SIGALRM);
     CHECK_EQ(setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL), 0);
     for (unsigned round = 0; handled < SIGNALS; round++) disturb(round);
+}
+
+static sigjmp_buf timed_out;
+
+static void jump_out(int signal) { siglongjmp(timed_out, signal); }
+
+static void change_methods_after_jumps(void) {
+    static volatile unsigned jumps;
+    Class class = object_getClass(receivers[0]);
+    CHECK(signal(SIGALRM, jump_out) != SIG_ERR);
+    send_numbered(0);
+    while (jumps++ < 100) {
+        if (!sigsetjmp(timed_out, true)) {
+            CHECK_EQ(setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 200}}, NULL), 0);
+            for (;;) _objc_flush_caches(class), send_numbered(0);
+        }
+        class_replaceMethod(class, selectors[0], (IMP)(void *)same_name, "q@:");
+        send_numbered(0);
+    }
 }
 
 static void *flush_now_and_then(void *unused) {
@@ -116,4 +146,7 @@ int main(void) {
     }
     CHECK_EXITED(run_in_child(take_signals), 0);
     CHECK_EXITED(run_in_child(take_signals_beside_a_thread), 0);
+    CHECK_EXITED(run_in_child(change_methods_after_jumps), 0);
+    handler_forks = true;
+    CHECK_EXITED(run_in_child(take_signals), 0);
 }

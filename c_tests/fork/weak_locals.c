@@ -20,12 +20,28 @@ static void hold_a_weak_local(void) {
     objc_destroyWeak(&local);
 }
 
+// The runtime never hears from this thread.
+static void lend_a_local(void) {
+    id local = nil;
+    a_local = &local;
+    give(&is_ready);
+    await(&may_end);
+    CHECK_PTR_EQ(local, object);
+    objc_destroyWeak(&local);
+}
+
 static void nothing(void) {}
+
+static void fill_the_stack(void) {
+    volatile char bytes[4096];
+    for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = 1;
+}
 
 static void free_after_the_stacks_are_gone(void) {
     id own;
     objc_initWeak(&own, object);
     on_another_thread(nothing);
+    join(start_thread_with_stack(fill_the_stack, STACK_BYTES));
     objc_release(object);
     CHECK(!own && !global);
 }
@@ -44,12 +60,13 @@ static void check_child(void (*body)(void)) {
     CHECK_LACKS(outcome.err, "objc[");
 }
 
-int main(void) {
+static void fork_beside(void (*holder)(void)) {
     objc_initWeak(&global, object = new_probe());
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++) {
-        threads[i] = start_thread_with_stack(hold_a_weak_local, STACK_BYTES);
+        threads[i] = start_thread_with_stack(holder, STACK_BYTES);
         await(&is_ready);
+        if (holder == lend_a_local) objc_storeWeak(a_local, object);
     }
     check_child(free_after_the_stacks_are_gone);
     check_child(read_a_variable_that_was_left_behind);
@@ -57,4 +74,9 @@ int main(void) {
     for (int i = 0; i < THREADS; i++) join(threads[i]);
     objc_release(object);
     CHECK_ALIVE(0);
+}
+
+int main(void) {
+    fork_beside(hold_a_weak_local);
+    fork_beside(lend_a_local);
 }

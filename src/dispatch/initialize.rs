@@ -57,8 +57,8 @@ pub fn ensure(class: Class) {
     }
 }
 
-/// Like `ensure`, but stops at a class whose `+initialize` is running on another thread. The rest
-/// are then only sealed, so that their flags tell of their overrides.
+/// Like `ensure`, but stops at a class whose `+initialize` is running on another thread, or was
+/// at a fork. The rest are then only sealed, so that their flags tell of their overrides.
 pub fn run_unless_busy(class: Class) {
     before_user_code();
     initialize_ancestry(class, IfBusy::GiveUp);
@@ -153,6 +153,7 @@ fn claim(class: Class, is_harmless_to_cut_short: bool, if_busy: IfBusy) -> Claim
                 initializing.finish(class);
                 return Claim::Needless;
             }
+            Some(Run::Orphaned) if if_busy == IfBusy::GiveUp => return Claim::GivenUp,
             Some(Run::Orphaned) => {
                 drop(initializing);
                 stop_after_fork(class);

@@ -17,15 +17,18 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// Absent if the receiver has no such method. Runs `+initialize`, as the message would.
+    /// For a `class` that the receiver was seen to have. Absent if that has no such method. Runs
+    /// `+initialize`, as the message would.
     #[inline(always)]
-    pub fn of(receiver: Id, selector: Sel) -> Option<Self> {
-        let class = receiver.class().filter(|&class| responds_to(class, selector))?;
+    pub fn of(class: Class, receiver: Id, selector: Sel) -> Option<Self> {
+        if !responds_to(class, selector) {
+            return None;
+        }
         initialize::ensure(receiver.object().and_then(|it| it.as_class()).unwrap_or(class));
         Self::from_class(class, receiver, selector)
     }
 
-    /// For a `class` that the receiver was seen to have. It does not wait for `+initialize`.
+    /// Like `of`, but it does not wait for `+initialize`.
     #[inline(always)]
     pub fn from_class(class: Class, receiver: Id, selector: Sel) -> Option<Self> {
         before_user_code();

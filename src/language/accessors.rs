@@ -47,18 +47,17 @@ impl Taking {
     #[inline(always)]
     fn take(self, value: Id) -> Id {
         let no_zone = std::ptr::null::<c_void>();
-        if value.class().is_none() {
-            return value;
-        }
+        let Some(class) = value.class() else { return value };
         // SAFETY: each of these methods returns an object, and the `WithZone:` ones take a pointer.
         unsafe {
             match self {
                 Self::Retain => count::retain(value),
                 Self::MutableCopy => send_with(value, known::MUTABLE_COPY_WITH_ZONE, no_zone),
-                Self::Copy => match Answer::of(value, known::COPY_WITH_ZONE) {
+                Self::Copy => match Answer::of(class, value, known::COPY_WITH_ZONE) {
                     Some(answer) => answer.get_with(no_zone),
                     // libobjc2 sends `copy`, so a class written for it may have nothing else.
-                    None => copy(value),
+                    None => Answer::of(class, value, known::COPY)
+                        .map_or_else(|| copy(value), |answer| answer.get()),
                 },
             }
         }

@@ -3,7 +3,7 @@
 use super::instance;
 use crate::class::selectors::known;
 use crate::dispatch::send::{send, send_with};
-use crate::dispatch::{initialize, responds_to};
+use crate::dispatch::{initialize, optional::Answer};
 use crate::object::{Class, ClassFlags, Id, Object};
 use crate::sys::report::fatal;
 use std::ffi::c_void;
@@ -102,9 +102,15 @@ pub fn alloc_with_zone(receiver: Id) -> Id {
 pub fn root_alloc(class: Class) -> Id {
     #[inline(never)]
     fn customised(class: Class) -> Id {
-        let lacks_method = class.has(ClassFlags::REGISTERED)
-            && !responds_to(class.metaclass(), known::ALLOC_WITH_ZONE);
-        if lacks_method { allocate(class) } else { alloc_with_zone(class.as_object().id()) }
+        let receiver = class.as_object().id();
+        if !class.has(ClassFlags::REGISTERED) {
+            return alloc_with_zone(receiver);
+        }
+        match Answer::of(class.metaclass(), receiver, known::ALLOC_WITH_ZONE) {
+            // SAFETY: `+allocWithZone:` takes a pointer and returns an object.
+            Some(answer) => unsafe { answer.get_with(std::ptr::null::<c_void>()) },
+            None => allocate(class),
+        }
     }
     plain_class(class.as_object().id()).map_or_else(|| customised(class), allocate)
 }

@@ -76,22 +76,11 @@ fn keep_for_waiting_children(object: Object) -> bool {
 /// # Safety
 /// Nothing may use the object afterwards.
 pub(super) unsafe fn free_kept(object: Object) {
-    let _free = Finally(|| {
+    release_associations_and(object, || {
         clear_side_table(object);
         // SAFETY: the caller's promise.
         unsafe { free(object) }
     });
-    release_associations(object);
-}
-
-/// Runs at the end of its scope, which the `dealloc` of an associated value may end by throwing.
-struct Finally<F: FnMut()>(F);
-
-impl<F: FnMut()> Drop for Finally<F> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.0();
-    }
 }
 
 /// # Safety
@@ -154,23 +143,36 @@ fn detach(object: Object, finish: impl Fn()) {
 
 #[inline(never)]
 fn detach_side_data(object: Object, finish: impl Fn()) {
-    let _rest = Finally(|| {
-        clear_side_table(object);
-        if !object.isa().load().is_packed() {
-            object.isa().store(Isa::raw(object.class().visible()));
-            hidden::dispose(object);
-        }
-        finish();
-    });
-    release_associations(object);
+    release_associations_and(
+        object,
+        #[inline(always)]
+        || {
+            clear_side_table(object);
+            if !object.isa().load().is_packed() {
+                object.isa().store(Isa::raw(object.class().visible()));
+                hidden::dispose(object);
+            }
+            finish();
+        },
+    );
 }
 
+/// `rest` runs even if the `dealloc` of an associated value throws.
 #[inline(always)]
-fn release_associations(object: Object) {
+fn release_associations_and(object: Object, rest: impl Fn()) {
+    struct IfThrown<'a, F: Fn()>(&'a F);
+    impl<F: Fn()> Drop for IfThrown<'_, F> {
+        fn drop(&mut self) {
+            self.0();
+        }
+    }
     let isa = object.isa().load();
     if isa.has_associations() || !isa.is_packed() {
+        let if_thrown = IfThrown(&rest);
         associations::release_all(object.id());
+        std::mem::forget(if_thrown);
     }
+    rest();
 }
 
 /// Sets the object's weak variables to nil, and drops its side count.

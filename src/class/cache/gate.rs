@@ -17,11 +17,16 @@ use std::time::Duration;
 const SPINS: usize = 40;
 const NAP: Duration = Duration::from_micros(50);
 
-pub static GATE: Gate =
-    Gate { is_taken: AtomicBool::new(false), memory: UnsafeCell::new(Recycler::new()) };
+pub static GATE: Gate = Gate {
+    is_taken: AtomicBool::new(false),
+    fork_interrupted_holder: AtomicBool::new(false),
+    memory: UnsafeCell::new(Recycler::new()),
+};
 
 pub struct Gate {
     is_taken: AtomicBool,
+    /// Relaxed: only a lone thread sets it.
+    fork_interrupted_holder: AtomicBool,
     memory: UnsafeCell<Recycler>,
 }
 
@@ -71,18 +76,32 @@ impl Gate {
 
     /// For a holder of the class lock.
     pub fn enter(&'static self) -> Pass {
-        self.wait_and_take();
+        // A signal handler may not come here. So a lone thread finds the gate taken only if one has
+        // jumped out of a write, which will never end.
+        if thread::is_only_thread() {
+            self.take();
+        } else {
+            self.wait_and_take();
+        }
         Pass(self)
     }
 }
 
 impl ForkLock for Gate {
     fn before_fork(&self) {
-        self.wait_and_take();
+        // A lone thread may fork in a signal handler. A write that this interrupted goes on in both
+        // processes, and ends by opening the gate.
+        if thread::is_only_thread() {
+            self.fork_interrupted_holder.store(!self.take(), Relaxed);
+        } else {
+            self.wait_and_take();
+        }
     }
 
     unsafe fn after_fork(&self, _in_child: bool) {
-        self.open();
+        if !self.fork_interrupted_holder.swap(false, Relaxed) {
+            self.open();
+        }
     }
 }
 

@@ -44,7 +44,7 @@ pub fn rethrow_contents(object: Id) {
     if HOOK.get().is_some()
         && let Some(class) = object.class()
         && responds_to(class.metaclass(), EXCEPTION_WITH_FOREIGN_EXCEPTION)
-        && let Some(rethrow) = Answer::of(object, RETHROW)
+        && let Some(rethrow) = Answer::of(class, object, RETHROW)
     {
         // SAFETY: `-rethrow` takes no arguments.
         unsafe { rethrow.get::<()>() }

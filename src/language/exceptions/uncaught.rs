@@ -74,8 +74,8 @@ fn consult_program(object: Id) -> Option<String> {
     }
     // SAFETY: by Foundation's conventions these return an object, and null or a C string.
     unsafe {
-        let description: Id = Answer::of(object, DESCRIPTION)?.get();
-        let text: *const c_char = Answer::of(description, UTF8_STRING)?.get();
+        let description: Id = Answer::of(object.class()?, object, DESCRIPTION)?.get();
+        let text: *const c_char = Answer::of(description.class()?, description, UTF8_STRING)?.get();
         (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
     }
 }

@@ -18,8 +18,11 @@ pub(super) fn chosen_by(
     let mut own = image.classes.entries().iter().flatten().copied();
     own.find(|class| class.name() == name).or_else(|| {
         let symbol = CString::new([b"._OBJC_CLASS_", name.to_bytes()].concat()).ok()?;
+        // `RTLD_DEFAULT` would not do: if a plug-in brought the runtime in, it covers every plug-in.
+        // SAFETY: a null path asks for the global scope, and loads nothing.
+        let global = NonNull::new(unsafe { libc::dlopen(std::ptr::null(), libc::RTLD_LAZY) });
         // The order in which the dynamic linker searches on the image's behalf.
-        let mut scopes = [libc::RTLD_DEFAULT].into_iter().chain(handle.map(NonNull::as_ptr));
+        let mut scopes = [global, handle].into_iter().flatten().map(NonNull::as_ptr);
         // SAFETY: each scope is valid, and such a symbol is a class, whose image gets pinned.
         // `dlerror` drops the message of a miss, which the program would take for its own.
         scopes.find_map(|scope| unsafe {

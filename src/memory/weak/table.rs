@@ -4,7 +4,8 @@ use super::content::{Content, Handle};
 use super::misuse;
 use crate::memory::variable::Variable;
 use crate::object::{Id, Object};
-use crate::sys::inline_map::InlineMap;
+use crate::sys::inline_map::{InlineMap, Key};
+use crate::sys::kernel;
 use crate::sys::recent_map::RecentMap;
 use crate::sys::stripes::Stripe;
 use crate::sys::table::{Map, new_map, shrink_if_sparse};
@@ -13,6 +14,8 @@ struct Referrers {
     variables: InlineMap<(), 4>,
     /// Once made, it lasts until the object dies.
     handle: Option<Handle>,
+    /// The table's, when this entry was made.
+    generation: usize,
 }
 
 pub struct WeakTable {
@@ -20,11 +23,18 @@ pub struct WeakTable {
     referrers: RecentMap<Object, Referrers>,
     handles: Map<Handle, Object>,
     handles_made: usize,
+    /// Counts the forks that left threads behind.
+    generation: usize,
 }
 
 impl WeakTable {
     pub const fn new() -> Self {
-        Self { referrers: RecentMap::new(), handles: new_map(), handles_made: 0 }
+        Self { referrers: RecentMap::new(), handles: new_map(), handles_made: 0, generation: 0 }
+    }
+
+    /// From now on, a variable of an object that has an entry may be in memory that is gone.
+    pub fn note_lost_threads(&mut self) {
+        self.generation += 1;
     }
 
     #[inline(always)]
@@ -33,7 +43,8 @@ impl WeakTable {
             referrers.variables.insert(variable.address(), ());
         } else {
             let variables = InlineMap::with(variable.address(), ());
-            self.referrers.add(object, Referrers { variables, handle: None });
+            let generation = self.generation;
+            self.referrers.add(object, Referrers { variables, handle: None, generation });
         }
     }
 
@@ -61,8 +72,9 @@ impl WeakTable {
         match referrers {
             Some(referrers) => referrers.handle = Some(handle),
             None => {
-                let variables = InlineMap::new();
-                self.referrers.add(object, Referrers { variables, handle: Some(handle) });
+                let (variables, generation) = (InlineMap::new(), self.generation);
+                self.referrers
+                    .add(object, Referrers { variables, handle: Some(handle), generation });
             }
         }
         handle
@@ -89,8 +101,15 @@ impl WeakTable {
 
     #[inline(always)]
     pub(super) fn clear(&mut self, object: Object) {
-        let Some(Referrers { variables, handle }) = self.referrers.remove(object) else { return };
+        let Some(Referrers { variables, handle, generation }) = self.referrers.remove(object)
+        else {
+            return;
+        };
+        let is_inherited = generation != self.generation;
         variables.consume(|address, ()| {
+            if is_inherited && is_lost(address, object) {
+                return;
+            }
             // SAFETY: the program keeps a variable valid while it is registered.
             let variable = unsafe { Variable::at(address) };
             match variable.bits() {
@@ -126,4 +145,13 @@ impl WeakTable {
     pub fn has_handle(&self, object: Object) -> bool {
         self.referrers.get(object).is_some_and(|referrers| referrers.handle.is_some())
     }
+}
+
+/// Whether glibc has unmapped or reused the variable's memory, as it may do with that of a thread
+/// which a fork left behind. `thread_stacks` cannot know of all such variables.
+#[cold]
+#[inline(never)]
+fn is_lost(address: Key, object: Object) -> bool {
+    // SAFETY: the kernel has just read it.
+    !kernel::can_read(address.get()) || unsafe { Variable::at(address) }.bits() != object.address()
 }

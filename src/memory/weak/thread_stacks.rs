@@ -2,6 +2,9 @@
 //!
 //! In the child glibc reuses or unmaps those stacks, so a death must not write there. Until then
 //! the child may still read such a variable. It gets a handle, which needs no clearing.
+//!
+//! That misses a variable which only other threads have set, and a plug-in's thread-local one. For
+//! those, the table checks the memory before it clears a variable that may be older than the fork.
 
 use crate::memory::side_table::SIDE_TABLES;
 use crate::memory::variable::Variable;
