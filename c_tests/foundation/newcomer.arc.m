@@ -1,6 +1,7 @@
 // A program in the style of a recent tutorial: ARC, generics, and no header but Foundation's.
 // uses: foundation
 // variant: gnustep
+// cflags: -fobjc-arc-exceptions
 #import <Foundation/Foundation.h>
 
 #pragma clang diagnostic ignored "-Wunused-parameter"

@@ -13,9 +13,11 @@ pub struct Paths {
 /// A local variable that points to a cache is not what keeps the cache, so roots take turns.
 fn turn(kind: NodeKind) -> u8 {
     match kind {
-        NodeKind::Root(RootKind::Pool) => 1,
-        NodeKind::Root(RootKind::Stack) => 2,
-        NodeKind::Root(RootKind::Unowned) => 3,
+        // These also lead to the runtime's scratch memory, whose pointers may be stale.
+        NodeKind::Root(RootKind::ThreadLocal) => 1,
+        NodeKind::Root(RootKind::Pool) => 2,
+        NodeKind::Root(RootKind::Stack) => 3,
+        NodeKind::Root(RootKind::Unowned) => 4,
         _ => 0,
     }
 }
