@@ -187,8 +187,11 @@ pub fn remove_all(owner: Id) {
 /// For teardown. It repeats, since a value's `dealloc` may give the owner another association.
 pub(super) fn release_all(owner: Id) {
     let mut later = SmallVec::new();
-    let next = || later.pop().or_else(|| take_owned_values(owner, &mut later));
-    unwinding::finish_each(next, count::release);
+    unwinding::finish_each(
+        #[inline(always)]
+        || if later.is_empty() { take_owned_values(owner, &mut later) } else { later.pop() },
+        count::release,
+    );
 }
 
 /// Removes every association, and returns the value to release first, which is often the only one.
@@ -196,18 +199,25 @@ pub(super) fn release_all(owner: Id) {
 #[inline(always)]
 fn take_owned_values(owner: Id, later: &mut SmallVec<[Id; 4]>) -> Option<Id> {
     let owned = TABLES.lock(owner.bits()).owners.remove(owner)?;
-    let (mut first, mut ordinary) = (None, 0);
+    match owned.lone_value() {
+        Some(lone) => lone.policy.owns_value().then_some(lone.value),
+        None => put_in_order(owned, later),
+    }
+}
+
+#[inline(never)]
+fn put_in_order(owned: Owned, later: &mut SmallVec<[Id; 4]>) -> Option<Id> {
+    let mut ordinary = 0;
     owned.consume(|_, Association { value, policy }| match policy {
         _ if !policy.owns_value() => {}
         _ if policy.is_system() => later.push(value),
-        _ if first.is_none() => first = Some(value),
         _ => {
             later.insert(ordinary, value);
             ordinary += 1;
         }
     });
     later.reverse();
-    first.or_else(|| later.pop())
+    later.pop()
 }
 
 /// Each key of `owner`, with what it holds. Nothing is retained.
