@@ -68,17 +68,16 @@ pub fn find(survey: &Survey, judge: &mut Judge, blindness: Blindness) -> Vec<Los
             (line.count < 0, !is_own, line.stack == node.stack, -line.count)
         });
         let stack = unbalanced.first().map_or(node.stack, |line| line.stack);
-        // A library's retain is most likely for the pointer that may own it, and if a cycle keeps
-        // that pointer, the object is one of the things that the cycle holds.
-        if accounts.likely_holder.contains_key(&object)
-            && !judge.origin(graph, node, stack).is_own()
-            && is_below_cycle[object.index()]
+        // If a cycle leads to enough pointers that may own it, it is one of the things that the
+        // cycle holds.
+        let likely = accounts.likely_holder.get(&object);
+        if likely.is_some_and(|it| it.1 >= survey.surplus(object)) && is_below_cycle[object.index()]
         {
             continue;
         }
         let (lost, holdings) = found.entry((node.name, stack)).or_insert_with(|| {
             let is_own_fault = judge.origin(graph, node, stack).is_own();
-            let back_pointer = accounts.likely_holder.get(&object).copied();
+            let back_pointer = likely.map(|it| it.0);
             let lost = Lost {
                 object,
                 unbalanced,
@@ -142,7 +141,8 @@ fn is_worth_telling(
 struct Accounts {
     /// Sorted. The retains that belong to pointers.
     explained: Vec<(NodeId, StackId)>,
-    likely_holder: HashMap<NodeId, Step>,
+    /// One pointer that may own the object, and how many there are.
+    likely_holder: HashMap<NodeId, (Step, u32)>,
 }
 
 impl Accounts {
@@ -159,7 +159,7 @@ impl Accounts {
                     let way = Vec::from_iter(keeper.into_iter().chain([pointer]));
                     let step =
                         route::steps(graph, &way).find(|step| !is_memory(graph, step.holder));
-                    likely_holder.extend(step.map(|step| (edge.to, step)));
+                    step.inspect(|&step| likely_holder.entry(edge.to).or_insert((step, 0)).1 += 1);
                 }
                 _ => {}
             }
