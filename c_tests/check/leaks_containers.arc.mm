@@ -42,10 +42,15 @@ static void vector() {
     owner->_vector.resize(100);
 }
 
+OWN_FRAME static void put(Owner *owner, id value) {
+    GUILTY(owner->_map[7] = value);
+    NO_TAIL_CALL;
+}
+
 static void map() {
     Owner *owner = [Owner new];
     for (int i = 0; i < 20; i++) owner->_map[i] = [NSObject new];
-    GUILTY(owner->_map[7] = owner);
+    put(owner, owner);
 }
 
 static void function() {

@@ -109,7 +109,9 @@ static void watching_its_children(void) {
 
 // With no limit, glibc says that the main thread's stack begins where the heap ends for now.
 static void with_a_grown_heap(void) {
-    for (int i = 0; i < 20000; i++) make_link();
+    static volatile id links[20000];
+    for (int i = 0; i < 20000; i++) links[i] = make_link();
+    CHECK(links[0]);
     cycle();
 }
 

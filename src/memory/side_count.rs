@@ -50,7 +50,12 @@ impl SideCount {
     }
 }
 
-pub struct SideCounts<A: Allocator>(Map<Object, SideCount, WordHasher, A>);
+pub struct SideCounts<A: Allocator>(Map<usize, SideCount, WordHasher, A>);
+
+/// A search for leaks would take a plain address, even in a vacated entry, for a pointer.
+fn key(object: Object) -> usize {
+    !object.address()
+}
 
 impl<A: Allocator> SideCounts<A> {
     pub(super) const fn new(allocator: A) -> Self {
@@ -59,7 +64,7 @@ impl<A: Allocator> SideCounts<A> {
 
     /// An isa may claim a count that is not here, if it was copied from another object.
     pub(super) fn get(&self, object: Object) -> SideCount {
-        self.0.get(&object).copied().unwrap_or_default()
+        self.0.get(&key(object)).copied().unwrap_or_default()
     }
 
     pub(super) fn set(&mut self, object: Object, count: SideCount) {
@@ -67,8 +72,8 @@ impl<A: Allocator> SideCounts<A> {
             if self.0.try_reserve(1).is_err() {
                 fatal!("out of memory: the runtime could not record the count of {object}");
             }
-            self.0.insert(object, count);
-        } else if self.0.remove(&object).is_some() {
+            self.0.insert(key(object), count);
+        } else if self.0.remove(&key(object)).is_some() {
             shrink_if_sparse(&mut self.0);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::cpu;
 use super::fields;
+use super::ranges::Ranges;
 use super::space::Space;
 use crate::check::stack::{self, Stack};
 use crate::check::symbols;
@@ -37,6 +38,8 @@ pub struct LoadedCode<'a> {
     space: &'a Space,
     /// Each segment of each image.
     modules: Vec<(Range<usize>, Module)>,
+    /// Those of the runtime's and Foundation's libraries.
+    foundation: Ranges,
     /// Those that have instances, since a class need not be registered under its name.
     classes: HashMap<String, Class>,
     /// The addresses of code that are on the threads' stacks.
@@ -55,20 +58,39 @@ impl<'a> LoadedCode<'a> {
         on_stacks: Vec<usize>,
         undone: Map<u64, Vec<StackId>>,
     ) -> Self {
-        let mut modules = Vec::new();
+        let (mut modules, mut foundation) = (Vec::new(), Vec::new());
         image::for_each(|image| {
-            let is_own = is_own_code(&image.path.to_string_lossy());
+            let path = image.path.to_string_lossy();
+            let is_own = is_own_code(&path);
+            if !is_own && ["libobjc", "libarcrt-", "libgnustep-"].iter().any(|it| path.contains(it))
+            {
+                foundation.extend(image.segments());
+            }
             let module = if is_own { Module::Own } else { Module::Library(modules.len()) };
             modules.extend(image.segments().map(|segment| (segment, module)));
         });
         modules.sort_unstable_by_key(|(segment, _)| segment.start);
         let (functions, running, answers) = Default::default();
-        Self { space, modules, classes, on_stacks, undone, functions, running, answers }
+        Self {
+            space,
+            modules,
+            foundation: foundation.into_iter().collect(),
+            classes,
+            on_stacks,
+            undone,
+            functions,
+            running,
+            answers,
+        }
+    }
+
+    fn segment_at(&self, address: usize) -> Option<&(Range<usize>, Module)> {
+        let next = self.modules.get(self.modules.partition_point(|it| it.0.end <= address))?;
+        next.0.contains(&address).then_some(next)
     }
 
     fn module_at(&self, address: usize) -> Option<Module> {
-        let next = self.modules.get(self.modules.partition_point(|it| it.0.end <= address))?;
-        next.0.contains(&address).then_some(next.1)
+        self.segment_at(address).map(|(_, module)| *module)
     }
 
     /// For the address of a block in the graph.
@@ -140,6 +162,10 @@ impl Program for LoadedCode<'_> {
         fields::describe(self.class_named(class)?, name)
     }
 
+    fn is_foundations(&self, address: u64) -> bool {
+        self.foundation.around(address as usize).is_some()
+    }
+
     fn undone_retains(&self, object: &Node) -> &[StackId] {
         self.undone.get(&object.address).map_or(&[], Vec::as_slice)
     }
@@ -186,13 +212,14 @@ impl Program for LoadedCode<'_> {
     fn mentions(&self, call: &Call, global: u64) -> bool {
         /// The store follows the retain closely.
         const AFTER_THE_CALL: usize = 128;
-        const LARGEST_ARRAY: usize = 1 << 24;
         let (address, variable) = (call.address as usize, global as usize);
         let Some(start) = stack::function_start(address) else { return true };
         // Code that indexes an array refers to its start, and that may be through the offset table.
         let is_it = |data: usize| {
             data == variable
-                || (1..LARGEST_ARRAY).contains(&variable.wrapping_sub(data))
+                || self
+                    .segment_at(variable)
+                    .is_some_and(|(it, _)| (it.start..variable).contains(&data))
                     && data.is_multiple_of(cpu::WORD)
                     && symbols::variable(variable)
                         .is_none_or(|it| symbols::variable(data) == Some(it))

@@ -138,7 +138,9 @@ impl Contest<'_, '_> {
         match root {
             Rooted::Stack => program.is_running(taker),
             Rooted::Global(address) => program.mentions(taker, address),
-            Rooted::Behind(address) => is_loose || program.mentions(taker, address),
+            Rooted::Behind(address) => {
+                is_loose && !program.is_foundations(address) || program.mentions(taker, address)
+            }
             Rooted::ThreadLocal => is_loose,
         }
     }

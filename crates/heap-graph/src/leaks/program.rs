@@ -69,6 +69,9 @@ pub trait Program {
     fn is_running(&self, call: &Call) -> bool;
     /// Whether the function may use the global variable at `address`.
     fn mentions(&self, call: &Call, address: u64) -> bool;
+    /// Whether the global at `address` is the runtime's or Foundation's, whose memory holds no
+    /// references on the program's behalf.
+    fn is_foundations(&self, address: u64) -> bool;
     /// The object's retains that it has made up for by releasing itself.
     fn undone_retains(&self, object: &Node) -> &[StackId];
     /// Whether the memory is a dispatch source that has been cancelled.

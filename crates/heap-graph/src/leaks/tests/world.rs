@@ -78,6 +78,10 @@ impl Program for MadeUpCode {
         if object.serial == 0 { &self.undone } else { &[] }
     }
 
+    fn is_foundations(&self, _: u64) -> bool {
+        false
+    }
+
     fn is_cancelled(&self, _: &Node) -> bool {
         false
     }
