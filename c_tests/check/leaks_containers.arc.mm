@@ -43,7 +43,7 @@ static void vector() {
 }
 
 OWN_FRAME static void put(Owner *owner, id value) {
-    GUILTY(owner->_map[7] = value);
+    owner->_map[7] = value;
     NO_TAIL_CALL;
 }
 
@@ -97,7 +97,7 @@ int main(int argc, char **argv) {
     CHECK_CONTAINS(leaks_of("array", 1, 0), ": Owner._collection -> NSMutableArray -> Owner", "100 NSObject");
     CHECK_CONTAINS(leaks_of("dictionary", 1, 0), ": Owner._collection -> NSDictionary -> NSSet -> Owner");
     CHECK_CONTAINS(leaks_of("vector", 1, 0), ": Owner._vector -> Owner");
-    CHECK_CONTAINS(leaks_of("map", 1, 0), ": Owner._map -> Owner");
+    CHECK_CONTAINS(leaks_of("map", 1, 0), ": Owner._map -> Owner", "set at put(");
     CHECK_CONTAINS(leaks_of("function", 1, 0), ": Owner._action -> Owner");
     CHECK_CONTAINS(leaks_of("bridged", 0, 1), "an object of class Owner was never released");
 }

@@ -23,7 +23,9 @@ static sem_t is_holding;
 
 @implementation Item
 + (id)item {
-    return GUILTY([[Item alloc] init]);
+    id item = GUILTY([[Item alloc] init]);
+    NO_TAIL_CALL;
+    return item;
 }
 - (void)setHeld:(id)object {
     [_held release];
