@@ -6,6 +6,9 @@ SANITIZER_CLANG ?= clang-19
 
 SUITE = $(if $(QUICK),quick,test) RUST_TESTS= CHECKER=
 
+# For the builds that are only checked: a fraction of a release build's time.
+LIGHT_BUILD := $(addprefix CARGO_PROFILE_RELEASE_,OPT_LEVEL=1 LTO=off CODEGEN_UNITS=16)
+
 # A stable compiler takes -Z flags only with this variable, so they are kept to these checks.
 UNSTABLE := RUSTC_BOOTSTRAP=1
 FIND_STD = std=$$(make/rust-source $(abspath $(CARGO_TARGET_DIR))/rust-source) &&
@@ -29,7 +32,7 @@ test-aarch64: | $(AFTER_SETUP) ## Cross-build for aarch64 and run the suites und
 # $(call sanitized,label,sanitizer,more variables for cargo)
 sanitized = $(MAKE) $(SUITE) BUILD=$(BUILD)/$1 CARGO_DIR=$(CARGO_TARGET_DIR)/$1 \
 	RUST_TARGET=$(HOST)-unknown-linux-gnu \
-	CARGO_ENV="$3 RUSTFLAGS='-Zsanitizer=$2 -Zexternal-clangrt -Cforce-frame-pointers'" \
+	CARGO_ENV="$3 $(LIGHT_BUILD) RUSTFLAGS='-Zsanitizer=$2 -Zexternal-clangrt -Cforce-frame-pointers'" \
 	CC='$(SANITIZER_CLANG) -fsanitize=$2' CLANG=$(SANITIZER_CLANG) CLANG_FLAGS=-fsanitize=$2 \
 	LABELS='$(HOST) $1' HARNESS_FLAGS='--slowdown 5'
 
@@ -55,7 +58,7 @@ test-checked: | $(AFTER_SETUP) ## Run the correct programs under arcrt-check --s
 .PHONY: test-debug
 test-debug: | $(AFTER_SETUP) ## Run the quick suite on a runtime that asserts its own rules
 	+@$(MAKE) quick BUILD=$(BUILD)/debug LABELS='$(HOST) debug' CARGO_DIR=$(CARGO_TARGET_DIR)/asserting \
-		CARGO_ENV='$(addprefix CARGO_PROFILE_RELEASE_,DEBUG_ASSERTIONS=true OPT_LEVEL=1 LTO=off CODEGEN_UNITS=16)'
+		CARGO_ENV='$(LIGHT_BUILD) CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS=true'
 
 .PHONY: test-loom
 test-loom: ## Check the concurrent protocols in every order, with loom
