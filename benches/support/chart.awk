@@ -18,9 +18,11 @@ function draw_bar(row, top,    parity, end) {
 
 END {
     LEFT = 400; SPAN = 400; TOP = 56; PITCH = 18; GAP = 10
+    # The first has too many rows, and in the second arcrt does more than the peer.
+    UNCHARTED = "^(calls|checks)$"
     lowest = 0; highest = 1; bottom = TOP
     for (row = 1; row <= rows; row++) {
-        if (!ratio(row)) continue
+        if (!ratio(row) || suite[row] ~ UNCHARTED) continue
         while (log2(ratio(row)) < lowest) lowest--
         while (log2(ratio(row)) > highest) highest++
         if (previous && suite[row] != suite[previous]) bottom += GAP
