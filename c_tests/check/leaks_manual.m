@@ -218,6 +218,7 @@ static void held_by_memory(void) {
     shared = mmap(NULL, 1 << 16, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     (nested[1] = malloc(64))[3] = [Item new];
     large[9999] = [Item new], mapped[99999] = [Item new], shared[7] = [Item new], inside[-2] = [Item new];
+    CHECK_EQ(mprotect(mapped, 1 << 24, PROT_READ), 0);
     in_array[50] = thread_local = [Item new];
     pthread_key_create(&key, NULL);
     pthread_setspecific(key, [Item new]);

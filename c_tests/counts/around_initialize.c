@@ -1,4 +1,5 @@
 // Counting never waits for another thread's +initialize, and never leaves one for a later call.
+// leaks: Plain Custom (each case leaves its shared instance)
 #include "probe.h"
 #include "racing.h"
 

@@ -1,4 +1,5 @@
 // Skipping through encodings, and what is refused.
+// skip: checked (it gives the checks no object, which fails a strict run)
 #include "test.h"
 #include <objc/encoding.h>
 #include <sys/mman.h>

@@ -1,4 +1,5 @@
 // A dealloc that throws during a turn leaves the loop usable.
+// leaks: Temporary (its dealloc throws)
 #include "parts/temporaries.h"
 
 static void throw(void) {

@@ -1,4 +1,5 @@
 // When several deallocs throw during one release, all of them run, and the first exception arrives.
+// leaks: Probe (their deallocs throw)
 #include "probe.h"
 #include "racing.h"
 

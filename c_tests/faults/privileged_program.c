@@ -1,6 +1,7 @@
 // A setuid or setgid program ignores the runtime's variables. The kernel treats any exec with
 // unequal real and effective groups that way, so this needs no such file, but it does need root.
 // skip: qemu valgrind asan tsan (they do not pass that state on, or cannot work in it)
+// skip: checked (it gives the checks no object, which fails a strict run)
 #include "isa_fields.h"
 #include "scenarios.h"
 #include <sys/auxv.h>

@@ -1,6 +1,7 @@
 // The methods of arrays, dictionaries and sets, and their exceptions.
 // uses: foundation
 // variant: gnustep
+// leaks: "block in dictionaries" "block in enumeration" (ARC does not clean up after an exception)
 #include "parts/show.h"
 
 static NSInteger by_remainder(id left, id right, void *divisor) {

@@ -1,6 +1,7 @@
 // Strings, values, errors, exceptions and the macros.
 // uses: foundation
 // variant: gnustep
+// leaks: "block in editing" "block in errors" (ARC does not clean up after an exception)
 #include "parts/show.h"
 
 static void searching(void) {

@@ -3,6 +3,7 @@
 // plugin: parts/eight.c
 // variant: bfd -no-pie
 // stdout: 7 8
+// skip: checked (it gives the checks no object, which fails a strict run)
 #include "test.h"
 #include <dlfcn.h>
 

@@ -2,6 +2,7 @@
 // with: ../support/tracked.m
 // plugin: parts/own_copy_1.m parts/copy_extender.m
 // stderr: class Knob is implemented in both
+// leaks: Knob (the plug-ins never release the instances that they ask)
 #include "tracked.h"
 #include <dlfcn.h>
 #include <objc/Protocol.h>

@@ -1,6 +1,7 @@
 // A program or library built for another Objective-C ABI stops with one line that says so.
 // program: parts/gcc_abi.m parts/gnustep_1.m
 // skip: static qemu (it runs other programs)
+// skip: checked (it gives the checks no object, which fails a strict run)
 #include "test.h"
 
 static void expect_refusal(const char *name, const char *abi) {

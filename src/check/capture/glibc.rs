@@ -55,7 +55,9 @@ impl Glibc {
     pub fn walk(self, space: &Space, mapping: &Mapping, blocks: &mut Blocks) -> Vec<Range<usize>> {
         let range = &mapping.range;
         if mapping.kind == Kind::Heap {
-            return Vec::from([range.start..self.walk_chunks(space, range.clone(), blocks)]);
+            return Vec::from_iter(Some(
+                range.start..self.walk_chunks(space, range.clone(), blocks),
+            ));
         }
         let (mut charted, mut end) = (Vec::new(), range.start);
         let used = if mapping.kind == Kind::Anonymous {

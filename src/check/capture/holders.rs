@@ -12,6 +12,7 @@ use crate::object::{Class, Object};
 use crate::sys::{arch, image};
 use arcrt_heap_graph::leaks::{DYING, Registration, Registry};
 use arcrt_heap_graph::{Builder, Edge, EdgeName, NodeId, NodeKind, Ownership, RootKind, StackId};
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ffi::CStr;
 use std::ops::Range;
@@ -39,17 +40,18 @@ impl Holder {
 /// With `by_symbol`, a key that is a global's address is named after that.
 pub fn add_associations(graph: &mut Builder, objects: &Objects, by_symbol: bool) {
     let (mut others, mut names) = (HashMap::new(), HashMap::new());
+    let by_address = |class: Class| (class.address(), class);
+    let classes = LazyCell::new(|| {
+        registry::all_linked().into_iter().map(by_address).collect::<HashMap<_, _>>()
+    });
     for (owner, key, association) in associations::all() {
         let Some(to) = objects.at(association.value.bits()) else { continue };
         let from = objects.at(owner.bits()).unwrap_or_else(|| {
             *others.entry(owner.bits()).or_insert_with(|| {
                 // It may be a constant, or lie in memory that the program has since freed.
-                let mut classes = registry::all_linked().into_iter().filter(|_| by_symbol);
-                let class = classes.find(|class| class.address() == owner.bits());
-                graph.add_root(
-                    RootKind::Class,
-                    &class.map_or("a class or a constant".into(), |it| it.to_string()),
-                )
+                let class = by_symbol.then(|| classes.get(&owner.bits())).flatten();
+                let name = class.map_or("a class or a constant".into(), Class::to_string);
+                graph.add_root(RootKind::Class, &name)
             })
         });
         let name = *names.entry(key).or_insert_with(|| {

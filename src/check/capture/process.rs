@@ -46,9 +46,9 @@ pub fn spawn(patience: u32, work: impl FnOnce()) -> io::Result<Child> {
             libc::alarm(patience);
             sanitizer::hidden_from_valgrind(work);
             // Even `_exit` lets a sanitizer or valgrind flush the program's output a second time.
-            loop {
-                libc::kill(libc::getpid(), libc::SIGKILL);
-            }
+            // But the first process of a new namespace cannot kill itself.
+            libc::kill(libc::getpid(), libc::SIGKILL);
+            libc::_exit(0);
         }
         let result = if id < 0 { Err(io::Error::last_os_error()) } else { Ok(Child(id as _)) };
         libc::pthread_sigmask(libc::SIG_SETMASK, &before, null_mut());

@@ -5,6 +5,7 @@ use super::cpu::WORD;
 use super::ranges::Ranges;
 use super::space::{self, Kind, Mapping, Space};
 use super::threads::{Layout, Thread};
+use crate::check::{pools, stack};
 use crate::memory::pool;
 use crate::sys::{arch, image};
 use arcrt_heap_graph::RootKind;
@@ -54,10 +55,15 @@ pub fn find(original: &Original, tables: &Ranges) -> Roots {
             words,
         });
         if let Some((block, pointer)) = block.zip(thread.pointer) {
-            let pools = Ranges::from_iter([pool::of_thread::state(
-                pointer.wrapping_sub(arch::thread_pointer()),
-            )]);
-            let (name, memory) = (format!("a thread-local of {name}"), pools.gaps(block).collect());
+            let distance = pointer.wrapping_sub(arch::thread_pointer());
+            let slots =
+                [stack::thread_slot(), pools::thread_slot()].map(|it| it.wrapping_add(distance));
+            let own = slots
+                .into_iter()
+                .map(|slot| slot..slot + WORD)
+                .chain([pool::of_thread::state(distance)]);
+            let own = Ranges::from_iter(own);
+            let (name, memory) = (format!("a thread-local of {name}"), own.gaps(block).collect());
             list.push(Root { kind: RootKind::ThreadLocal, name, memory, words: Vec::new() });
         }
     }

@@ -24,7 +24,7 @@ pub enum Kind {
     File,
 }
 
-/// One that can be written, and so may hold pointers.
+/// One that can be written, or once could, and so may hold pointers.
 #[derive(Clone)]
 pub struct Mapping {
     pub range: Range<usize>,
@@ -80,9 +80,12 @@ impl Space {
                 _ if name.starts_with('/') => Kind::File,
                 _ => Kind::Anonymous,
             };
+            // A program may seal a table once it has filled it.
+            let is_sealed = !access.contains('x')
+                && (matches!(kind, Kind::Heap | Kind::Anonymous) || name.starts_with("/dev/zero"));
+            let is_data = access.contains('w') || is_sealed;
             match writable.last_mut() {
-                _ if !access.contains('w')
-                    || range.len() > LARGEST_MAPPING && kind != Kind::Heap => {}
+                _ if !is_data || range.len() > LARGEST_MAPPING && kind != Kind::Heap => {}
                 // After a fork the kernel keeps apart what would have been one mapping.
                 Some(last)
                     if last.range.end == range.start && last.kind == kind && kind == Kind::Heap =>

@@ -41,8 +41,8 @@ impl Thread {
         let mut is_caller = false;
         unwinder::walk_stack(&mut |frame| {
             if is_caller || thread.registers.is_none() {
-                // SAFETY: the unwinder knows where each frame's callee-saved registers are.
                 let saved = |index| {
+                    // SAFETY: the unwinder knows where each frame's callee-saved registers are.
                     cpu::CALLEE_SAVED.get(index).map(|&it| unsafe { _Unwind_GetGR(frame, it) })
                 };
                 // The rest hold its place in the code, as a debugger's would.
@@ -127,8 +127,8 @@ impl Layout {
             image::for_each(|image| address = address.or(image.definition(name)));
             address
         };
-        // SAFETY: glibc defines each of these as that many 32-bit numbers at least.
         let number = |name, index: usize| {
+            // SAFETY: glibc defines each of these as that many 32-bit numbers at least.
             Some(unsafe { cpu::peek(find(name)? + 4 * index) } as u32 as usize)
         };
         let (mut storage, mut alignment) = (0, 0);

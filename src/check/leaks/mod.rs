@@ -164,7 +164,9 @@ fn still_alive(names: &Namer, search: &mut Search, unmet: &[Expectation]) -> Vec
 }
 
 pub fn expect_dealloc(value: Id) {
-    value.object().filter(|_| is_on()).map(expectations::add);
+    if let Some(object) = value.object().filter(|_| is_on()) {
+        expectations::add(object);
+    }
 }
 
 /// Reports the expected objects that are alive, and returns their number. `entry` is the function

@@ -109,8 +109,8 @@ extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucon
     }
     let cannot_return = at.result == -(libc::EINTR as isize) || is_from_itself;
     let is_safe = || {
-        !setup.unsafe_code.iter().any(|code| code.contains(&at.instruction))
-            && !(setup.is_linked_in && symbols::is_runtime(at.instruction))
+        !(setup.unsafe_code.iter().any(|code| code.contains(&at.instruction))
+            || setup.is_linked_in && symbols::is_runtime(at.instruction))
     };
     if FINISHER.load(Relaxed) == 0
         && !cannot_return

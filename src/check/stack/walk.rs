@@ -119,6 +119,11 @@ impl Default for Walker {
 
 thread_state!(fn walker() -> Boxed<Walker> = "arcrt_check_walker");
 
+/// Where the calling thread keeps its pointer to that, which the search for leaks must not follow.
+pub fn thread_slot() -> usize {
+    std::ptr::from_ref(walker()).addr()
+}
+
 static AT_EXIT: ExitHook = {
     extern "C" fn discard(_: *mut std::ffi::c_void) {
         walker().discard();
