@@ -16,12 +16,14 @@ static void make_widgets(void) {
     for (int i = 0; i < 3; i++) kept[i] = arcrt_new(widget);
 }
 
-static void announce_and_idle(void) {
+static void announce_and_await(int input) {
     printf("%d\n", getpid());
     fflush(stdout);
     // Unlike `read`, `poll` is cut short by any handler.
-    CHECK_EQ(poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, -1), 1);
+    CHECK_EQ(poll(&(struct pollfd){input, POLLIN, 0}, 1, -1), 1);
 }
+
+static void announce_and_idle(void) { announce_and_await(STDIN_FILENO); }
 
 static void complain(int signal) { _exit(100 + signal); }
 
@@ -36,6 +38,15 @@ static void idles_with_its_own_handlers(void) {
     }
     CHECK(waitpid(-1, NULL, WNOHANG) == -1 && errno == ECHILD);
     CHECK_EQ(open("/dev/null", O_RDONLY), 3);
+}
+
+// A snapshot's file, or its socket, is then descriptor 0.
+static void idles_without_standard_input(void) {
+    make_widgets();
+    int input = dup(STDIN_FILENO);
+    close(STDIN_FILENO);
+    CHECK(arcrt_write_snapshot("/dev/null"));
+    announce_and_await(input);
 }
 
 static atomic_bool is_done;
@@ -64,12 +75,28 @@ static void works_with_signals_blocked(void) {
     CHECK(sigtimedwait(&all, NULL, &(struct timespec){0, 0}) == -1);
 }
 
+enum { JOB_SIZE = 1000 };
+static volatile int *_Atomic job;
+
+static void *keep_a_job_on_the_stack(void *unused) {
+    volatile int numbers[JOB_SIZE];
+    for (int i = 0; i < JOB_SIZE; i++) numbers[i] = i;
+    job = numbers;
+    pause();
+    return unused;
+}
+
+// The C library hands a child's first new thread the stack of one that did not come along.
 static void idles_in_a_child(void) {
     make_widgets();
+    pthread_t thread;
+    CHECK(!pthread_create(&thread, NULL, keep_a_job_on_the_stack, NULL));
+    while (!job) usleep(1000);
     int status = 0;
     if (fork() == 0) announce_and_idle();
     else wait(&status);
     CHECK_EQ(status, 0);
+    for (int i = 0; i < JOB_SIZE; i++) CHECK_EQ(job[i], i);
 }
 
 static void *idle_on_a_thread(void *main_thread) {
@@ -78,10 +105,21 @@ static void *idle_on_a_thread(void *main_thread) {
     return NULL;
 }
 
+static void check_signals_at_exit(void) {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    if (sigismember(&blocked, SIGTERM) || !sigismember(&blocked, SIGUSR1)) _exit(1);
+}
+
 // The process must end with the last of the program's own threads.
 static void outlives_its_main_thread(void) {
     static pthread_t main_thread, other;
     make_widgets();
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGUSR1);
+    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+    atexit(check_signals_at_exit);
     main_thread = pthread_self();
     CHECK(!pthread_create(&other, NULL, idle_on_a_thread, &main_thread));
     pthread_exit(NULL);
@@ -123,6 +161,7 @@ static void refuses_another_user(void) {
 
 int main(__attribute__((unused)) int count, char **arguments) {
     PLAY_SCENARIO(arguments, idles_with_its_own_handlers);
+    PLAY_SCENARIO(arguments, idles_without_standard_input);
     PLAY_SCENARIO(arguments, works_with_signals_blocked);
     PLAY_SCENARIO(arguments, idles_in_a_child);
     PLAY_SCENARIO(arguments, outlives_its_main_thread);
@@ -132,6 +171,7 @@ int main(__attribute__((unused)) int count, char **arguments) {
     check_taken(CHECKED, IDLE, "arcrt-heap take $PID other & arcrt-heap take $PID file && wait $!");
     check_taken("arcrt-check -q --", IDLE, "arcrt-heap take $LAUNCHER file");
     check_taken(CHECKED, "works_with_signals_blocked", "for i in 1 2 3; do arcrt-heap take $PID file || exit; done");
+    check_taken(CHECKED, "idles_without_standard_input", take);
     check_taken(CHECKED, "idles_in_a_child", take);
     check_taken(CHECKED, "outlives_its_main_thread", take);
 

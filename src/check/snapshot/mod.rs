@@ -4,6 +4,7 @@
 mod contents;
 mod listener;
 mod naming;
+mod own_thread;
 mod take;
 mod writing;
 

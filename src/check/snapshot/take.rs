@@ -1,5 +1,6 @@
 //! Answering `arcrt-heap take`; `arcrt_heap_graph::snapshot::request` describes the exchange.
 
+use super::own_thread::ThreadStack;
 use super::writing;
 use crate::check::capture::Thread;
 use arcrt_heap_graph::snapshot::request::{COMPLAINT, Request};
@@ -7,7 +8,7 @@ use std::ffi::c_void;
 use std::io::Write;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
-use std::ptr::{null, null_mut, without_provenance_mut};
+use std::ptr::{null_mut, without_provenance_mut};
 
 /// The work has a thread with descriptors of its own. So it takes no number that the program counts
 /// on, and the copy keeps no connection open that the program closes meanwhile.
@@ -18,17 +19,12 @@ pub fn answer(request: Request) {
         serve(Request(request.addr() as u64));
         null_mut()
     }
-    let mut thread = 0;
-    // SAFETY: `work` gets the argument that it expects, and only a thread that started is joined.
+    let (stack, argument) = (ThreadStack::new(), without_provenance_mut(request.0 as usize));
+    // SAFETY: `work` gets the argument that it expects, and has ended before its stack is dropped.
     unsafe {
-        match libc::pthread_create(
-            &mut thread,
-            null(),
-            work,
-            without_provenance_mut(request.0 as usize),
-        ) {
-            0 => _ = libc::pthread_join(thread, null_mut()),
-            _ => serve(request),
+        match stack.as_ref().and_then(|stack| stack.spawn(work, argument)) {
+            Some(thread) => _ = libc::pthread_join(thread, null_mut()),
+            None => serve(request),
         }
     }
 }

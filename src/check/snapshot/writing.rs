@@ -6,7 +6,8 @@ use crate::check::settings::{self, Settings};
 use crate::check::symbols::images;
 use arcrt_heap_graph::snapshot::{self, Process, Snapshot};
 use once_cell::race::OnceBox;
-use std::io::Write;
+use std::fs::File;
+use std::os::fd::AsFd;
 use std::time::{Instant, SystemTime};
 
 static START: OnceBox<(SystemTime, Instant)> = OnceBox::new();
@@ -26,15 +27,17 @@ fn this_process() -> Process {
     }
 }
 
-/// Returns when it is all written. `out` is used in a copy of the process, so it must be a descriptor.
-pub fn write(caller: Thread, has_contents: bool, out: impl Write) -> Result<(), String> {
+/// Returns when it is all written.
+pub fn write(caller: Thread, has_contents: bool, out: impl AsFd) -> Result<(), String> {
+    // The copy closes descriptor 0, which `out` may be. A clone's is 3 or more.
+    let out = File::from(out.as_fd().try_clone_to_owned().map_err(|error| error.to_string())?);
     let process = this_process();
     let complaint = capture::with_graph(caller, |graph| {
         let mut graph = snapshot::condense(graph);
         naming::name_stacks(&mut graph);
         naming::add_tallies(&mut graph);
         let contents = if has_contents { contents::read(&mut graph) } else { Default::default() };
-        let written = snapshot::write(&Snapshot { process, graph, contents }, out);
+        let written = snapshot::write(&Snapshot { process, graph, contents }, &out);
         written.err().map_or(Vec::new(), |error| error.to_string().into_bytes())
     })?;
     if complaint.is_empty() { Ok(()) } else { Err(String::from_utf8_lossy(&complaint).into()) }

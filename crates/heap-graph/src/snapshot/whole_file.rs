@@ -16,8 +16,16 @@ pub struct WholeFile {
 impl WholeFile {
     /// Only its owner may read the file, since it tells as much as a core dump of pointers would.
     pub fn create(path: &Path) -> io::Result<WholeFile> {
-        if path.metadata().is_ok_and(|old| !old.is_file()) {
-            return Ok(WholeFile { file: File::options().write(true).open(path)?, names: None });
+        match path.metadata() {
+            Ok(old) if !old.is_file() => {
+                return Ok(WholeFile {
+                    file: File::options().write(true).open(path)?,
+                    names: None,
+                });
+            }
+            // A link that the kernel will not follow, such as a stranger's in /tmp, is not ours to.
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+            _ => {}
         }
         if is_program(path) {
             return Err(io::Error::new(ErrorKind::AlreadyExists, "it is a program"));

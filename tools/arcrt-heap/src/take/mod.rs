@@ -20,6 +20,8 @@ use system::Interruptions;
 const POLL: Duration = Duration::from_millis(20);
 /// How long a process may be idle, stopped or gone before we cease to expect an answer.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// Of a request that an idle process has not answered.
+const MOST_REPEATS: u32 = 3;
 
 pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String> {
     let listener = Listener::find(arguments.get("PID"))?;
@@ -67,22 +69,28 @@ impl Exchange {
         let socket = socket.map_err(|error| self.failure(error))?;
         // A thread has room for one such signal, so a second asker waits for the first to be heard.
         self.wait(|state| Ok((state != State::Asked && state != State::Stopped).then_some(())))?;
-        system::send(self.listener.pid, self.listener.thread, request)
-            .map_err(|error| self.failure(error))?;
-        let stream = self.wait(|_| match socket.accept() {
+        let send = || system::send(self.listener.pid, self.listener.thread, request);
+        send().map_err(|error| self.failure(error))?;
+        let mut repeats = 0..MOST_REPEATS;
+        let stream = self.wait(|state| match socket.accept() {
             // Anyone may connect to an abstract socket.
             Ok((stream, _)) => {
                 Ok((system::peer_user(&stream) == Some(self.listener.user)).then_some(stream))
             }
-            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
-            Err(error) => Err(error),
+            Err(error) if error.kind() != ErrorKind::WouldBlock => Err(error),
+            // Two askers saw the room at once, and the kernel dropped our signal.
+            Err(_) if state == State::Idle && repeats.next().is_some() => send().map(|()| None),
+            Err(_) => Ok(None),
         })?;
         stream.set_read_timeout(Some(POLL)).map_err(|error| self.failure(error))?;
         Ok(stream)
     }
 
     /// Tries `attempt` for as long as the process is at work.
-    fn wait<T>(&self, attempt: impl Fn(State) -> io::Result<Option<T>>) -> Result<T, String> {
+    fn wait<T>(
+        &self,
+        mut attempt: impl FnMut(State) -> io::Result<Option<T>>,
+    ) -> Result<T, String> {
         let mut last_at_work = Instant::now();
         loop {
             self.interruptions.check()?;
