@@ -98,6 +98,12 @@ static void names_holders_and_sizes(const char *checks) {
     CHECK_EXITED(shell("grep -q horse old"), 1);
 }
 
+static void is_taken_from_outside(void) {
+    fill_registry();
+    CHECK_EXITED(shell("arcrt-heap take $PPID plain && arcrt-heap take --contents $PPID full"), 0);
+    CHECK_EXITED(shell("grep -q horse full && ! grep -q horse plain"), 0);
+}
+
 static void cannot_write(void) {
     fill_registry();
     CHECK(!arcrt_write_snapshot("/dev/full"));
@@ -134,12 +140,14 @@ static void writes_each_process_at_exit(void) {
 
 int main(__attribute__((unused)) int count, char **arguments) {
     PLAY_SCENARIO(arguments, writes_from_code);
+    PLAY_SCENARIO(arguments, is_taken_from_outside);
     PLAY_SCENARIO(arguments, cannot_write);
     PLAY_SCENARIO(arguments, leaves_a_child);
     enter_scratch_folder();
     names_holders_and_sizes("ARCRT_CHECK=heap");
     names_holders_and_sizes("ARCRT_CHECK=all");
     writes_each_process_at_exit();
+    CHECK_EXITED(run_self("is_taken_from_outside", "ARCRT_CHECK=heap", NULL), 0);
     CHECK_CONTAINS(reports_of("cannot_write", "ARCRT_CHECK=heap"), "/dev/full: No space left", "missing/file: No such file");
     CHECK_CONTAINS(reports_of("cannot_write", "ARCRT_CHECK="), "ARCRT_CHECK=heap");
 }

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
 
 static Class widget;
 id kept[3];
@@ -47,6 +48,14 @@ static void idles_without_standard_input(void) {
     close(STDIN_FILENO);
     CHECK(arcrt_write_snapshot("/dev/null"));
     announce_and_await(input);
+}
+
+// As a process does that has given up root, or holds secrets.
+static void idles_closed_to_debuggers(void) {
+    make_widgets();
+    if (geteuid() == 0) CHECK(!setuid(65534));
+    CHECK(!prctl(PR_SET_DUMPABLE, 0));
+    announce_and_idle();
 }
 
 static atomic_bool is_done;
@@ -152,16 +161,21 @@ static void check_refused(const char *launcher, const char *script, const char *
     CHECK_LACKS(shell("ls -A").out, "heapsnapshot");
 }
 
-static void refuses_another_user(void) {
-    // The tool is run through a descriptor, since that user may have no way to its folder.
-    check_refused(CHECKED,
-                  "setpriv --reuid 65534 /proc/self/fd/5 take $PID /dev/null 5<\"$(command -v arcrt-heap)\"",
-                  "only that user and root");
+// The tool is run through a descriptor, since that user may have no way to its folder.
+static const char AS_NOBODY[] =
+    "setpriv --reuid 65534 /proc/self/fd/5 take $PID /dev/null 5<\"$(command -v arcrt-heap)\"";
+
+static void refuses_what_a_debugger_is_refused(void) {
+    Outcome outcome =
+        beside(CHECKED, "idles_closed_to_debuggers", geteuid() ? "arcrt-heap take $PID file" : AS_NOBODY);
+    CHECK_EXITED(outcome, 1);
+    CHECK_CONTAINS(outcome.err, "only root may read");
 }
 
 int main(__attribute__((unused)) int count, char **arguments) {
     PLAY_SCENARIO(arguments, idles_with_its_own_handlers);
     PLAY_SCENARIO(arguments, idles_without_standard_input);
+    PLAY_SCENARIO(arguments, idles_closed_to_debuggers);
     PLAY_SCENARIO(arguments, works_with_signals_blocked);
     PLAY_SCENARIO(arguments, idles_in_a_child);
     PLAY_SCENARIO(arguments, outlives_its_main_thread);
@@ -169,6 +183,7 @@ int main(__attribute__((unused)) int count, char **arguments) {
 
     const char *take = "arcrt-heap take $PID file";
     check_taken(CHECKED, IDLE, "arcrt-heap take $PID other & arcrt-heap take $PID file && wait $!");
+    CHECK_STR_EQ(shell("stat -c %a file").out, "600\n");
     check_taken("arcrt-check -q --", IDLE, "arcrt-heap take $LAUNCHER file");
     check_taken(CHECKED, "works_with_signals_blocked", "for i in 1 2 3; do arcrt-heap take $PID file || exit; done");
     check_taken(CHECKED, "idles_without_standard_input", take);
@@ -180,5 +195,6 @@ int main(__attribute__((unused)) int count, char **arguments) {
     check_refused(CHECKED, "arcrt-heap take $PID /dev/full", "No space left");
     check_refused(CHECKED, "echo earlier >file; ulimit -f 1; arcrt-heap take $PID file", "File too large");
     CHECK_STR_EQ(shell("cat file").out, "earlier\n");
-    if (geteuid() == 0) refuses_another_user();
+    if (geteuid() == 0) check_refused(CHECKED, AS_NOBODY, "only that user and root");
+    refuses_what_a_debugger_is_refused();
 }
