@@ -2,6 +2,7 @@
 // uses: foundation
 // cflags: -Wno-arc-retain-cycles
 // skip: checked (it sets the checks up itself)
+// skip: static (the collections' lines then count as the program's own)
 #include "parts/leaks.h"
 #include <Foundation/Foundation.h>
 #include <functional>

@@ -84,7 +84,7 @@ pub fn start() {
     capture::start();
     watcher::start(settings);
     snapshot::start();
-    if settings.checks.has(Check::Leaks) {
+    if settings.checks.has(Check::Leaks) || settings.snapshot.is_some() {
         leaks::signals::watch(finish_by_signal);
     }
 }
