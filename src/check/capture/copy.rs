@@ -6,7 +6,7 @@ use super::space::{MAPS, Space};
 use super::stop;
 use super::threads::{self, Layout, Thread};
 use crate::check::records;
-use crate::sys::image;
+use crate::sys::{image, sanitizer};
 use corosensei::stack::{DefaultStack, Stack};
 use once_cell::race::OnceBox;
 use std::fs::File;
@@ -80,9 +80,13 @@ pub fn run(
             })
         })
     };
-    // The copy takes the dynamic linker's lock too, so no other thread may be holding it.
+    // The copy takes the dynamic linker's lock too, so no other thread may be holding it. But
+    // ThreadSanitizer's copy has a thread id of its own, and would not be the lock's owner.
     let mut copy = None;
-    image::for_each(|_| _ = copy.get_or_insert_with(&mut make_copy));
+    match sanitizer::is_present() {
+        true => copy = Some(make_copy()),
+        false => image::for_each(|_| _ = copy.get_or_insert_with(&mut make_copy)),
+    }
     (locks.release)();
 
     let signal = copy.ok_or("no image is loaded")?.map_err(failed("cannot fork"))?.wait();
