@@ -91,6 +91,13 @@ impl Keepers {
         self.spread(graph, starts.map(unlimited), |keeping, start, to| {
             let is_keeper = keeping.keeper.is_none_or(|keeper| keeper.from == start.from);
             if !is_keeper {
+                // An object that uses its part's buffer, as an invocation does, is who fills it.
+                const MOST_IVARS: usize = 32;
+                let is_part = |edge: &Edge| keeping.keeper.is_some_and(|it| it.from == edge.to);
+                let mut ivars = graph.edges(start.from).iter().take(MOST_IVARS);
+                if !keeping.is_private && start.edge(graph).to == to && ivars.any(is_part) {
+                    keeping.keeper = Some(start);
+                }
                 return !keeping.is_private && !std::mem::replace(&mut keeping.is_shared, true);
             }
             let is_new = !std::mem::replace(&mut is_seen[to.index() - first], true);

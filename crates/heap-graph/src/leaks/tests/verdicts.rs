@@ -281,3 +281,15 @@ fn what_a_cycles_arrays_dispute_is_not_lost() {
     }
     assert_eq!(world.verdicts(), ["cycle Node_child Node_parent x1"]);
 }
+
+#[test]
+fn a_buffer_goes_with_the_object_that_holds_its_other_user() {
+    let mut world = World::default();
+    let (data, call) = (world.object("NSData", &["main"]), world.object("NSInvocation", &["main"]));
+    let owner = world.object("Owner", &["-[NSInvocation retainArguments]"]);
+    world.own(owner, "_call", call);
+    world.own(call, "_data", data);
+    let frame = world.buffer(data, "_storage", owner);
+    world.point(call, "_storage", frame);
+    assert_eq!(world.verdicts(), ["cycle NSInvocation_storage Owner_call x1"]);
+}
