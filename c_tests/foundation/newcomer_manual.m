@@ -87,8 +87,11 @@ int main(void) {
     NSArray *copies = [[NSArray alloc] initWithArray:[NSArray arrayWithObject:first] copyItems:YES];
     [copies release];
     [pool drain];
+
+    pool = [[NSAutoreleasePool alloc] init];
     [accounts removeLastObject];
     puts("one is left");
     [accounts release];
+    [pool drain];
     return 0;
 }
