@@ -57,7 +57,8 @@ static long links_in(long bytes) {
     return bytes / ((first_frame - latest_frame) / 10);
 }
 
-static void far_too_long(void) { CHECK(free_a_chain(scaled(1000000) / 5 + 10000) > 0); }
+// Longer than the largest stack here, however far a slow mode scales the rest down.
+static void far_too_long(void) { CHECK(free_a_chain(scaled(1000000) / 5 + links_in(5 << 20)) > 0); }
 
 static void nearly_too_long(void) {
     pthread_attr_t attributes;
