@@ -7,15 +7,17 @@ pub fn frame(function: &str, file: &str, line: u32) -> Frame {
         function: Some(function.into()),
         file: Some(file.into()),
         line: Some(line),
-        module: Some("/work/report".into()),
+        module: Some("/project/report".into()),
         offset: 0x1000 + line as usize,
     }
 }
 
 /// A message that `-[Report print]` sends to a dead object at this line of `z.m`.
 pub fn zombie(line: u32) -> Finding {
-    let frames =
-        vec![frame("-[Report print]", "/work/src/z.m", line), frame("main", "/work/src/z.m", 99)];
+    let frames = vec![
+        frame("-[Report print]", "/project/src/z.m", line),
+        frame("main", "/project/src/z.m", 99),
+    ];
     Finding {
         class: Some("Ledger".into()),
         selector: Some("hash".into()),

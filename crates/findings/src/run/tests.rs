@@ -18,7 +18,7 @@ fn read(log: &str) -> Run {
 
 fn line(pid: u32, record: Record) -> String {
     let line =
-        Line { version: 1, pid, program: Some("/work/report".into()), started: Some(5), record };
+        Line { version: 1, pid, program: Some("/project/report".into()), started: Some(5), record };
     serde_json::to_string(&line).unwrap() + "\n"
 }
 
@@ -166,7 +166,8 @@ fn written_rules_cover_their_findings_after_an_edit_and_no_others() {
 #[test]
 fn sarif_has_relative_paths_and_fingerprints_that_outlast_edits() {
     let at = |line, file| Finding { site: Some(frame("f", file, line)), ..zombie(line) };
-    let before = sarif(&run_of([at(4, "/work/out/../a b/z.m"), at(8, "/other/z.m")]), "/work");
+    let before =
+        sarif(&run_of([at(4, "/project/out/../a b/z.m"), at(8, "/other/z.m")]), "/project");
     let place = |index: usize| &before["results"][index]["locations"][0]["physicalLocation"];
     let relative = json!({ "uri": "a%20b/z.m", "uriBaseId": "%SRCROOT%" });
     assert_eq!(*place(0), json!({ "artifactLocation": relative, "region": { "startLine": 4 } }));

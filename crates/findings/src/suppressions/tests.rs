@@ -25,7 +25,7 @@ fn what_a_report_shows_can_be_copied() {
         "z.m:4",
         "src/z.m:4",
         "./src/z.m:4",
-        "/work/src/z.m:4",
+        "/project/src/z.m:4",
         "\"Ledger\"",
         "'-hash'",
         "“main”",
@@ -43,7 +43,7 @@ fn what_a_report_shows_can_be_copied() {
 #[test]
 fn the_background_of_a_zombie_is_matched_only_by_its_line() {
     let mut finding = zombie(4);
-    let frames = vec![frame("bystander", "/work/other.m", 9)];
+    let frames = vec![frame("bystander", "/project/other.m", 9)];
     finding.history.push(Event { frames: frames.clone(), ..Event::default() });
     finding.ledger.push(LedgerLine { frames, ..LedgerLine::default() });
     assert!(covers("all:other.m:9", &finding));
