@@ -3,7 +3,8 @@
 
 GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),test)
 
-SUITE_PACKAGES := lld g++ libc++-dev libc++abi-dev pkg-config libglib2.0-dev libuv1-dev libblocksruntime0 valgrind gdb
+SUITE_PACKAGES := lld g++ libc++-dev libc++abi-dev pkg-config libglib2.0-dev libuv1-dev libblocksruntime0 \
+	libmimalloc2.0 valgrind gdb
 CLANG_19 := clang-19 libclang-rt-19-dev
 
 PACKAGES_test-aarch64 := g++-aarch64-linux-gnu qemu-user
