@@ -29,8 +29,17 @@ static void overwrite_then_load(void) {
     CHECK_EQ(count_of(other), 2);
 }
 
+static void (*next_misuse)(void);
+
+// The child of a threaded process is lenient with the variables that it inherits.
+static void register_then_misuse(void) {
+    objc_initWeak(&registered, object);
+    next_misuse();
+}
+
 static const char *report_of(void (*misuse)(void)) {
-    Outcome outcome = run_in_child(misuse);
+    next_misuse = misuse;
+    Outcome outcome = run_in_child(register_then_misuse);
     CHECK_EXITED(outcome, 0);
     return outcome.err;
 }
@@ -38,7 +47,6 @@ static const char *report_of(void (*misuse)(void)) {
 int main(void) {
     object = new_probe();
     other = new_probe();
-    objc_initWeak(&registered, object);
 
     CHECK_CONTAINS(report_of(overwrite_then_release), "objc[", address_text(&registered),
                    address_text(other), address_text(object), "Probe", "objc_weak_error");
