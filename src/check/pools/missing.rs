@@ -41,9 +41,18 @@ fn is_in_emptied_pool() -> bool {
     pool.is_some_and(|pool| !pool.is_nil())
 }
 
-/// The outermost frame of the program's own code, which is where one pool would serve the thread.
-fn entry_point(stack: Stack) -> Option<Stack> {
-    stack.outwards().filter(|frame| frame.is_own()).last()
+/// The two outermost frames of the program's own code, outermost first.
+fn outermost(stack: Stack) -> [Option<Stack>; 2] {
+    let own = stack.outwards().filter(|frame| frame.is_own());
+    own.fold([None; 2], |[inner, _], frame| [Some(frame), inner])
+}
+
+/// The function in which one pool would serve the thread. A sanitizer that is linked into the
+/// program starts each thread in a function of its own, which is passed over.
+fn entry_point(outermost: [Option<Stack>; 2]) -> Option<String> {
+    let frames = outermost.into_iter().filter_map(|it| symbols::describe(it?.function()).pop());
+    let mut names = frames.map(|it| it.function.clone().unwrap_or_else(|| it.to_string()));
+    names.find(|name| !name.contains("san_thread_start"))
 }
 
 /// `returned` is where the object was a return value that its caller did not claim.
@@ -53,13 +62,13 @@ pub fn report_missing(object: Object, returned: Option<Moment>) {
     }
     let (now, class) = (Moment::now(), object.class().visible());
     let origin = returned.unwrap_or(now);
-    let entry = entry_point(origin.stack);
-    let stacks = [now.stack, origin.stack, entry.unwrap_or_default()];
-    findings::note(Occurrence { kind: Kind::NoPool, stacks, detail: class.address() }, || {
+    let outermost @ [first, second] = outermost(origin.stack);
+    let stacks = [now.stack, origin.stack, first.unwrap_or_default()];
+    let detail = class.address() ^ second.map_or(0, |frame| frame.function());
+    findings::note(Occurrence { kind: Kind::NoPool, stacks, detail }, || {
         let mut traces = vec![findings::trace("autorelease", "Autoreleased", now)];
         traces.extend(returned.map(|moment| findings::trace("return", "Last returned", moment)));
-        let entry = entry.and_then(|entry| symbols::describe(entry.function()).pop());
-        let entry = entry.map(|frame| frame.function.clone().unwrap_or_else(|| frame.to_string()));
+        let entry = entry_point(outermost);
         let note =
             |entry| format!("This stands for every missing pool in threads that begin in {entry}.");
         let noun = introspect::noun(Some(class));
