@@ -64,7 +64,7 @@ pub fn nearby(target: usize, stack_pointer: usize) -> Option<Holder> {
     let end = if stack.contains(&stack_pointer) { stack.end } else { stack_pointer };
     let slots = (stack_pointer..end.min(stack_pointer + STACK_BYTES)).step_by(size_of::<usize>());
     // SAFETY: this part of the thread's stack is in use.
-    let read = |slot| unsafe { std::ptr::with_exposed_provenance::<usize>(slot).read_volatile() };
+    let read = |slot| unsafe { sanitizer::peek(slot) };
     sanitizer::hidden_from_valgrind(|| {
         let mut queue: std::collections::VecDeque<_> = slots.map(read).collect();
         let mut seen = std::collections::BTreeSet::new();

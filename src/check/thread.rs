@@ -41,13 +41,19 @@ fn count_threads() -> u64 {
     std::fs::metadata("/proc/self/task").map_or(0, |folder| folder.nlink())
 }
 
+/// Whether more than one thread has touched an object.
+#[inline(always)]
+pub fn have_several_enrolled() -> bool {
+    ENROLLED.load(Relaxed) > 1
+}
+
 /// Whether the program seems to have one thread. One that has yet to touch an object is noticed
 /// within 256 calls.
 #[inline(always)]
 pub fn is_alone() -> bool {
     let thread = current();
     thread.number();
-    if ENROLLED.load(Relaxed) > 1 || HAS_COMPANY.load(Relaxed) {
+    if have_several_enrolled() || HAS_COMPANY.load(Relaxed) {
         return false;
     }
     let calls = thread.calls_alone.get();

@@ -2,6 +2,7 @@
 //! program was built with it, about the orderings inside this library, which is not instrumented.
 
 use super::image;
+use std::arch::asm;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
@@ -49,6 +50,23 @@ fn annotate(function: &AtomicPtr<c_void>, address: usize) {
     if !function.is_null() {
         call(address, function);
     }
+}
+
+/// Reads a word that may belong to anyone, in a way that sanitizers do not see.
+///
+/// # Safety
+/// The word must be mapped and readable. It need not be aligned.
+#[inline(always)]
+pub unsafe fn peek(address: usize) -> usize {
+    let word;
+    // SAFETY: the caller's promise.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!("mov {}, [{}]", out(reg) word, in(reg) address, options(readonly, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        asm!("ldr {}, [{}]", out(reg) word, in(reg) address, options(readonly, nostack, preserves_flags));
+    }
+    word
 }
 
 /// Tells valgrind that the word at `address` is read on purpose, though it may never have been

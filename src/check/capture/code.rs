@@ -34,6 +34,14 @@ const CREATORS: [&str; 8] = [
     "NSCopyHashTableWithZone",
 ];
 
+/// What is known of where the threads are.
+pub struct Whereabouts {
+    /// The addresses of code that are on their stacks.
+    pub on_stacks: Vec<usize>,
+    pub has_unread_registers: bool,
+    pub has_unread_stacks: bool,
+}
+
 pub struct LoadedCode<'a> {
     space: &'a Space,
     /// Each segment of each image.
@@ -42,8 +50,7 @@ pub struct LoadedCode<'a> {
     foundation: Ranges,
     /// Those that have instances, since a class need not be registered under its name.
     classes: HashMap<String, Class>,
-    /// The addresses of code that are on the threads' stacks.
-    on_stacks: Vec<usize>,
+    threads: Whereabouts,
     undone: Map<u64, Vec<StackId>>,
     functions: OnceCell<HashMap<usize, Code>>,
     running: OnceCell<HashMap<usize, Vec<usize>>>,
@@ -55,7 +62,7 @@ impl<'a> LoadedCode<'a> {
     pub fn new(
         space: &'a Space,
         classes: HashMap<String, Class>,
-        on_stacks: Vec<usize>,
+        threads: Whereabouts,
         undone: Map<u64, Vec<StackId>>,
     ) -> Self {
         let (mut modules, mut foundation) = (Vec::new(), Vec::new());
@@ -76,7 +83,7 @@ impl<'a> LoadedCode<'a> {
             modules,
             foundation: foundation.into_iter().collect(),
             classes,
-            on_stacks,
+            threads,
             undone,
             functions,
             running,
@@ -190,7 +197,7 @@ impl Program for LoadedCode<'_> {
                 stack::function_start(it + 1) != Some(it)
                     || self.space.word(it - cpu::WORD).is_some_and(cpu::ends_in_call)
             };
-            for &address in self.on_stacks.iter().filter(is_return) {
+            for &address in self.threads.on_stacks.iter().filter(is_return) {
                 stack::function_start(address)
                     .inspect(|&it| running.entry(it).or_default().push(address));
             }
@@ -207,6 +214,10 @@ impl Program for LoadedCode<'_> {
             let mut frames = places.iter().flat_map(|place| symbols::describe(place - 1));
             frames.any(|frame| Some(frame.function) == function)
         })
+    }
+
+    fn may_run_unread(&self, call: &Call) -> bool {
+        self.threads.has_unread_stacks || self.threads.has_unread_registers && self.is_running(call)
     }
 
     fn mentions(&self, call: &Call, global: u64) -> bool {

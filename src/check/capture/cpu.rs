@@ -1,6 +1,5 @@
 //! What reading a process differs in between the CPUs.
 
-use std::arch::asm;
 use std::ops::Range;
 
 pub const WORD: usize = size_of::<usize>();
@@ -26,23 +25,6 @@ mod facts {
 }
 
 pub use facts::*;
-
-/// Reads a word that may belong to anyone, in a way that sanitizers do not see.
-///
-/// # Safety
-/// The word must be mapped and readable. It need not be aligned.
-#[inline(always)]
-pub unsafe fn peek(address: usize) -> usize {
-    let word;
-    // SAFETY: the caller's promise.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!("mov {}, [{}]", out(reg) word, in(reg) address, options(readonly, nostack, preserves_flags));
-        #[cfg(target_arch = "aarch64")]
-        asm!("ldr {}, [{}]", out(reg) word, in(reg) address, options(readonly, nostack, preserves_flags));
-    }
-    word
-}
 
 /// A thread as a signal found it.
 pub struct Interruption {

@@ -4,8 +4,9 @@
 //! the chunk before it is in use. A thread may have been stopped in the middle of changing them, so
 //! nothing here is taken on trust.
 
-use super::cpu::{WORD, peek};
+use super::cpu::WORD;
 use super::space::{Kind, Mapping, Space};
+use crate::sys::sanitizer::peek;
 use std::ops::Range;
 
 const HEADER: usize = 2 * WORD;

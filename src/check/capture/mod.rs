@@ -26,12 +26,13 @@ pub use copy::AllLocks;
 pub use ranges::Ranges;
 pub use threads::Thread;
 
-use super::{symbols, zombies};
+use super::{symbols, thread, zombies};
 use crate::language::{accessors, synchronized};
 use crate::memory::{associations, side_table};
 use crate::sys::fork::ForkLock;
 use arcrt_heap_graph::leaks::{self, Registration};
 use arcrt_heap_graph::{Builder, Graph};
+use code::Whereabouts;
 use copy::Original;
 use objects::Objects;
 use once_cell::race::OnceBox;
@@ -143,9 +144,14 @@ fn capture(original: &Original, by_symbol: bool) -> Capture<'_> {
     let undone = objects.into_undone_retains();
     let is_unread = |it: &&Thread| it.is_programs && it.pointer.is_some() && it.registers.is_none();
     let unread_threads = original.threads.iter().filter(is_unread).count();
+    // An emulator's own threads have no known stack either, but they touch no object.
+    let has_unread_stacks =
+        thread::have_several_enrolled() && original.threads.iter().any(|it| it.pointer.is_none());
+    let threads =
+        Whereabouts { on_stacks, has_unread_registers: unread_threads > 0, has_unread_stacks };
     Capture {
         graph: graph.finish(),
-        code: LoadedCode::new(space, classes, on_stacks, undone),
+        code: LoadedCode::new(space, classes, threads, undone),
         registrations,
         unread_threads,
     }

@@ -1,10 +1,10 @@
 //! Which piece of plain memory an address lies in.
 
 use super::allocator::Allocator;
-use super::cpu::peek;
 use super::glibc;
 use super::ranges::{Ranges, Sorted};
 use super::space::Space;
+use crate::sys::sanitizer::peek;
 use std::collections::BTreeMap;
 use std::ops::Range;
 

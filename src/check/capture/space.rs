@@ -1,8 +1,9 @@
 //! The process's mappings, and reading them without a crash.
 
-use super::cpu::{WORD, peek};
+use super::cpu::WORD;
 use super::ranges::Ranges;
 use crate::sys::kernel;
+use crate::sys::sanitizer::peek;
 use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;

@@ -2,7 +2,7 @@
 
 use super::cpu::{self, REGISTERS};
 use crate::language::exceptions::unwinder::{self, Frame};
-use crate::sys::{arch, image};
+use crate::sys::{arch, image, sanitizer};
 use std::ops::Range;
 
 /// The thread that serves `arcrt-heap`, which holds no object.
@@ -129,7 +129,7 @@ impl Layout {
         };
         let number = |name, index: usize| {
             // SAFETY: glibc defines each of these as that many 32-bit numbers at least.
-            Some(unsafe { cpu::peek(find(name)? + 4 * index) } as u32 as usize)
+            Some(unsafe { sanitizer::peek(find(name)? + 4 * index) } as u32 as usize)
         };
         let (mut storage, mut alignment) = (0, 0);
         if let Some(function) = find("_dl_get_tls_static_info") {

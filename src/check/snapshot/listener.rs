@@ -33,6 +33,10 @@ type Answer = fn(Request);
 /// `is_child` says that the process has just come from a `fork`. If there is no room for a thread,
 /// the program goes on without.
 pub fn start(is_child: bool, answer: Answer) {
+    // qemu-user aborts when the child of a process with several threads starts one.
+    if is_child && FOREIGN_THREADS.load(Relaxed) > 0 {
+        return LISTENER.store(0, Relaxed);
+    }
     let foreign = if is_child || is_only_thread() { thread_count().saturating_sub(1) } else { 0 };
     FOREIGN_THREADS.store(foreign, Relaxed);
     // A child uses the stack of its parent's listener, unless an exit handler has forked on that.

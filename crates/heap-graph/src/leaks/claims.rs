@@ -114,8 +114,8 @@ impl Contest<'_, '_> {
         let demand: u32 = rivals.iter().map(|claim| claim.pointers).sum();
         let stacks: Vec<_> = wanted().map(|line| line.stack).collect();
         // A root's claim leaves the count as it is, so that the root may be found to own.
-        let is_disputed = demand >= supply
-            && stacks.into_iter().any(|it| roots.iter().any(|&root| self.disputes(root, it, fit)));
+        let is_disputed =
+            demand >= supply && stacks.into_iter().any(|it| self.is_disputed(it, fit, roots));
         let is_clear = has_enough && demand <= supply && !is_disputed;
         for claim in rivals {
             claim.rest = Ownership::Likely;
@@ -129,20 +129,22 @@ impl Contest<'_, '_> {
         is_clear
     }
 
-    /// Whether the retain may as well have been made for `root`.
-    fn disputes(&mut self, root: Rooted, retain: StackId, fit: Fit) -> bool {
+    /// Whether the retain may as well have been made for one of `roots`, or for a variable of a
+    /// thread that could not be read.
+    fn is_disputed(&mut self, retain: StackId, fit: Fit, roots: &[Rooted]) -> bool {
         let (origin, program) =
             (self.judge.origin(self.graph, self.target, retain), self.judge.program);
         let Some(taker) = origin.taker() else { return false };
         let is_loose = fit < Fit::Named && taker.module == Module::Own;
-        match root {
+        let disputes = |root: &Rooted| match *root {
             Rooted::Stack => program.is_running(taker),
             Rooted::Global(address) => program.mentions(taker, address),
             Rooted::Behind(address) => {
                 is_loose && !program.is_foundations(address) || program.mentions(taker, address)
             }
             Rooted::ThreadLocal => is_loose,
-        }
+        };
+        roots.iter().any(disputes) || is_loose && program.may_run_unread(taker)
     }
 
     /// For each line.

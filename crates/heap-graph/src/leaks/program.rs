@@ -67,6 +67,8 @@ pub trait Program {
     fn ivar(&self, class: &str, name: &str) -> Option<Ivar>;
     /// Whether some thread is still inside the function.
     fn is_running(&self, call: &Call) -> bool;
+    /// Whether a thread whose registers or stack could not be read may be inside the function.
+    fn may_run_unread(&self, call: &Call) -> bool;
     /// Whether the function may use the global variable at `address`.
     fn mentions(&self, call: &Call, address: u64) -> bool;
     /// Whether the global at `address` is the runtime's or Foundation's, whose memory holds no

@@ -1,12 +1,13 @@
 //! The pointers in objects, blocks and `__block` variables.
 
 use super::{Scanner, Source, Target};
-use crate::check::capture::cpu::{WORD, peek};
+use crate::check::capture::cpu::WORD;
 use crate::check::capture::fields;
 use crate::check::{captures, introspect};
 use crate::language::blocks::variable;
 use crate::object::Class;
 use crate::object::block::{Block, BlockLayout, HAS_HELPERS};
+use crate::sys::sanitizer::peek;
 use arcrt_heap_graph::{EdgeName, Node, NodeId, NodeKind, Ownership};
 
 impl Scanner<'_> {

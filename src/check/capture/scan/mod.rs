@@ -2,7 +2,7 @@
 
 mod instances;
 
-use super::cpu::{WORD, peek};
+use super::cpu::WORD;
 use super::glibc;
 use super::objects::Objects;
 use super::plain::{Piece, PlainMemory};
@@ -11,6 +11,7 @@ use super::roots::Root;
 use super::space::Space;
 use crate::check::symbols;
 use crate::object::Class;
+use crate::sys::sanitizer::peek;
 use crate::sys::table::{Map, new_map};
 use arcrt_heap_graph::leaks::MAPPED;
 use arcrt_heap_graph::{Builder, Edge, EdgeName, Node, NodeId, NodeKind, Ownership, RootKind};

@@ -34,6 +34,12 @@ fn a_root_wins_a_retain_that_may_have_been_made_for_it() {
 }
 
 #[test]
+fn a_retain_that_a_thread_may_hold_unseen_proves_no_cycle() {
+    let verdicts = family("-[Node keepUnread]").0.verdicts();
+    assert_eq!(verdicts, ["doubtful cycle Node_child Node_parent x1"]);
+}
+
+#[test]
 fn a_stale_root_hides_no_cycle() {
     for kind in [RootKind::Global, RootKind::Stack] {
         assert_eq!(rooted_family("-[Node keep:]", kind), ["cycle Node_child Node_parent x1"]);

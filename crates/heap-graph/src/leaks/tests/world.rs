@@ -70,6 +70,10 @@ impl Program for MadeUpCode {
         self.frames[call.address as usize].contains("Running")
     }
 
+    fn may_run_unread(&self, call: &Call) -> bool {
+        self.frames[call.address as usize].contains("Unread")
+    }
+
     fn mentions(&self, call: &Call, _: u64) -> bool {
         self.frames[call.address as usize].contains("Current")
     }
