@@ -73,7 +73,8 @@ fn hook(image: &Image) -> bool {
 }
 
 extern "C-unwind" fn push() -> *mut c_void {
-    pool::push().as_pointer()
+    // Or it would be merged with an export, which another copy of the runtime may define, unlike `pop`.
+    std::hint::black_box(pool::push().as_pointer())
 }
 
 /// The token is null for work that began before the hooks were set.

@@ -44,10 +44,13 @@ pub(super) fn count(block: Block) -> usize {
 fn update(block: Block, order: Ordering, change: impl Fn(u32) -> Option<u32>) -> Result<u32, u32> {
     let word = &block.layout().count;
     // Relaxed: a lone thread has no partner, and a failed exchange is tried again.
+    let mut old = word.load(Relaxed);
+    if alone::try_exchange_u32(word, old, change(old).ok_or(old)?) {
+        return Ok(old);
+    }
     if !thread::is_only_thread() {
         return word.fetch_update(order, Relaxed, change);
     }
-    let mut old = word.load(Relaxed);
     loop {
         match alone::exchange_u32(word, old, change(old).ok_or(old)?) {
             Ok(()) => return Ok(old),

@@ -33,6 +33,8 @@ pub unsafe fn dispose(object: Object) {
         {
             libc::free(object.memory().as_ptr().cast());
         } else {
+            // Not rare, but long enough for a jump not to matter.
+            std::hint::cold_path();
             with_teardown(object);
         }
     }

@@ -6,6 +6,7 @@ use std::ffi::c_void;
 use std::sync::atomic::AtomicU32;
 
 pub const HAS_HELPERS: u32 = 1 << 25;
+pub const HAS_CXX_CAPTURE: u32 = 1 << 26;
 pub const IS_GLOBAL: u32 = 1 << 28;
 pub const RETURNS_IN_MEMORY: u32 = 1 << 29;
 pub const HAS_SIGNATURE: u32 = 1 << 30;

@@ -301,8 +301,11 @@ impl IsaCell {
         new: Isa,
         success: std::sync::atomic::Ordering,
     ) -> Result<(), Isa> {
+        // Even a lone thread exchanges, since a signal handler may have counted since `old` was read.
+        if alone::try_exchange(&self.0, old.0, new.0) {
+            return Ok(());
+        }
         if is_only_thread() {
-            // Still an exchange, since a signal handler may have counted since `old` was read.
             return alone::exchange(&self.0, old.0, new.0).map_err(Isa);
         }
         self.0.compare_exchange(old.0, new.0, success, Relaxed).map(drop).map_err(|_| {

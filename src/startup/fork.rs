@@ -41,18 +41,24 @@ thread_state! {
     fn preparations() -> Cell<usize> = "arcrt_fork_preparations"
 }
 
+// The three handlers are never inlined, or the optimiser would merge each with its export. Taking its
+// address would then give the export of any other copy of the runtime in the process.
+
+#[inline(never)]
 pub extern "C" fn before() {
     if preparations().replace(preparations().get() + 1) == 0 {
         LOCK_ORDER.iter().for_each(|lock| lock.before_fork());
     }
 }
 
+#[inline(never)]
 pub extern "C" fn in_parent() {
     after(false);
 }
 
 /// # Safety
 /// The process must be a new child, with no other thread.
+#[inline(never)]
 pub unsafe extern "C" fn in_child() {
     after(true);
 }

@@ -2,6 +2,7 @@
 //! and removed without hashing.
 
 use super::table::{Map, NeighbourHasher, new_map_hashed_by, shrink_if_sparse};
+use hashbrown::hash_map::EntryRef;
 use std::hash::Hash;
 
 pub struct RecentMap<K, V> {
@@ -64,6 +65,21 @@ impl<K: Copy + Eq + Hash, V> RecentMap<K, V> {
         Some(value)
     }
 
+    /// Lets `keeps` change the key's value, and removes it if that gives false, all in one search.
+    #[inline(always)]
+    pub fn retain_key(&mut self, key: K, keeps: impl FnOnce(&mut V) -> bool) {
+        if let Some((_, value)) = self.newest.as_mut().filter(|(newest, _)| *newest == key) {
+            if !keeps(value) {
+                self.newest = None;
+            }
+        } else if let EntryRef::Occupied(mut entry) = self.older.entry_ref(&key)
+            && !keeps(entry.get_mut())
+        {
+            entry.remove();
+            shrink_if_sparse(&mut self.older);
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (K, &V)> {
         let newest = self.newest.iter().map(|(key, value)| (key, value));
         newest.chain(&self.older).map(|(key, value)| (*key, value))
@@ -85,6 +101,9 @@ mod tests {
             for (step, key) in keys.into_iter().enumerate() {
                 prop_assert_eq!(map.get(key), model.get(&key));
                 prop_assert_eq!(map.get_mut(key), model.get_mut(&key));
+                let mut seen = None;
+                map.retain_key(key, |value| seen.replace(*value).is_none() && step % 3 != 0);
+                prop_assert_eq!(seen, if step % 3 == 0 { model.remove(&key) } else { model.get(&key).copied() });
                 let removed = map.remove(key);
                 prop_assert_eq!(removed, model.remove(&key));
                 if removed.is_none() {

@@ -18,6 +18,12 @@ pub fn is_only_thread() -> bool {
     __libc_single_threaded.load(Relaxed) != 0
 }
 
+/// The byte that `is_only_thread` reads.
+#[cfg(target_arch = "x86_64")]
+pub fn only_thread_flag() -> *const AtomicU8 {
+    &raw const __libc_single_threaded
+}
+
 /// Tells running threads apart. It survives `fork`, and may be reused after its thread ends.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct ThreadId(usize);

@@ -5,7 +5,7 @@ use super::other_runtime::{self, ITS_FLAGS, ON_ITS_HEAP};
 use super::storage::Storage;
 use crate::memory::{block_count, heap_block};
 use crate::object::Object;
-use crate::object::block::{Block, BlockLayout, HAS_HELPERS, IS_GLOBAL};
+use crate::object::block::{Block, BlockLayout, HAS_CXX_CAPTURE, HAS_HELPERS, IS_GLOBAL};
 use crate::object::isa::Isa;
 
 /// Returns an owned reference to a block that outlives the current scope. `objc_release` can give
@@ -46,9 +46,19 @@ fn is_on_our_heap(block: Block) -> bool {
     block.layout().flags & ON_ITS_HEAP == 0 && Block::on_heap(block.object()).is_some()
 }
 
+/// The commonest block to be copied, and one whose alignment is known.
+#[inline(always)]
+fn captures_one_reference(block: Block) -> bool {
+    block.size() == size_of::<BlockLayout>() + size_of::<usize>()
+        && block.layout().flags & (HAS_HELPERS | HAS_CXX_CAPTURE) == HAS_HELPERS
+}
+
 fn move_to_heap(original: Block) -> Block {
     let (source, size) = (original.object().memory(), original.size());
-    let storage = Storage::for_copy_of(source, size);
+    let storage = match captures_one_reference(original) {
+        true => Storage::aligned(size, align_of::<usize>()),
+        false => Storage::for_copy_of(source, size),
+    };
     // SAFETY: the storage has room for the literal, and is a block once it holds its bytes.
     let copy = unsafe {
         storage.memory().copy_from_nonoverlapping(source, size);

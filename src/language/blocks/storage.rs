@@ -16,7 +16,12 @@ impl Storage {
     /// a later multiple.
     #[inline(always)]
     pub fn for_copy_of(original: NonNull<u8>, size: usize) -> Self {
-        let alignment = 1 << original.addr().trailing_zeros().min((size - 1).ilog2());
+        Self::aligned(size, 1 << original.addr().trailing_zeros().min((size - 1).ilog2()))
+    }
+
+    /// `alignment` is a power of two.
+    #[inline(always)]
+    pub fn aligned(size: usize, alignment: usize) -> Self {
         // SAFETY: `malloc` has no preconditions.
         let memory = unsafe { libc::malloc(size) };
         match NonNull::new(memory) {

@@ -110,13 +110,19 @@ impl SideTable {
     /// Makes `variable`, which is not registered, refer to `object`, or to nil if that is dying.
     #[inline(always)]
     fn point(&mut self, variable: Variable, object: Object, form: Form) -> Id {
+        // Only this table's lock sets the flag, so without it the object has no entry to look for.
+        let isa = object.isa().load();
+        let is_first = isa.is_packed() && !isa.is_weakly_referenced();
         if !self.admit_weak_reference(object) {
             variable.set(Id::NIL);
             return Id::NIL;
         }
         match form {
             Form::Address => {
-                self.weak.register(object, variable);
+                match is_first {
+                    true => self.weak.register_first(object, variable),
+                    false => self.weak.register(object, variable),
+                }
                 variable.set(object.id());
             }
             Form::Handle => Content::Handle(self.weak.handle_for(object)).write(variable),

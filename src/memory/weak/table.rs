@@ -42,21 +42,29 @@ impl WeakTable {
         if let Some(referrers) = self.referrers.get_mut(object) {
             referrers.variables.insert(variable.address(), ());
         } else {
-            let variables = InlineMap::with(variable.address(), ());
-            let generation = self.generation;
-            self.referrers.add(object, Referrers { variables, handle: None, generation });
+            self.register_first(object, variable);
         }
+    }
+
+    /// For an object that has no entry.
+    #[inline(always)]
+    pub(super) fn register_first(&mut self, object: Object, variable: Variable) {
+        let (variables, generation) = (InlineMap::with(variable.address(), ()), self.generation);
+        self.referrers.add(object, Referrers { variables, handle: None, generation });
     }
 
     #[inline(always)]
     pub(super) fn unregister(&mut self, object: Object, variable: Variable) {
-        if let Some(referrers) = self.referrers.get_mut(object)
-            && referrers.variables.remove(variable.address()).is_some()
-        {
-            if referrers.variables.is_empty() && referrers.handle.is_none() {
-                self.referrers.remove(object);
-            }
-        } else {
+        let mut was_known = false;
+        self.referrers.retain_key(
+            object,
+            #[inline(always)]
+            |referrers| {
+                was_known = referrers.variables.remove(variable.address()).is_some();
+                !referrers.variables.is_empty() || referrers.handle.is_some()
+            },
+        );
+        if !was_known {
             misuse::unknown_variable(variable, object);
         }
     }

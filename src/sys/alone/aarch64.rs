@@ -6,6 +6,16 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 pub fn prepare() {}
 
 #[inline(always)]
+pub fn try_exchange(_: &AtomicUsize, _: usize, _: usize) -> bool {
+    false
+}
+
+#[inline(always)]
+pub fn try_exchange_u32(_: &AtomicU32, _: u32, _: u32) -> bool {
+    false
+}
+
+#[inline(always)]
 pub fn exchange(word: &AtomicUsize, old: usize, new: usize) -> Result<(), usize> {
     word.compare_exchange(old, new, Relaxed, Relaxed).map(drop)
 }

@@ -1,5 +1,8 @@
 //! Compare-exchanges for the only thread of a process. They are atomic against its signal handlers,
 //! and need not be against anything else.
+//!
+//! Any thread may call `try_exchange`, which does nothing and gives false unless it is alone, and may
+//! do so even then. `exchange` fails only if the word has changed.
 
 #[cfg(target_arch = "aarch64")]
 mod aarch64;

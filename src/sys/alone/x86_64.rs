@@ -1,15 +1,20 @@
 //! A compare and a plain store are faster than even a `cmpxchg` with no `lock`. Here they form a
-//! *restartable sequence*: if the kernel interrupts one, it resumes at the abort address, which
-//! leads to the `cmpxchg`. So does a system without such sequences.
+//! *restartable sequence*: if the kernel interrupts one, it resumes at the abort address, and the
+//! caller goes on to the `cmpxchg`. So does a system without such sequences.
 
-use crate::sys::image;
+use crate::sys::{image, thread};
 use std::arch::asm;
 use std::ptr::with_exposed_provenance;
-use std::sync::atomic::{AtomicIsize, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicIsize, AtomicPtr, AtomicU8, AtomicU32, AtomicUsize};
 
-/// From the thread pointer to the `rseq_cs` field that glibc has registered with the kernel, or zero.
-/// Relaxed: either value is right at any time.
+/// From the thread pointer to the `rseq_cs` field that glibc has registered with the kernel.
+/// Relaxed: `MAY_USE_SEQUENCES` publishes it.
 static SEQUENCE_FIELD: AtomicIsize = AtomicIsize::new(0);
+
+/// Leads to glibc's flag for a lone thread once the field is known, so that one test does for both.
+static MAY_USE_SEQUENCES: AtomicPtr<AtomicU8> = AtomicPtr::new((&raw const NEVER).cast_mut());
+static NEVER: AtomicU8 = AtomicU8::new(0);
 
 /// Looks for the registration, which glibc makes from 2.35 on, where the kernel allows it.
 pub fn prepare() {
@@ -23,35 +28,25 @@ pub fn prepare() {
             let (offset, size): (isize, u32) = unsafe { (*offset, *size) };
             if size != 0 {
                 SEQUENCE_FIELD.store(offset + RSEQ_CS, Relaxed);
+                // Release: pairs with the load in each `try_exchange`.
+                MAY_USE_SEQUENCES.store(thread::only_thread_flag().cast_mut(), Release);
             }
         }
     });
 }
 
-macro_rules! exchange {
-    ($name:ident, $atomic:ty, $integer:ty, $old:literal, $new:literal) => {
+macro_rules! exchanges {
+    ($try_name:ident, $name:ident, $atomic:ty, $integer:ty, $old:literal, $new:literal) => {
         #[inline(always)]
-        pub fn $name(word: &$atomic, old: $integer, new: $integer) -> Result<(), $integer> {
-            #[inline(always)]
-            fn in_one_instruction(word: &$atomic, old: $integer, new: $integer) -> $integer {
-                std::hint::cold_path();
-                let found;
-                // SAFETY: the word is valid, and the instruction writes only it, rax and the flags.
-                unsafe {
-                    asm!(
-                        concat!("cmpxchg [{word}], ", $new),
-                        word = in(reg) word, new = in(reg) new, inout("rax") old => found,
-                        options(nostack),
-                    )
-                };
-                found
-            }
-            // SAFETY: the word is valid, the field is this thread's, and the library, which holds
-            // the description, is never unloaded.
+        pub fn $try_name(word: &$atomic, old: $integer, new: $integer) -> bool {
+            // Acquire: pairs with `prepare`.
+            let may_use = MAY_USE_SEQUENCES.load(Acquire);
+            // SAFETY: the word and the flag are valid, the field is this thread's if the flag is
+            // set, and the library, which holds the description, is never unloaded.
             unsafe {
                 asm!(
-                    "test {field}, {field}",
-                    "jz {otherwise}",
+                    "cmp byte ptr [{may_use}], 0",
+                    "je {otherwise}",
                     "lea {description}, [rip + 5f]",
                     "mov fs:[{field}], {description}",
                     "2:",
@@ -70,18 +65,31 @@ macro_rules! exchange {
                     "5: .long 0, 0",
                     ".quad 2b, 3b - 2b, 4b",
                     ".popsection",
-                    field = in(reg) SEQUENCE_FIELD.load(Relaxed), description = out(reg) _,
+                    may_use = in(reg) may_use, field = in(reg) SEQUENCE_FIELD.load(Relaxed),
+                    description = out(reg) _,
                     word = in(reg) word, old = in(reg) old, new = in(reg) new,
-                    otherwise = label {
-                        let found = in_one_instruction(word, old, new);
-                        return if found == old { Ok(()) } else { Err(found) };
-                    },
+                    otherwise = label { return false },
                     options(nostack),
                 )
             };
-            Ok(())
+            true
+        }
+
+        #[inline(always)]
+        pub fn $name(word: &$atomic, old: $integer, new: $integer) -> Result<(), $integer> {
+            std::hint::cold_path();
+            let found;
+            // SAFETY: the word is valid, and the instruction writes only it, rax and the flags.
+            unsafe {
+                asm!(
+                    concat!("cmpxchg [{word}], ", $new),
+                    word = in(reg) word, new = in(reg) new, inout("rax") old => found,
+                    options(nostack),
+                )
+            };
+            if found == old { Ok(()) } else { Err(found) }
         }
     };
 }
-exchange!(exchange, AtomicUsize, usize, "{old}", "{new}");
-exchange!(exchange_u32, AtomicU32, u32, "{old:e}", "{new:e}");
+exchanges!(try_exchange, exchange, AtomicUsize, usize, "{old}", "{new}");
+exchanges!(try_exchange_u32, exchange_u32, AtomicU32, u32, "{old:e}", "{new:e}");

@@ -1,6 +1,6 @@
 //! Why one object is alive.
 
-use super::keepers::{Pointer, is_memory, is_proven};
+use super::keepers::{Pointer, is_mapped, is_memory, is_proven};
 use super::route::{self, Path, Router, Step};
 use super::survey::Survey;
 use crate::{Edge, NodeId, NodeKind, Ownership, RootKind};
@@ -46,11 +46,14 @@ pub fn explain(survey: &Survey, router: &mut Router, object: NodeId) -> Holding 
                 && (is_memory(graph, edge.to)
                     || !graph.node(survey.keepers.holder(from)).kind.is_counted())
     };
+    // Nothing says which parts of a mapping are in use, so its pointers are the likeliest to be stale.
+    let is_surest = |from, edge: &Edge| is_sure(from, edge) && !is_mapped(graph, edge.to);
     let is_root = |id| graph.node(id).kind.is_root();
     let is_lasting = |id| is_root(id) && graph.node(id).kind != NodeKind::Root(RootKind::Stack);
     let is_other_object = |id| id != object && graph.node(id).kind.is_counted();
     if survey.is_held[object.index()]
-        && let Some(path) = path(&is_lasting, &is_sure)
+        && let Some(path) = path(&is_lasting, &is_surest)
+            .or_else(|| path(&is_lasting, &is_sure))
             .or_else(|| path(&is_root, &is_sure))
             .or_else(|| path(&is_root, &owns))
     {

@@ -215,16 +215,19 @@ fn a_source_is_found_through_its_plain_memory() {
 }
 
 #[test]
-fn an_object_is_explained_by_a_lasting_root_before_a_stack() {
+fn an_object_is_explained_by_a_lasting_root_before_a_stack_or_a_mapping() {
     let mut world = World::default();
     let (holder, object) = (world.object("Holder", &["main"]), world.object("Held", &["a", "b"]));
+    let mapping = world.memory(MAPPED);
+    world.root(RootKind::ThreadLocal, mapping);
+    world.point(mapping, "", object);
     world.root(RootKind::Stack, object);
     world.root(RootKind::Global, holder);
     world.own(holder, "_held", object);
     world.search(|search, _| {
         let Holding::Root(path) = search.explain(object) else { panic!("a root holds it") };
         assert_eq!(text(search.graph(), &path), "root Holder_held");
-        assert_eq!(search.pointers_to(object).len(), 2);
+        assert_eq!(search.pointers_to(object).len(), 3);
     });
 }
 
