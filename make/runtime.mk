@@ -20,7 +20,7 @@ CARGO_OUT := $(CARGO_DIR)/$(RUST_TARGET:%=%/)release
 # cargo is called only when something has changed, so that `sudo make install` can do without it.
 CARGO_SETTINGS := $(strip $(CARGO_BUILD) $(RUSTFLAGS) \
 	$(foreach name,$(sort $(filter CARGO_PROFILE_%,$(.VARIABLES))),$(name)=$($(name))))
-CARGO_INPUTS := Cargo.toml Cargo.lock $(shell find crates -type f) $(BUILD)/obj/cargo-settings
+CARGO_INPUTS := Cargo.toml Cargo.lock .cargo/config.toml $(shell find crates -type f) $(BUILD)/obj/cargo-settings
 ifneq ($(CARGO_SETTINGS),$(file <$(BUILD)/obj/cargo-settings))
 .PHONY: $(BUILD)/obj/cargo-settings
 endif

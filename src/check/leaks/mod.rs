@@ -186,7 +186,9 @@ pub fn check_deallocs(entry: usize) -> Option<usize> {
 
 /// The lines that the checks add to an object's description.
 pub fn describe(object: Object, entry: usize) -> Vec<String> {
-    let Some(serial) = records::with(object, |record| record.serial()) else { return Vec::new() };
+    // While the checks are off, a `fork` does not wait for the locks of the records.
+    let serial = settings::get().and_then(|_| records::with(object, |record| record.serial()));
+    let Some(serial) = serial else { return Vec::new() };
     let (caller, _undisturbed) = (Thread::calling(entry), Undisturbed::new());
     let lines = search(caller, false, None, |names, search, _| {
         let id = objects(names.graph).find(|&id| names.graph.node(id).serial == serial);
