@@ -5,6 +5,7 @@
 #include "parts/leaks.h"
 #include <Block.h>
 #include <objc/NSObject.h>
+#include <pthread.h>
 
 @interface Node : NSObject {
   @public
@@ -78,6 +79,22 @@ static void setter(void) {
     [node keep:node];
 }
 
+static void *outlive(void *main_thread) {
+    CHECK_EQ(pthread_join((pthread_t)main_thread, NULL), 0);
+    @autoreleasepool {
+        setter();
+    }
+    exit(0);
+}
+
+// The kernel still lists the main thread, but it can hold nothing.
+static void ended_thread(void) {
+    [[Node new] release];
+    pthread_t other;
+    CHECK_EQ(pthread_create(&other, NULL, outlive, (void *)pthread_self()), 0);
+    pthread_exit(NULL);
+}
+
 static void initialiser(void) { [[[Owner alloc] init] release]; }
 static void block(void) { [[[Node new] autorelease] captureItself]; }
 
@@ -96,6 +113,7 @@ int main(int argc, char **argv) {
     @autoreleasepool {
         PLAY_IF_NAMED(properties);
         PLAY_IF_NAMED(setter);
+        PLAY_IF_NAMED(ended_thread);
         PLAY_IF_NAMED(initialiser);
         PLAY_IF_NAMED(block);
         PLAY_IF_NAMED(no_leak);
@@ -103,6 +121,8 @@ int main(int argc, char **argv) {
     }
     CHECK_FINDS(properties, ": Node._child -> Node._child -> Node, at ");
     CHECK_FINDS(setter, ": Node._kept -> Node, at ");
+    // qemu does not say which threads have ended, and ThreadSanitizer cannot join the main one.
+    if (!test_mode_is("qemu") && !test_mode_is("tsan")) CHECK_FINDS(ended_thread, ": Node._kept -> Node, at ");
     CHECK_FINDS(initialiser, ": Owner._part -> Node._child -> Owner, at ");
     CHECK_FINDS(block, ": Node._action -> block -> Node, at ");
     CHECK_SILENT(no_leak);

@@ -67,7 +67,6 @@ pub fn prefetch(object: Object) {
 }
 
 /// By the address of the class that they had at the end, which may since have been disposed of.
-#[allow(dead_code)]
 pub fn freed_by_class() -> Vec<(usize, u64)> {
     let mut freed = HashMap::new();
     for table in LIVE.iter() {

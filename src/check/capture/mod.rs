@@ -145,8 +145,7 @@ fn capture(original: &Original, by_symbol: bool) -> Capture<'_> {
     let is_unread = |it: &&Thread| it.is_programs && it.pointer.is_some() && it.registers.is_none();
     let unread_threads = original.threads.iter().filter(is_unread).count();
     // An emulator's own threads have no known stack either, but they touch no object.
-    let has_unread_stacks =
-        thread::have_several_enrolled() && original.threads.iter().any(|it| it.pointer.is_none());
+    let has_unread_stacks = thread::have_several_enrolled() && !original.layout.locates_threads;
     let threads =
         Whereabouts { on_stacks, has_unread_registers: unread_threads > 0, has_unread_stacks };
     Capture {

@@ -116,6 +116,8 @@ pub fn others() -> Vec<Thread> {
 pub struct Layout {
     storage: usize,
     descriptor: usize,
+    /// Whether the kernel says where threads are. If so, one without a `pointer` is starting or has ended.
+    pub locates_threads: bool,
     /// Where the list of robust mutexes, and the thread's id, are in the descriptor.
     pub list_and_id: Option<(usize, usize)>,
 }
@@ -145,6 +147,7 @@ impl Layout {
             storage,
             // Before 2.34 glibc did not export it.
             descriptor: number("_thread_db_sizeof_pthread", 0).unwrap_or(2304),
+            locates_threads: list.is_some(),
             list_and_id: list.zip(number("_thread_db_pthread_tid", 2)),
         }
     }

@@ -110,7 +110,8 @@ impl SideTable {
     /// Makes `variable`, which is not registered, refer to `object`, or to nil if that is dying.
     #[inline(always)]
     fn point(&mut self, variable: Variable, object: Object, form: Form) -> Id {
-        // Only this table's lock sets the flag, so without it the object has no entry to look for.
+        // Only this table's lock sets the flag, and the teardown of any earlier object at this address
+        // removed its entry. So without the flag there is none to look for.
         let isa = object.isa().load();
         let is_first = isa.is_packed() && !isa.is_weakly_referenced();
         if !self.admit_weak_reference(object) {
