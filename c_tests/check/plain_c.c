@@ -5,6 +5,7 @@
 #include <arcrt.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/resource.h>
 #include <ucontext.h>
 
 typedef struct {
@@ -98,6 +99,27 @@ static void race(void) {
     pthread_join(other, NULL);
 }
 
+static void *never_store(void *unused) {
+    pause();
+    return unused;
+}
+
+static long times_asleep(void) {
+    struct rusage usage;
+    CHECK_EQ(getrusage(RUSAGE_THREAD, &usage), 0);
+    return usage.ru_nvcsw;
+}
+
+// On a busy machine, one side of a race could otherwise finish before the other is first scheduled.
+static void stores_pause_for_a_thread_that_has_touched_nothing(void) {
+    pthread_t other;
+    link_class();
+    CHECK_EQ(pthread_create(&other, NULL, never_store, NULL), 0);
+    long before = times_asleep();
+    store_often(NULL);
+    CHECK(times_asleep() - before >= 8);
+}
+
 static void tally(Class class, const char *site, size_t count, void *total) {
     CHECK(class == link_class());
     CHECK_CONTAINS(site, "make_link", "plain_c.c:");
@@ -161,6 +183,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(no_pool);
     PLAY_IF_NAMED(pools_before_any_class);
     PLAY_IF_NAMED(race);
+    PLAY_IF_NAMED(stores_pause_for_a_thread_that_has_touched_nothing);
     PLAY_IF_NAMED(census);
     PLAY_IF_NAMED(churn);
 
@@ -175,5 +198,6 @@ int main(int argc, char **argv) {
     CHECK_FINDS(no_pool, "Link was autoreleased with no pool");
     CHECK_SILENT(pools_before_any_class);
     CHECK_FINDS(race, "two threads stored to contested", "store_often", "store_often");
+    CHECK_SILENT(stores_pause_for_a_thread_that_has_touched_nothing);
     check_settings();
 }

@@ -83,7 +83,7 @@ pub fn start() {
     findings::log::announce();
     capture::start();
     watcher::start(settings);
-    snapshot::start();
+    thread::leave_out_of_company(snapshot::start);
     if settings.checks.has(Check::Leaks) || settings.snapshot.is_some() {
         leaks::signals::watch(finish_by_signal);
     }

@@ -1,12 +1,11 @@
 //! What the checks keep for each thread.
 
 use crate::sys::stack;
-use crate::sys::thread::{ExitHook, is_only_thread};
+use crate::sys::thread::{self, ExitHook, is_only_thread};
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::ops::Range;
-use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 const LARGEST_STACK: usize = 1 << 30;
@@ -31,14 +30,20 @@ thread_state!(pub fn current() -> Thread = "arcrt_check_thread");
 /// Relaxed, all three: the numbers only label reports, and a thread that is seen late misses one
 /// look for races.
 static ENROLLED: AtomicU32 = AtomicU32::new(0);
-/// How many threads the process had at its first event, the runtime's own among them.
-static THREADS_AT_FIRST: AtomicU64 = AtomicU64::new(0);
+/// The runtime's own threads and an emulator's are among these.
+static THREADS_AT_START: AtomicU64 = AtomicU64::new(0);
 static HAS_COMPANY: AtomicBool = AtomicBool::new(false);
 
-/// The folder has a link for each thread, and two more.
 fn count_threads() -> u64 {
     let _undisturbed = Undisturbed::new();
-    std::fs::metadata("/proc/self/task").map_or(0, |folder| folder.nlink())
+    thread::count()
+}
+
+/// Threads that `start` makes are not taken for the program's.
+pub fn leave_out_of_company(start: impl FnOnce()) {
+    HAS_COMPANY.store(!is_only_thread(), Relaxed);
+    start();
+    THREADS_AT_START.store(count_threads(), Relaxed);
 }
 
 /// Whether more than one thread has touched an object.
@@ -58,7 +63,7 @@ pub fn is_alone() -> bool {
     }
     let calls = thread.calls_alone.get();
     thread.calls_alone.set(calls.wrapping_add(1));
-    if calls == 0 && !is_only_thread() && count_threads() > THREADS_AT_FIRST.load(Relaxed) {
+    if calls == 0 && !is_only_thread() && count_threads() > THREADS_AT_START.load(Relaxed) {
         HAS_COMPANY.store(true, Relaxed);
         return false;
     }
@@ -87,9 +92,6 @@ impl Thread {
         let _undisturbed = Undisturbed::new();
         let earlier = ENROLLED.fetch_add(1, Relaxed);
         self.number.set((earlier % u32::from(HIGHEST_NUMBER)) as u16 + 1);
-        if earlier == 0 {
-            THREADS_AT_FIRST.store(count_threads(), Relaxed);
-        }
         let bounds = stack::bounds().unwrap_or_default();
         // Under `ulimit -s unlimited` the main thread's bounds take in the heap's room to grow.
         self.stack_bottom.set(bounds.start.max(bounds.end.saturating_sub(LARGEST_STACK)));

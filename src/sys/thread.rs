@@ -4,6 +4,7 @@ use super::arch;
 use super::report::fatal;
 use once_cell::race::OnceBox;
 use std::ffi::c_void;
+use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 unsafe extern "C" {
@@ -16,6 +17,13 @@ unsafe extern "C" {
 pub fn is_only_thread() -> bool {
     // Relaxed: glibc clears the flag in `pthread_create`, which orders it for the new thread.
     __libc_single_threaded.load(Relaxed) != 0
+}
+
+/// How many threads the kernel lists, or 0 without `/proc`. It takes no descriptor that the program
+/// may count on.
+pub fn count() -> u64 {
+    // The folder has a link for each thread, and two more.
+    std::fs::metadata("/proc/self/task").map_or(0, |folder| folder.nlink().saturating_sub(2))
 }
 
 /// The byte that `is_only_thread` reads.

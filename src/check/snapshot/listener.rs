@@ -5,11 +5,10 @@
 //! it alone.
 
 use super::own_thread::ThreadStack;
-use crate::sys::thread::{ExitHook, handle, is_only_thread};
+use crate::sys::thread::{self, ExitHook, handle, is_only_thread};
 use arcrt_heap_graph::snapshot::request::{Request, SIGNAL, THREAD_NAME};
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::os::unix::fs::MetadataExt;
 use std::ptr::{null, null_mut};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
@@ -37,7 +36,7 @@ pub fn start(is_child: bool, answer: Answer) {
     if is_child && FOREIGN_THREADS.load(Relaxed) > 0 {
         return LISTENER.store(0, Relaxed);
     }
-    let foreign = if is_child || is_only_thread() { thread_count().saturating_sub(1) } else { 0 };
+    let foreign = if is_child || is_only_thread() { thread::count().saturating_sub(1) } else { 0 };
     FOREIGN_THREADS.store(foreign, Relaxed);
     // A child uses the stack of its parent's listener, unless an exit handler has forked on that.
     if STACK.load(Relaxed).is_null() || LISTENER.load(Relaxed) == handle() {
@@ -122,13 +121,8 @@ fn allow_signals() {
     }
 }
 
-/// 0 without `/proc`. Like `is_left_alone`, it takes no descriptor that the program may count on.
-fn thread_count() -> u64 {
-    std::fs::metadata("/proc/self/task").map_or(0, |folder| folder.nlink().saturating_sub(2))
-}
-
 /// A main thread that has ended is still counted, but has no working directory.
 fn is_left_alone() -> bool {
     let has_main_ended = std::fs::read_link("/proc/self/cwd").is_err();
-    has_main_ended && thread_count() <= FOREIGN_THREADS.load(Relaxed) + 2
+    has_main_ended && thread::count() <= FOREIGN_THREADS.load(Relaxed) + 2
 }
