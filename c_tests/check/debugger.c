@@ -19,8 +19,24 @@ static const char *gdb(const char *commands, const char *core) {
     return text;
 }
 
-static void works_without_the_extension(void) {
-    CHECK_IN_ORDER(gdb("break exercise\nrun\nstep\npo account\n", ""), "[account add:-4];", "\nan account with -3\n");
+// gdb 13 can call no function, in any program, on a CPU with AMX registers.
+static bool can_call_functions(void) {
+    return !strstr(shell("gdb -batch -nx -ex starti -ex 'print (int)_dl_debug_state()' /bin/true 2>&1").out,
+                   "Couldn't write extended state status");
+}
+
+static void steps_without_the_extension(void) {
+    CHECK_CONTAINS(gdb("break exercise\nrun\nstep\n", ""), "[account add:-4];");
+}
+
+static void asks_objects_to_describe_themselves(void) {
+    const char *extended = gdb(EXTENSION "break exercise\nrun\nnext\npo account\npo limit\n", "");
+    if (!can_call_functions()) {
+        CHECK_IN_ORDER(extended, "It cannot describe itself", "_balance = -3\n", "<NSTaggedPointerNumber -42>");
+        return;
+    }
+    CHECK_CONTAINS(extended, "\nan account with -3\n-42\n");
+    CHECK_CONTAINS(gdb("break exercise\nrun\nstep\npo account\n", ""), "\nan account with -3\n");
 }
 
 static void stops_at_a_finding(void) {
@@ -34,10 +50,10 @@ static void stops_at_a_finding(void) {
 static void steps_into_methods(void) {
     // The first send misses the cache, the second hits it, and the third returns a structure.
     const char *text = gdb(EXTENSION "break exercise\nrun\nstep\nfinish\nstep\nfinish\nstep\nfinish\n"
-                           "step\nstep\ninfo skip\npo account\npo limit\nprint account\ngcore core\n", "");
+                           "step\nstep\ninfo skip\nprint account\ngcore core\n", "");
     CHECK_IN_ORDER(text, "amount=-3", "return _balance += amount;", "amount=-4", "return _balance += amount;",
                    "return (Totals)", "[account hash];", "_next = account;", "_next = nil;", "Not skipping",
-                   "\nan account with -7\n-42\n$", " <Account>\n");
+                   "\n$", " <Account>\n");
     CHECK_LACKS(text, ".rs:");
 }
 
@@ -66,7 +82,8 @@ int main(void) {
     setenv("LC_ALL", "C.UTF-8", true);
     const char *scratch = enter_scratch_folder();
 
-    works_without_the_extension();
+    steps_without_the_extension();
+    asks_objects_to_describe_themselves();
     stops_at_a_finding();
     steps_into_methods();
     loads_the_extension_by_itself();
