@@ -36,7 +36,7 @@ fn a_root_wins_a_retain_that_may_have_been_made_for_it() {
 #[test]
 fn a_retain_that_a_thread_may_hold_unseen_proves_no_cycle() {
     let verdicts = family("-[Node keepUnread]").0.verdicts();
-    assert_eq!(verdicts, ["doubtful cycle Node_child Node_parent x1"]);
+    assert_eq!(verdicts, ["lost Node at -[Node keepUnread] x1 holding 1"]);
 }
 
 #[test]
