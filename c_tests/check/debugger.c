@@ -39,8 +39,10 @@ static void asks_objects_to_describe_themselves(void) {
     CHECK_CONTAINS(gdb("break exercise\nrun\nstep\npo account\n", ""), "\nan account with -3\n");
 }
 
+// With one thread, since gdb 13 now and then loses the exit status of a process that has two.
 static void stops_at_a_finding(void) {
-    const char *text = gdb("set environment ARCRT_CHECK zombies\nset breakpoint pending on\nbreak arcrt_on_finding\n"
+    const char *text = gdb("set environment ARCRT_CHECK zombies\nset environment ARCRT_CHECK_LISTEN NO\n"
+                           "set breakpoint pending on\nbreak arcrt_on_finding\n"
                            "run\nbacktrace\nup\nprint witness\ndelete\ncontinue\n", "");
     CHECK_IN_ORDER(text, "#0 ", "arcrt_on_finding", "\n#1 ", "misuse (witness=77)", "\n#2 ", "main ()", "$1 = 77",
                    "exited with code 027");
