@@ -2,8 +2,8 @@
 
 use super::observer::{self, Observer};
 use crate::object::block::Block;
+use crate::sys::alone;
 use crate::sys::lock_rules::before_user_code;
-use crate::sys::{alone, thread};
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed};
 
 /// The block has had a weak reference or an association.
@@ -44,19 +44,11 @@ pub(super) fn count(block: Block) -> usize {
 fn update(block: Block, order: Ordering, change: impl Fn(u32) -> Option<u32>) -> Result<u32, u32> {
     let word = &block.layout().count;
     // Relaxed: a lone thread has no partner, and a failed exchange is tried again.
-    let mut old = word.load(Relaxed);
+    let old = word.load(Relaxed);
     if alone::try_exchange_u32(word, old, change(old).ok_or(old)?) {
         return Ok(old);
     }
-    if !thread::is_only_thread() {
-        return word.fetch_update(order, Relaxed, change);
-    }
-    loop {
-        match alone::exchange_u32(word, old, change(old).ok_or(old)?) {
-            Ok(()) => return Ok(old),
-            Err(found) => old = found,
-        }
-    }
+    word.fetch_update(order, Relaxed, change)
 }
 
 /// False if the block is deallocating.

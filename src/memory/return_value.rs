@@ -15,26 +15,22 @@ const GAP: usize = 8;
 /// The callee's half: gives up a reference to `value`.
 #[inline(always)]
 pub fn offer(value: Id, return_address: usize) -> Id {
-    match value.object() {
-        Some(object) if object.class().has(ClassFlags::AWAITS_INITIALIZE) => {
-            offer_slowly(object, return_address)
-        }
-        _ => park(value, return_address),
-    }
+    park(value, return_address, ClassFlags::AWAITS_INITIALIZE)
 }
 
 /// The half of a callee that has no reference of its own to give up.
 #[inline(always)]
 pub fn retain_and_offer(value: Id, return_address: usize) -> Id {
-    park(count::retain(value), return_address)
+    park(count::retain(value), return_address, ClassFlags::empty())
 }
 
 #[inline(always)]
-fn park(value: Id, return_address: usize) -> Id {
+fn park(value: Id, return_address: usize, unless: ClassFlags) -> Id {
     let Some(object) = value.object() else { return value };
     let stack = stack();
-    let is_living = object.isa().load().inline_count() != 0;
-    if !(is_living && stack.parks_quickly.get() && stack.parked.get().is_none()) {
+    let isa = object.isa().load();
+    let is_usual = isa.inline_count() != 0 && !isa.class().has(unless);
+    if !(is_usual && stack.parks_quickly.get() && stack.parked.get().is_none()) {
         return offer_slowly(object, return_address);
     }
     stack.parked.set(Some(object));

@@ -18,7 +18,6 @@ use super::{Class, ClassFlags, ClassLayout};
 use crate::sys::alone;
 use crate::sys::arch::ADDRESS_BITS;
 use crate::sys::atomic::AtomicUsize;
-use crate::sys::thread::is_only_thread;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
@@ -304,9 +303,6 @@ impl IsaCell {
         // Even a lone thread exchanges, since a signal handler may have counted since `old` was read.
         if alone::try_exchange(&self.0, old.0, new.0) {
             return Ok(());
-        }
-        if is_only_thread() {
-            return alone::exchange(&self.0, old.0, new.0).map_err(Isa);
         }
         self.0.compare_exchange(old.0, new.0, success, Relaxed).map(drop).map_err(|_| {
             // An instant retry would pull the cache line back before the winner had made use of it.

@@ -43,7 +43,8 @@ macro_rules! send {
             concat!("test ", $receiver, ", ", $receiver),
             "jz 7f",
             "movabs r10, {class_mask}",
-            concat!("and r10, [", $receiver, "]"),
+            // One byte longer than it need be, or the padding of jumps would put a `nop` in the probe.
+            concat!("{{disp8}} and r10, [", $receiver, "]"),
             probe!($selector),
             "jmp [r11 + 8]",
             keep_probing!(),

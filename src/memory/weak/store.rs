@@ -110,14 +110,10 @@ impl SideTable {
     /// Makes `variable`, which is not registered, refer to `object`, or to nil if that is dying.
     #[inline(always)]
     fn point(&mut self, variable: Variable, object: Object, form: Form) -> Id {
-        // Only this table's lock sets the flag, and the teardown of any earlier object at this address
-        // removed its entry. So without the flag there is none to look for.
-        let isa = object.isa().load();
-        let is_first = isa.is_packed() && !isa.is_weakly_referenced();
-        if !self.admit_weak_reference(object) {
+        let Some(is_first) = self.admit_weak_reference(object) else {
             variable.set(Id::NIL);
             return Id::NIL;
-        }
+        };
         match form {
             Form::Address => {
                 match is_first {
@@ -131,25 +127,27 @@ impl SideTable {
         object.id()
     }
 
-    /// Sees to it that the object's teardown will look in this table. False if it is too late.
+    /// Sees to it that the object's teardown will look in this table, unless it is too late. The
+    /// answer says whether the object is known to have no entry yet.
     #[inline(always)]
-    fn admit_weak_reference(&self, object: Object) -> bool {
+    fn admit_weak_reference(&self, object: Object) -> Option<bool> {
         loop {
             match Home::of(object) {
-                Home::Packed(isa) if isa.is_deallocating() => return false,
+                Home::Packed(isa) if isa.is_deallocating() => return None,
+                Home::Packed(isa) if isa.is_weakly_referenced() => return Some(false),
+                // Only this table's lock sets the flag, and the teardown of any earlier object at this
+                // address removed its entry.
                 Home::Packed(isa) => {
-                    if isa.is_weakly_referenced()
-                        || object.isa().replace(isa, isa.with_weak_references()).is_ok()
-                    {
-                        return true;
+                    if object.isa().replace(isa, isa.with_weak_references()).is_ok() {
+                        return Some(true);
                     }
                 }
                 Home::Block(block) => {
                     block_count::note_side_data(block);
-                    return !block_count::is_deallocating(block);
+                    return (!block_count::is_deallocating(block)).then_some(false);
                 }
-                Home::Raw => return !raw_count::is_deallocating(self, object),
-                Home::Permanent => return true,
+                Home::Raw => return (!raw_count::is_deallocating(self, object)).then_some(false),
+                Home::Permanent => return Some(false),
             }
         }
     }

@@ -2,7 +2,7 @@
 //! and need not be against anything else.
 //!
 //! Any thread may call `try_exchange`, which does nothing and gives false unless it is alone, and may
-//! do so even then. `exchange` fails only if the word has changed.
+//! do so even then.
 
 #[cfg(target_arch = "aarch64")]
 mod aarch64;

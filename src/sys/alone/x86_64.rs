@@ -1,11 +1,11 @@
 //! A compare and a plain store are faster than even a `cmpxchg` with no `lock`. Here they form a
 //! *restartable sequence*: if the kernel interrupts one, it resumes at the abort address, and the
-//! caller goes on to the `cmpxchg`. So does a system without such sequences.
+//! caller goes on to a locked instruction. So does a system without such sequences.
 
 use crate::sys::{image, thread};
 use std::arch::asm;
 use std::ptr::with_exposed_provenance;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicIsize, AtomicPtr, AtomicU8, AtomicU32, AtomicUsize};
 
 /// From the thread pointer to the `rseq_cs` field that glibc has registered with the kernel.
@@ -35,18 +35,19 @@ pub fn prepare() {
     });
 }
 
-macro_rules! exchanges {
-    ($try_name:ident, $name:ident, $atomic:ty, $integer:ty, $old:literal, $new:literal) => {
+macro_rules! exchange {
+    ($name:ident, $atomic:ty, $integer:ty, $old:literal, $new:literal) => {
         #[inline(always)]
-        pub fn $try_name(word: &$atomic, old: $integer, new: $integer) -> bool {
-            // Acquire: pairs with `prepare`.
-            let may_use = MAY_USE_SEQUENCES.load(Acquire);
+        pub fn $name(word: &$atomic, old: $integer, new: $integer) -> bool {
             // SAFETY: the word and the flag are valid, the field is this thread's if the flag is
-            // set, and the library, which holds the description, is never unloaded.
+            // set, and the library, which holds the description, is never unloaded. A plain load
+            // acquires on this CPU, and the first pairs with `prepare`.
             unsafe {
                 asm!(
-                    "cmp byte ptr [{may_use}], 0",
+                    "mov {field}, [rip + {may_use}]",
+                    "cmp byte ptr [{field}], 0",
                     "je {otherwise}",
+                    "mov {field}, [rip + {offset}]",
                     "lea {description}, [rip + 5f]",
                     "mov fs:[{field}], {description}",
                     "2:",
@@ -65,8 +66,8 @@ macro_rules! exchanges {
                     "5: .long 0, 0",
                     ".quad 2b, 3b - 2b, 4b",
                     ".popsection",
-                    may_use = in(reg) may_use, field = in(reg) SEQUENCE_FIELD.load(Relaxed),
-                    description = out(reg) _,
+                    may_use = sym MAY_USE_SEQUENCES, offset = sym SEQUENCE_FIELD,
+                    field = out(reg) _, description = out(reg) _,
                     word = in(reg) word, old = in(reg) old, new = in(reg) new,
                     otherwise = label { return false },
                     options(nostack),
@@ -74,22 +75,7 @@ macro_rules! exchanges {
             };
             true
         }
-
-        #[inline(always)]
-        pub fn $name(word: &$atomic, old: $integer, new: $integer) -> Result<(), $integer> {
-            std::hint::cold_path();
-            let found;
-            // SAFETY: the word is valid, and the instruction writes only it, rax and the flags.
-            unsafe {
-                asm!(
-                    concat!("cmpxchg [{word}], ", $new),
-                    word = in(reg) word, new = in(reg) new, inout("rax") old => found,
-                    options(nostack),
-                )
-            };
-            if found == old { Ok(()) } else { Err(found) }
-        }
     };
 }
-exchanges!(try_exchange, exchange, AtomicUsize, usize, "{old}", "{new}");
-exchanges!(try_exchange_u32, exchange_u32, AtomicU32, u32, "{old:e}", "{new:e}");
+exchange!(try_exchange, AtomicUsize, usize, "{old}", "{new}");
+exchange!(try_exchange_u32, AtomicU32, u32, "{old:e}", "{new:e}");
