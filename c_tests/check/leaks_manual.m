@@ -106,7 +106,8 @@ static void busy_cycle(void) {
 }
 
 static void cycle_with_a_stale_global(void) {
-    static volatile id last;
+    // On a page that the setter does not refer to, which is all that the checker can tell on aarch64.
+    static volatile id last __attribute__((aligned(4096)));
     Item *item = last = [[Item new] autorelease];
     [item setHeld:last];
 }

@@ -74,8 +74,28 @@ pub fn data_referred_to(address: usize, bytes: u32) -> [Range<usize>; 2] {
         let relative = (address + 4).wrapping_add_signed(bytes as i32 as isize);
         return [relative..relative.saturating_add(5), bytes as usize..bytes as usize + 1];
     }
-    let is_adrp = address.is_multiple_of(4) && bytes & 0x9f00_0000 == 0x9000_0000;
-    let pages = ((bytes >> 5 << 2 | bytes >> 29 & 3) << 11) as i32 >> 11;
-    let page = (address & !0xfff).wrapping_add_signed((pages as isize) << 12);
-    [if is_adrp { page..page.saturating_add(0x1000) } else { 0..0 }, 0..0]
+    [page_referred_to(address, bytes).map_or(0..0, |page| page..page.saturating_add(0x1000)), 0..0]
+}
+
+/// For aarch64's `adrp`, and for `adr`, which the linker may put in its place.
+fn page_referred_to(address: usize, instruction: u32) -> Option<usize> {
+    let distance = ((instruction >> 5 << 2 | instruction >> 29 & 3) << 11) as i32 >> 11;
+    let scale = if instruction >> 31 == 1 { 12 } else { 0 };
+    (address.is_multiple_of(4) && instruction & 0x1f00_0000 == 0x1000_0000)
+        .then(|| address.wrapping_add_signed((distance as isize) << scale) & !0xfff)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_of_aarch64s_address_instructions_lead_to_a_page() {
+        const ADRP: u32 = 0x9000_0135;
+        const ADR: u32 = 0x1011_c974;
+        const NOP: u32 = 0xd503_201f;
+        assert_eq!(page_referred_to(0x13e90, ADRP), Some(0x37000));
+        assert_eq!(page_referred_to(0x13ef4, ADR), Some(0x37000));
+        assert_eq!(page_referred_to(0x13ef0, NOP), None);
+    }
 }
