@@ -126,6 +126,15 @@ static void described(void) {
     arcrt_describe(top.next);
 }
 
+static void described_in_a_list(void) {
+    @autoreleasepool {
+        Screen *screen = [Screen new];
+        top = [Screen new];
+        top.next = @[ screen, screen, screen ];
+        arcrt_describe(screen);
+    }
+}
+
 int main(int argc, char **argv) {
     @autoreleasepool {
         PLAY_IF_NAMED(terminated_while_idle);
@@ -136,6 +145,7 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(expectations);
         PLAY_IF_NAMED(expected_by_exit);
         PLAY_IF_NAMED(described);
+        PLAY_IF_NAMED(described_in_a_list);
         PLAY_IF_NAMED(cycle);
     }
     const char *path = ": Screen._next -> NSMutableArray -> Screen";
@@ -155,6 +165,7 @@ int main(int argc, char **argv) {
     CHECK_EXITED(description, 0);
     CHECK_IN_ORDER(description.err, "held by: top -> Screen._next -> Screen", "Screen._next (0x", "owns it, set at", "Screen._previous (0x",
                    "does not own it", "allocated:", description.out, "outstanding retains:");
+    CHECK_IN_ORDER(run_self("described_in_a_list", "ARCRT_CHECK=all", NULL).err, "NSArray (0x", " (3 times)\n");
     if (!sees_plain_memory()) return 0;
 
     Outcome family = run_self("children", "ARCRT_CHECK=all", NULL);

@@ -6,17 +6,22 @@ use crate::check::symbols::Frame;
 use arcrt_heap_graph::leaks::{Search, Step};
 use arcrt_heap_graph::{NodeId, Ownership};
 
-const MOST_POINTERS: usize = 12;
+const MOST_LINES: usize = 12;
 
 pub fn lines(names: &Namer, search: &mut Search, object: NodeId) -> Vec<String> {
     let mut lines =
         vec![format!("held by: {}", names.text_of_holding(object, &search.explain(object)))];
     let pointers = search.pointers_to(object);
     lines.push(format!("pointers to it: {}", pointers.len()));
-    lines.extend(pointers.iter().take(MOST_POINTERS).map(|step| pointer(names, step)));
+    let mut listed = 0;
+    let is_alike = |a: &Step, b: &Step| pointer(names, a) == pointer(names, b);
+    for alike in pointers.chunk_by(is_alike).take(MOST_LINES) {
+        let times = if alike.len() > 1 { format!(" ({} times)", alike.len()) } else { "".into() };
+        lines.push(pointer(names, &alike[0]) + &times);
+        listed += alike.len();
+    }
     lines.extend(
-        (pointers.len() > MOST_POINTERS)
-            .then(|| format!("  and {} more", pointers.len() - MOST_POINTERS)),
+        (pointers.len() > listed).then(|| format!("  and {} more", pointers.len() - listed)),
     );
 
     lines.push("allocated:".into());
