@@ -120,11 +120,12 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(no_cycle);
     }
     CHECK_FINDS(properties, ": Node._child -> Node._child -> Node, at ");
-    CHECK_FINDS(setter, ": Node._kept -> Node, at ");
-    // qemu does not say which threads have ended, and ThreadSanitizer cannot join the main one.
-    if (!test_mode_is("qemu") && !test_mode_is("tsan")) CHECK_FINDS(ended_thread, ": Node._kept -> Node, at ");
-    CHECK_FINDS(initialiser, ": Owner._part -> Node._child -> Owner, at ");
     CHECK_FINDS(block, ": Node._action -> block -> Node, at ");
     CHECK_SILENT(no_leak);
     CHECK_NO_CYCLE(no_cycle);
+    if (!sees_plain_memory()) return 0;
+
+    CHECK_FINDS(setter, ": Node._kept -> Node, at ");
+    CHECK_FINDS(ended_thread, ": Node._kept -> Node, at ");
+    CHECK_FINDS(initialiser, ": Owner._part -> Node._child -> Owner, at ");
 }

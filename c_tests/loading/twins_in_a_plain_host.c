@@ -2,6 +2,7 @@
 // uses: nothing
 // plugin: ../support/tracked.m parts/own_copy_1.m parts/copy_extender.m
 // stderr: class Knob is implemented in both
+// leaks: Knob (the plug-ins never release the instances that they ask)
 // skip: static (the plug-ins share one runtime)
 #include "test.h"
 #include <dlfcn.h>
