@@ -198,6 +198,6 @@ int main(int argc, char **argv) {
     CHECK_FINDS(no_pool, "Link was autoreleased with no pool");
     CHECK_SILENT(pools_before_any_class);
     CHECK_FINDS(race, "two threads stored to contested", "store_often", "store_often");
-    CHECK_SILENT(stores_pause_for_a_thread_that_has_touched_nothing);
+    strict_reports_of("ARCRT_CHECK=races", "stores_pause_for_a_thread_that_has_touched_nothing", 0);
     check_settings();
 }
