@@ -5,6 +5,7 @@ mod describe;
 pub mod expectations;
 mod links;
 mod report;
+mod safe_places;
 pub mod signals;
 
 use super::capture::{self, Capture, Ranges, Request, Thread};

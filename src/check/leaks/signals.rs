@@ -1,14 +1,12 @@
 //! Letting the checks finish when `SIGTERM` or `SIGINT` is about to end the process.
 //!
-//! They take locks and allocate, so they must not run on a thread that the signal found inside the
-//! runtime or `malloc`. A timer then sends it again a moment later, until it finds a safe place.
+//! A timer sends the signal again and again, until it finds a thread in a safe place.
 
+use super::safe_places::SafePlaces;
 use crate::check::capture::{Thread, cpu};
-use crate::check::symbols;
-use crate::sys::{arch, image, kernel};
+use crate::sys::{arch, kernel};
 use once_cell::race::OnceBox;
 use std::ffi::c_int;
-use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -24,10 +22,7 @@ const LAST_CALL: usize = 1;
 
 struct Setup {
     finish: fn(Thread),
-    /// The code of the runtime, unless it is part of the program, and of `malloc`.
-    unsafe_code: Vec<Range<usize>>,
-    /// The runtime is part of the program, so that only symbols tell its code.
-    is_linked_in: bool,
+    places: SafePlaces,
 }
 
 static SETUP: OnceBox<Setup> = OnceBox::new();
@@ -59,15 +54,7 @@ fn set_handler(signal: c_int, handler: usize) {
 
 /// Takes those of the signals that would end the process. The program may take them back.
 pub fn watch(finish: fn(Thread)) {
-    let (mut unsafe_code, mut is_linked_in) = (Vec::new(), false);
-    image::for_each(|image| {
-        let is_runtime = image.contains((&raw const SETUP).addr());
-        is_linked_in |= is_runtime && image.path.is_empty();
-        if !image.path.is_empty() && (is_runtime || image.definition("malloc").is_some()) {
-            unsafe_code.extend(image.segments());
-        }
-    });
-    SETUP.get_or_init(|| Box::new(Setup { finish, unsafe_code, is_linked_in }));
+    SETUP.get_or_init(|| Box::new(Setup { finish, places: SafePlaces::find() }));
     // They do not end the first process of a container.
     for signal in
         SIGNALS.into_iter().filter(|&it| handler_of(it) == libc::SIG_DFL && std::process::id() != 1)
@@ -109,8 +96,9 @@ extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucon
     }
     let cannot_return = at.result == -(libc::EINTR as isize) || is_from_itself;
     let is_safe = || {
-        !(setup.unsafe_code.iter().any(|code| code.contains(&at.instruction))
-            || setup.is_linked_in && symbols::is_runtime(at.instruction))
+        let heeds_doubts = RETRIES.load(Relaxed) < MOST_RETRIES / 2;
+        !(setup.places.rules_out(at.instruction)
+            || heeds_doubts && setup.places.doubts(at.instruction))
     };
     if FINISHER.load(Relaxed) == 0
         && !cannot_return
