@@ -153,9 +153,12 @@ int main(int argc, char **argv) {
     Outcome idle = run_self("terminated_while_idle", "ARCRT_CHECK=all", NULL);
     CHECK_KILLED(idle, SIGTERM);
     CHECK_CONTAINS(idle.err, path);
-    Outcome busy = run_self("interrupted_while_busy", "ARCRT_CHECK=all", NULL);
-    CHECK_KILLED(busy, SIGINT);
-    CHECK_CONTAINS(busy.err, path);
+    // With both the runtime and malloc in the program, nothing tells where it is safe to search.
+    if (!(test_mode_is("static") && test_mode_is("asan"))) {
+        Outcome busy = run_self("interrupted_while_busy", "ARCRT_CHECK=all", NULL);
+        CHECK_KILLED(busy, SIGINT);
+        CHECK_CONTAINS(busy.err, path);
+    }
     CHECK_SILENT(with_its_own_handler);
 
     CHECK_EQ(arcrt_check_deallocs(), -1);

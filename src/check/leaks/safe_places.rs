@@ -21,8 +21,8 @@ const DEEPEST_CALL: usize = 12;
 #[derive(Default)]
 pub struct SafePlaces {
     unsafe_libraries: Vec<Range<usize>>,
-    /// Only symbols then tell the runtime's code from the program's.
-    has_runtime_linked_in: bool,
+    /// Empty if the runtime is part of the program. Only symbols then tell its code.
+    runtime_library: Vec<Range<usize>>,
     /// As it is with a sanitizer. Only its callers then tell that code from the program's.
     has_malloc_linked_in: bool,
 }
@@ -34,9 +34,10 @@ impl SafePlaces {
             let is_runtime = image.contains(Self::find as fn() -> _ as usize);
             let defines = |name| image.definition(name).is_some();
             if image.path.is_empty() {
-                places.has_runtime_linked_in |= is_runtime;
                 places.has_malloc_linked_in |= defines("malloc");
-            } else if is_runtime || CALLED_UNDER_LOCKS.into_iter().any(defines) {
+            } else if is_runtime {
+                places.runtime_library.extend(image.segments());
+            } else if CALLED_UNDER_LOCKS.into_iter().any(defines) {
                 places.unsafe_libraries.extend(image.segments());
             }
         });
@@ -44,21 +45,30 @@ impl SafePlaces {
     }
 
     pub fn rules_out(&self, instruction: usize) -> bool {
-        self.unsafe_libraries.iter().any(|code| code.contains(&instruction))
-            || self.has_runtime_linked_in && symbols::is_runtime(instruction)
+        // Reading symbols allocates.
+        let goes_by_symbols = self.runtime_library.is_empty() && !self.has_malloc_linked_in;
+        has(&self.runtime_library, instruction)
+            || has(&self.unsafe_libraries, instruction)
+            || goes_by_symbols && symbols::is_runtime(instruction)
     }
 
     /// For a handler that has interrupted `instruction`. The runtime also calls the program's own
     /// code, such as a `dealloc`, so this may stay true for good.
     pub fn doubts(&self, instruction: usize) -> bool {
-        let (mut depth, mut is_called_by_runtime) = (0, false);
-        if self.has_malloc_linked_in {
-            unwinder::walk_stack(&mut |frame| {
-                is_called_by_runtime = depth > 0 && symbols::is_runtime(frame.call_address());
-                depth += usize::from(depth > 0 || frame.call_address() == instruction);
-                !is_called_by_runtime && depth <= DEEPEST_CALL
-            });
+        if !self.has_malloc_linked_in {
+            return false;
         }
-        is_called_by_runtime
+        let (mut depth, mut is_called_by_runtime) = (0, false);
+        unwinder::walk_stack(&mut |frame| {
+            is_called_by_runtime = depth > 0 && has(&self.runtime_library, frame.call_address());
+            depth += usize::from(depth > 0 || frame.call_address() == instruction);
+            !is_called_by_runtime && depth <= DEEPEST_CALL
+        });
+        // The unwinder finds no caller of a stub that lld has made.
+        is_called_by_runtime || depth < 2
     }
+}
+
+fn has(code: &[Range<usize>], address: usize) -> bool {
+    code.iter().any(|range| range.contains(&address))
 }
