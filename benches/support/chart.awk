@@ -18,8 +18,8 @@ function draw_bar(row, top,    parity, end) {
 
 END {
     LEFT = 400; SPAN = 400; TOP = 56; PITCH = 18; GAP = 10
-    # The first has too many rows, and in the second arcrt does more than the peer.
-    UNCHARTED = "^(calls|checks)$"
+    # Of these, one has too many rows, in one arcrt does more than the peer, and one repeats names.
+    UNCHARTED = "^(calls|checks|mimalloc)$"
     lowest = 0; highest = 1; bottom = TOP
     for (row = 1; row <= rows; row++) {
         if (!ratio(row) || suite[row] ~ UNCHARTED) continue
