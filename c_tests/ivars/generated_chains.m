@@ -71,6 +71,14 @@ static void check_class(const char *name, size_t compiled_size, size_t slack) {
 @implementation Snug
 @end
 
+// The bit-fields' integers push `port` along, and no further than they must.
+@interface Header : Link {
+    unsigned short length, version : 8, flags : 8, port;
+}
+@end
+@implementation Header
+@end
+
 // The two unnamed ivars that clang adds here share an offset variable.
 @interface Bulky : Link {
     char bulk[2048];
@@ -97,5 +105,6 @@ int main(void) {
     CHAINS(CHECK_CHAINS)
     CHECK_EQ(offset_of("Particle", "_velocity") % 16, 0);
     CHECK_EQ(offset_of("Snug", "cells") % 16, 0);
+    CHECK_EQ(offset_of("Header", "port"), offset_of("Header", "flags") + 2);
     CHECK_EQ(class_getInstanceSize(objc_getClass("Switches")), 8 + 2048 + 8);
 }

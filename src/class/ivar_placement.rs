@@ -65,6 +65,14 @@ impl Block<'_> {
         self.most_alignment(ivar).min(if_all_was_seen.max(otherwise))
     }
 
+    /// Keeps up to `limit` of any `_Alignas`. A small number that lies on less than a word does so by
+    /// chance, and libobjc2 packs it tightly.
+    fn alignment_when_moved(&self, ivar: &Emitted, limit: usize) -> usize {
+        let possible = self.most_alignment(ivar).min(limit);
+        let is_chance = ivar.size == ivar.alignment && possible < WORD;
+        if is_chance { ivar.alignment } else { possible.max(ivar.alignment) }
+    }
+
     /// The class's own alignment: that of its ivars' types, or more if there is padding that the
     /// types do not explain.
     fn alignment(&self) -> usize {
@@ -128,7 +136,7 @@ pub(super) fn place(ivars: &[Emitted], size: usize, inherited: Extent) -> (Vec<u
             _ if compiled >= end => compiled,
             // Bit-fields that begin in one byte stay together.
             Some((was, is)) if was == compiled => is,
-            _ => end.next_multiple_of(block.most_alignment(ivar).min(kept).max(ivar.alignment)),
+            _ => end.next_multiple_of(block.alignment_when_moved(ivar, kept)),
         };
         previous = (ivar.size > 0).then_some((compiled, offset));
         end = end.max(offset + ivar.size);
