@@ -123,9 +123,12 @@ int main(int argc, char **argv) {
     CHECK_FINDS(block, ": Node._action -> block -> Node, at ");
     CHECK_SILENT(no_leak);
     CHECK_NO_CYCLE(no_cycle);
-    if (!sees_plain_memory()) return 0;
+    // Stale words in ThreadSanitizer's own memory hide these at random.
+    if (test_mode_is("tsan")) return 0;
 
     CHECK_FINDS(setter, ": Node._kept -> Node, at ");
-    CHECK_FINDS(ended_thread, ": Node._kept -> Node, at ");
     CHECK_FINDS(initialiser, ": Owner._part -> Node._child -> Owner, at ");
+    // qemu does not say which threads have ended, and AddressSanitizer cannot join the main one.
+    if (!test_mode_is("qemu") && !test_mode_is("asan"))
+        CHECK_FINDS(ended_thread, ": Node._kept -> Node, at ");
 }
