@@ -13,16 +13,13 @@ pub fn lines(names: &Namer, search: &mut Search, object: NodeId) -> Vec<String> 
         vec![format!("held by: {}", names.text_of_holding(object, &search.explain(object)))];
     let pointers = search.pointers_to(object);
     lines.push(format!("pointers to it: {}", pointers.len()));
-    let mut listed = 0;
-    let is_alike = |a: &Step, b: &Step| pointer(names, a) == pointer(names, b);
-    for alike in pointers.chunk_by(is_alike).take(MOST_LINES) {
-        let times = if alike.len() > 1 { format!(" ({} times)", alike.len()) } else { "".into() };
-        lines.push(pointer(names, &alike[0]) + &times);
-        listed += alike.len();
+    let mut texts = pointers.iter().map(|step| pointer(names, step)).peekable();
+    for _ in 0..MOST_LINES {
+        let Some(text) = texts.next() else { break };
+        let times = 1 + std::iter::from_fn(|| texts.next_if_eq(&text)).count();
+        lines.push(if times > 1 { format!("{text} ({times} times)") } else { text });
     }
-    lines.extend(
-        (pointers.len() > listed).then(|| format!("  and {} more", pointers.len() - listed)),
-    );
+    lines.extend((texts.len() > 0).then(|| format!("  and {} more", texts.len())));
 
     lines.push("allocated:".into());
     lines.extend(

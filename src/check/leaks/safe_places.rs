@@ -1,10 +1,10 @@
 //! Where a signal may have found a thread for the checks to run on it. They take locks and allocate,
 //! so that is anywhere but in the runtime and in what the runtime calls under a lock.
 
+use crate::check::capture::Ranges;
 use crate::check::symbols;
 use crate::language::exceptions::unwinder;
 use crate::sys::image;
-use std::ops::Range;
 
 /// One name from each of the allocator, the unwinder, the dynamic linker and the kernel's clock.
 const CALLED_UNDER_LOCKS: [&str; 5] = [
@@ -18,38 +18,45 @@ const CALLED_UNDER_LOCKS: [&str; 5] = [
 /// How many frames deep a sanitizer's `malloc` or `memcpy` may go.
 const DEEPEST_CALL: usize = 12;
 
-#[derive(Default)]
 pub struct SafePlaces {
-    unsafe_libraries: Vec<Range<usize>>,
-    /// Empty if the runtime is part of the program. Only symbols then tell its code.
-    runtime_library: Vec<Range<usize>>,
+    unsafe_libraries: Ranges,
+    /// Absent if the runtime is part of the program. Only symbols then tell its code.
+    runtime_library: Option<Ranges>,
     /// As it is with a sanitizer. Only its callers then tell that code from the program's.
     has_malloc_linked_in: bool,
 }
 
 impl SafePlaces {
     pub fn find() -> Self {
-        let mut places = Self::default();
+        let (mut libraries, mut runtime_library, mut has_malloc_linked_in) =
+            (Vec::new(), None, false);
         image::for_each(|image| {
-            let is_runtime = image.contains(Self::find as fn() -> _ as usize);
             let defines = |name| image.definition(name).is_some();
             if image.path.is_empty() {
-                places.has_malloc_linked_in |= defines("malloc");
-            } else if is_runtime {
-                places.runtime_library.extend(image.segments());
+                has_malloc_linked_in |= defines("malloc");
+            } else if image.contains(Self::find as fn() -> _ as usize) {
+                runtime_library = Some(image.segments().collect());
             } else if CALLED_UNDER_LOCKS.into_iter().any(defines) {
-                places.unsafe_libraries.extend(image.segments());
+                libraries.extend(image.segments());
             }
         });
-        places
+        Self {
+            unsafe_libraries: Ranges::from_iter(libraries),
+            runtime_library,
+            has_malloc_linked_in,
+        }
     }
 
     pub fn rules_out(&self, instruction: usize) -> bool {
         // Reading symbols allocates.
-        let goes_by_symbols = self.runtime_library.is_empty() && !self.has_malloc_linked_in;
-        has(&self.runtime_library, instruction)
-            || has(&self.unsafe_libraries, instruction)
+        let goes_by_symbols = self.runtime_library.is_none() && !self.has_malloc_linked_in;
+        self.is_in_runtime_library(instruction)
+            || self.unsafe_libraries.around(instruction).is_some()
             || goes_by_symbols && symbols::is_runtime(instruction)
+    }
+
+    fn is_in_runtime_library(&self, address: usize) -> bool {
+        self.runtime_library.as_ref().is_some_and(|code| code.around(address).is_some())
     }
 
     /// For a handler that has interrupted `instruction`. The runtime also calls the program's own
@@ -60,15 +67,11 @@ impl SafePlaces {
         }
         let (mut depth, mut is_called_by_runtime) = (0, false);
         unwinder::walk_stack(&mut |frame| {
-            is_called_by_runtime = depth > 0 && has(&self.runtime_library, frame.call_address());
+            is_called_by_runtime = depth > 0 && self.is_in_runtime_library(frame.call_address());
             depth += usize::from(depth > 0 || frame.call_address() == instruction);
             !is_called_by_runtime && depth <= DEEPEST_CALL
         });
         // The unwinder finds no caller of a stub that lld has made.
         is_called_by_runtime || depth < 2
     }
-}
-
-fn has(code: &[Range<usize>], address: usize) -> bool {
-    code.iter().any(|range| range.contains(&address))
 }
