@@ -69,7 +69,7 @@ pub fn explain(survey: &Survey, router: &mut Router, object: NodeId) -> Holding 
 }
 
 /// Every pointer to the object, as a step from the object or the root that it lies in. Those that
-/// own come first.
+/// own come first, and those in stacks and plain memory, which are often stale, come last.
 pub fn pointers_to(survey: &Survey, object: NodeId) -> Vec<Step> {
     let graph = survey.graph;
     let all = graph.ids().flat_map(|id| Pointer::all_of(graph, id));
@@ -79,6 +79,10 @@ pub fn pointers_to(survey: &Survey, object: NodeId) -> Vec<Step> {
         route::steps(graph, &way).next()
     };
     let mut steps: Vec<_> = all.filter(|(_, edge)| edge.to == object).filter_map(step).collect();
-    steps.sort_by_key(|step| (!is_proven(step.ownership), step.ownership != Ownership::Likely));
+    steps.sort_by_key(|step| {
+        let kind = graph.node(step.holder).kind;
+        let is_named = kind.is_counted() || kind == NodeKind::Root(RootKind::Global);
+        (!is_proven(step.ownership), !is_named, step.ownership != Ownership::Likely)
+    });
     steps
 }
