@@ -148,6 +148,23 @@ OWN_FRAME static void behind_freed_memory(void) {
     free(dangling);
 }
 
+// glibc remembers where it last split a free chunk, even after a block has grown over that place.
+OWN_FRAME static void behind_a_block_that_grew(void) {
+    enum { HOLE = 1 << 16, PIECE = 600 };
+    id item = GUILTY([Item new]);
+    static void *volatile fence;
+    void *volatile hole, *volatile piece;
+    // Use up the free chunks, so that none is split afterwards.
+    for (int i = 0; i < 50000; i++) piece = malloc(1);
+    hole = malloc(HOLE);
+    fence = malloc(HOLE);
+    free(hole);
+    do piece = malloc(PIECE);
+    while ((uintptr_t)piece - (uintptr_t)hole >= HOLE);
+    ((volatile id *)realloc(piece, HOLE - ((char *)piece - (char *)hole)))[0] = item;
+    CHECK(fence);
+}
+
 static void *lose_one(void *unused) {
     volatile id frame[64] = {[20] = GUILTY([Item new])};
     return frame[0] ?: unused;
@@ -260,6 +277,7 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(forgotten_in_dealloc);
         PLAY_IF_NAMED(behind_pointers_that_do_not_own);
         PLAY_IF_NAMED(behind_freed_memory);
+        PLAY_IF_NAMED(behind_a_block_that_grew);
         PLAY_IF_NAMED(on_the_stack_of_an_ended_thread);
         PLAY_IF_NAMED(half_dead);
         PLAY_IF_NAMED(held_by_threads);
@@ -281,6 +299,7 @@ int main(int argc, char **argv) {
     CHECK_WARNING(forgotten_in_dealloc, "an object of class Item was never released");
     CHECK_WARNING(behind_pointers_that_do_not_own, "was never released");
     CHECK_WARNING(behind_freed_memory, "was never released");
+    CHECK_WARNING(behind_a_block_that_grew, "was never released");
     CHECK_WARNING(on_the_stack_of_an_ended_thread, "was never released");
     CHECK_WARNING(half_dead, "the dealloc of an object of class Recycled returned without freeing it", "happened 3 times");
     CHECK_EXITED(run_self("extra_retain", "ARCRT_CHECK=leaks", "ARCRT_CHECK_STRICT=YES", NULL), FOUND);

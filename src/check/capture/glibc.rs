@@ -5,6 +5,7 @@
 //! nothing here is taken on trust.
 
 use super::cpu::WORD;
+use super::ranges::Ranges;
 use super::space::{Kind, Mapping, Space};
 use crate::sys::sanitizer::peek;
 use std::ops::Range;
@@ -162,6 +163,24 @@ pub type Blocks<'a> = dyn FnMut(Range<usize>) + 'a;
 fn is_size(word: usize, room: usize) -> bool {
     let size = word & !FLAGS;
     word & IS_MAPPED == 0 && size.is_multiple_of(HEADER) && (SMALLEST..=room).contains(&size)
+}
+
+/// Where in `data`, which is glibc's own, the first arena remembers its last split of a free chunk.
+/// That is never cleared, so it comes to point into whichever block takes the place. It follows the
+/// pointer to the chunk that is the rest of the heap.
+pub fn last_remainder(space: &Space, data: Range<usize>) -> Ranges {
+    let is_rest_of_heap = |chunk: usize| {
+        let room = space.mapping_at(chunk)?.range.end - chunk;
+        let word = space.word(chunk + WORD)?;
+        Some(is_size(word, room) && word & !FLAGS == room)
+    };
+    let mut places = Vec::new();
+    space.for_each_word(data, |address, value| {
+        if is_rest_of_heap(value) == Some(true) {
+            places.push(address + WORD..address + 2 * WORD);
+        }
+    });
+    places.into_iter().collect()
 }
 
 /// Whether a pointer this far into a block of this size is to the next chunk's header, as the

@@ -2,6 +2,7 @@
 
 use super::copy::Original;
 use super::cpu::WORD;
+use super::glibc;
 use super::ranges::Ranges;
 use super::space::{self, Kind, Mapping, Space};
 use super::threads::{Layout, Thread};
@@ -35,7 +36,11 @@ pub fn find(original: &Original, tables: &Ranges) -> Roots {
         let file = path.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("the program");
         for data in image.segments().flat_map(|segment| writable.within(segment)) {
             accounted_for.push(data.clone());
-            let (name, memory) = (format!("a global of {file}"), tables.gaps(data).collect());
+            let stale = match file.starts_with("libc.so") {
+                true => &glibc::last_remainder(space, data.clone()),
+                false => tables,
+            };
+            let (name, memory) = (format!("a global of {file}"), stale.gaps(data).collect());
             list.push(Root { kind: RootKind::Global, name, memory, words: Vec::new() });
         }
     });
