@@ -158,8 +158,13 @@ static id initialize_from_list(NSArray *self, List *list) {
     BOOL (*is_equal)(id, SEL, id) =
         (void *)class_getMethodImplementation(object_getClass(object), selector);
     Walk walk = start_walk(self);
-    for (NSUInteger index = range.location; index < NSMaxRange(range); index++) {
-        id element = is_in_place(&walk) ? walk.objects[index] : [self objectAtIndex:index];
+    NSUInteger index = range.location;
+    for (; index < NSMaxRange(range) && is_in_place(&walk); index++) {
+        id element = walk.objects[index];
+        if (element == object || is_equal(object, selector, element)) return index;
+    }
+    for (; index < NSMaxRange(range); index++) {
+        id element = [self objectAtIndex:index];
         if (element == object || is_equal(object, selector, element)) return index;
     }
     return NSNotFound;
