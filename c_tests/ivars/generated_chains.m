@@ -79,6 +79,25 @@ static void check_class(const char *name, size_t compiled_size, size_t slack) {
 @implementation Header
 @end
 
+// `wide` and `last` each take two bytes, and the first bit-field's integer pushes them along.
+#pragma clang diagnostic ignored "-Wattribute-packed-for-bitfield"
+@interface Straddler : Link {
+  @public
+    unsigned long pusher : 16;
+    unsigned char half : 4, wide : 8 __attribute__((packed)), plain;
+    unsigned char rest : 4, last : 8 __attribute__((packed));
+}
+@end
+@implementation Straddler
+@end
+@interface AfterStraddler : Straddler {
+  @public
+    unsigned char next;
+}
+@end
+@implementation AfterStraddler
+@end
+
 // The two unnamed ivars that clang adds here share an offset variable.
 @interface Bulky : Link {
     char bulk[2048];
@@ -107,4 +126,8 @@ int main(void) {
     CHECK_EQ(offset_of("Snug", "cells") % 16, 0);
     CHECK_EQ(offset_of("Header", "port"), offset_of("Header", "flags") + 2);
     CHECK_EQ(class_getInstanceSize(objc_getClass("Switches")), 8 + 2048 + 8);
+    AfterStraddler *packed = class_createInstance(objc_getClass("AfterStraddler"), 0);
+    packed->wide = packed->last = 255, packed->plain = packed->next = 0;
+    CHECK_EQ(packed->wide + packed->last, 510);
+    object_dispose(packed);
 }

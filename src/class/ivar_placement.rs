@@ -103,6 +103,22 @@ impl Block<'_> {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Placed {
+    compiled: usize,
+    offset: usize,
+    size: usize,
+}
+
+impl Placed {
+    /// Where it may end, given the compiled offset of what follows. A packed bit-field can take a
+    /// byte more than its type, which one that has moved must take along.
+    fn reach(self, next: usize) -> usize {
+        let may_straddle = self.offset != self.compiled && next > self.compiled + self.size;
+        self.offset + self.size + usize::from(may_straddle)
+    }
+}
+
 /// The offset of each of `ivars`, and the class's extent. `size` is what the compiled instance
 /// added to its superclass.
 ///
@@ -132,17 +148,22 @@ pub(super) fn place(ivars: &[Emitted], size: usize, inherited: Extent) -> (Vec<u
         if !ivar.is_named {
             return compiled;
         }
+        end = end.max(previous.map_or(0, |it: Placed| it.reach(compiled)));
         let offset = match previous {
             _ if compiled >= end => compiled,
             // Bit-fields that begin in one byte stay together.
-            Some((was, is)) if was == compiled => is,
+            Some(it) if it.compiled == compiled => it.offset,
             _ => end.next_multiple_of(block.alignment_when_moved(ivar, kept)),
         };
-        previous = (ivar.size > 0).then_some((compiled, offset));
+        previous = (ivar.size > 0).then_some(Placed { compiled, offset, size: ivar.size });
         end = end.max(offset + ivar.size);
         offset
     };
     let offsets = ivars.iter().map(offset_of).collect();
+    // clang marks the end of an `@interface`'s last bit-field with an unnamed one.
+    let marker = ivars.last().filter(|ivar| !ivar.is_named);
+    let next = marker.map_or(shift + size, |ivar| shift.wrapping_add_signed(ivar.offset));
+    let end = end.max(previous.map_or(0, |it| it.reach(next)));
     let size = inherited.size.max(end).max(shift + size);
     (offsets, Extent { end, size, compiled_size, alignment: alignment.max(inherited.alignment) })
 }
