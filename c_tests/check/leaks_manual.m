@@ -3,6 +3,7 @@
 // variant: clang-19 abi-2.2
 // skip: checked (it sets the checks up itself)
 #include "parts/leaks.h"
+#include "parts/vectors.h"
 #include <objc/NSObject.h>
 #include <objc/runtime.h>
 #include <pthread.h>
@@ -204,6 +205,15 @@ static void *spin(void *unused) {
     return unused;
 }
 
+OWN_FRAME static uintptr_t disguised_item(void) {
+    return DISGUISED([Item new]);
+}
+
+static void *spin_on_a_vector(void *unused) {
+    spin_with_only_a_vector(disguised_item(), &is_holding);
+    return unused;
+}
+
 static void *call_back(void *child) {
     [(Item *)child waitForParent];
     return NULL;
@@ -225,7 +235,7 @@ static void held_by_threads(void) {
     pthread_key_create(&key, NULL);
     start_thread(hold_in_every_way, [Item new]);
     start_thread(call_back, family().child);
-    if (sees_plain_memory()) start_thread(spin, NULL), start_thread(churn, NULL);
+    if (sees_plain_memory()) start_thread(spin, NULL), start_thread(churn, NULL), start_thread(spin_on_a_vector, NULL);
 }
 
 static void held_by_memory(void) {

@@ -3,6 +3,7 @@
 // skip: checked (it sets the checks up itself)
 // skip: qemu valgrind tsan (they have their own ideas of signals and forks)
 #include "parts/leaks.h"
+#include "parts/vectors.h"
 #include <Foundation/Foundation.h>
 #include <arcrt.h>
 #include <dlfcn.h>
@@ -44,6 +45,50 @@ static void terminated_while_idle(void) {
 static void interrupted_while_busy(void) {
     send_later(SIGINT);
     for (;;) top = [Screen new];
+}
+
+static sem_t is_busy;
+
+static void *terminate(void *unused) {
+    sem_wait(&is_busy);
+    usleep(20000);
+    kill(getpid(), SIGTERM);
+    return unused;
+}
+
+static void start_thread(void *(*body)(void *)) {
+    pthread_t thread;
+    CHECK_EQ(pthread_create(&thread, NULL, body, NULL), 0);
+}
+
+static void terminated_by_a_watchdog(void) {
+    @autoreleasepool { cycle(); }
+    start_thread(terminate);
+    sem_post(&is_busy);
+    for (;;) top = [Screen new];
+}
+
+static void terminated_with_a_vector(void) {
+    start_thread(terminate);
+    spin_with_only_a_vector(DISGUISED((__bridge_retained void *)[Screen new]), &is_busy);
+}
+
+static __unsafe_unretained id crowd[4];
+
+// Each store takes two locks, and often sleeps for the second.
+static void *store_weakly(void *unused) {
+    __attribute__((unused)) __weak id variable;
+    for (unsigned i = 0;; i++) variable = crowd[i % 4];
+    return unused;
+}
+
+static void terminated_in_a_crowd(void) {
+    top = [Screen new];
+    top.next = @[ [Screen new], [Screen new], [Screen new], [Screen new] ];
+    for (int i = 0; i < 4; i++) crowd[i] = top.next[i];
+    send_later(SIGTERM);
+    for (int i = 0; i < 6; i++) start_thread(store_weakly);
+    store_weakly(NULL);
 }
 
 static void (*replaced)(int, siginfo_t *, void *);
@@ -136,9 +181,13 @@ static void described_in_a_list(void) {
 }
 
 int main(int argc, char **argv) {
+    sem_init(&is_busy, 0, 0);
     @autoreleasepool {
         PLAY_IF_NAMED(terminated_while_idle);
         PLAY_IF_NAMED(interrupted_while_busy);
+        PLAY_IF_NAMED(terminated_by_a_watchdog);
+        PLAY_IF_NAMED(terminated_with_a_vector);
+        PLAY_IF_NAMED(terminated_in_a_crowd);
         PLAY_IF_NAMED(with_its_own_handler);
         PLAY_IF_NAMED(children);
         PLAY_IF_NAMED(unable_to_fork);
@@ -158,7 +207,16 @@ int main(int argc, char **argv) {
         Outcome busy = run_self("interrupted_while_busy", "ARCRT_CHECK=all", NULL);
         CHECK_KILLED(busy, SIGINT);
         CHECK_CONTAINS(busy.err, path);
+        // A search that starts under a lock hangs, but most moments are safe by luck.
+        for (int i = 0; i < 6; i++) {
+            busy = run_self(i % 2 ? "terminated_in_a_crowd" : "terminated_by_a_watchdog", "ARCRT_CHECK=all", NULL);
+            CHECK_KILLED(busy, SIGTERM);
+            CHECK_CONTAINS(busy.err, path);
+        }
     }
+    Outcome spinning = run_self("terminated_with_a_vector", "ARCRT_CHECK=all", NULL);
+    CHECK_KILLED(spinning, SIGTERM);
+    check_leaks("terminated_with_a_vector", spinning, 0, 0);
     CHECK_SILENT(with_its_own_handler);
 
     CHECK_EQ(arcrt_check_deallocs(), -1);

@@ -1,11 +1,15 @@
 //! What reading a process differs in between the CPUs.
 
+use crate::sys::{kernel, sanitizer::peek};
 use std::ops::Range;
 
 pub const WORD: usize = size_of::<usize>();
 
 /// How many words the kernel gives a debugger of a thread's general registers, at most.
-pub const REGISTERS: usize = 34;
+pub const GENERAL: usize = 34;
+/// After those come the low 16 bytes of each vector register, in which a loop may keep pointers.
+/// They are left out for a thread in a system call, when all that they hold is stale.
+pub const REGISTERS: usize = GENERAL + 64;
 
 #[cfg(target_arch = "x86_64")]
 mod facts {
@@ -31,8 +35,8 @@ pub struct Interruption {
     pub registers: [usize; REGISTERS],
     pub stack_pointer: usize,
     pub instruction: usize,
-    /// The register in which a system call leaves its result.
-    pub result: isize,
+    /// That of the system call from which it has just come, if any.
+    pub result: Option<isize>,
 }
 
 pub fn interruption(context: &libc::ucontext_t) -> Interruption {
@@ -45,8 +49,43 @@ pub fn interruption(context: &libc::ucontext_t) -> Interruption {
     #[cfg(target_arch = "aarch64")]
     let (general, [stack_pointer, instruction, result]) =
         (&machine.regs, [machine.sp, machine.pc, machine.regs[0]].map(|it| it as usize));
-    let registers = std::array::from_fn(|index| general.get(index).map_or(0, |&it| it as usize));
-    Interruption { registers, stack_pointer, instruction, result: result as isize }
+    let result = follows_system_call(instruction).then_some(result as isize);
+    let vectors = if result.is_some() { &[] } else { vectors_of(machine) };
+    let registers = std::array::from_fn(|index| match index.checked_sub(GENERAL) {
+        None => general.get(index).map_or(0, |&it| it as usize),
+        Some(index) => vectors.get(index).copied().unwrap_or(0),
+    });
+    Interruption { registers, stack_pointer, instruction, result }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn vectors_of(machine: &libc::mcontext_t) -> &[usize] {
+    // SAFETY: it is null, or leads to the aligned state that the kernel saved beside the context.
+    unsafe {
+        let Some(state) = machine.fpregs.as_ref() else { return &[] };
+        std::slice::from_raw_parts(state._xmm.as_ptr().cast(), size_of_val(&state._xmm) / WORD)
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+fn vectors_of(machine: &libc::mcontext_t) -> &[usize] {
+    const RESERVED: usize = 4096;
+    const FPSIMD_MAGIC: u32 = 0x4650_8001;
+    // SAFETY: the context ends in that many aligned bytes of records, and `struct fpsimd_context`
+    // has its registers after two words.
+    unsafe {
+        let record = std::ptr::from_ref(machine).add(1).byte_sub(RESERVED).cast::<usize>();
+        let length = if record.read() as u32 == FPSIMD_MAGIC { REGISTERS - GENERAL } else { 0 };
+        std::slice::from_raw_parts(record.add(2), length)
+    }
+}
+
+fn follows_system_call(instruction: usize) -> bool {
+    let call: &[u8] = if cfg!(target_arch = "x86_64") { &[0x0f, 0x05] } else { &[1, 0, 0, 0xd4] };
+    let start = instruction.wrapping_sub(WORD);
+    let is_readable = kernel::can_read(start) && kernel::can_read(instruction - 1);
+    // SAFETY: the kernel has just read both ends of the word.
+    is_readable && unsafe { peek(start) }.to_le_bytes().ends_with(call)
 }
 
 /// A thread's static thread-local storage with glibc's descriptor of it, given their sizes as glibc

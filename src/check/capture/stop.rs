@@ -1,7 +1,7 @@
 //! Holding the other threads still, to read their registers and to copy the memory that goes with
 //! them. A process cannot trace itself, so a copy of it does that.
 
-use super::cpu::{RED_ZONE, REGISTERS, STACK_POINTER};
+use super::cpu::{GENERAL, RED_ZONE, REGISTERS, STACK_POINTER};
 use super::process::{self, Child, Shared};
 use super::threads::Thread;
 use crate::sys::kernel;
@@ -39,8 +39,7 @@ pub fn stop(threads: &mut [Thread]) -> Option<Stopped> {
         await_stage(turn, MAY_START, || false);
         let seized =
             threads.iter().zip(registers.items()).filter(|(it, _)| is_wanted(it) && seize(it.id));
-        let hold =
-            |(thread, registers): (&Thread, _)| Some((thread.id, read(thread.id, registers)?));
+        let hold = |(thread, registers): (&Thread, _)| Some((thread.id, read(thread, registers)?));
         let held: Vec<_> = Vec::from_iter(seized).into_iter().filter_map(hold).collect();
         enter_stage(turn, HAVE_STOPPED);
         await_stage(turn, MAY_GO_ON, || false);
@@ -103,22 +102,25 @@ fn seize(thread: libc::pid_t) -> bool {
 }
 
 /// Waits for the thread to stop. Returns the signal that it was about to take, or zero.
-fn read(thread: libc::pid_t, registers: &mut [usize; REGISTERS]) -> Option<usize> {
-    let mut status = 0;
+fn read(known: &Thread, registers: &mut [usize; REGISTERS]) -> Option<usize> {
+    let (thread, mut status) = (known.id, 0);
     // SAFETY: `status` is writable.
     if unsafe { libc::waitpid(thread, &mut status, libc::__WALL) } != thread
         || !libc::WIFSTOPPED(status)
     {
         return None;
     }
-    let mut place =
-        libc::iovec { iov_base: registers.as_mut_ptr().cast(), iov_len: size_of_val(registers) };
-    trace(
-        libc::PTRACE_GETREGSET,
-        thread,
-        libc::NT_PRSTATUS as usize,
-        (&raw mut place).expose_provenance(),
-    );
+    let fill = |words: &mut [usize], set: libc::c_int| {
+        let mut place =
+            libc::iovec { iov_base: words.as_mut_ptr().cast(), iov_len: size_of_val(words) };
+        trace(libc::PTRACE_GETREGSET, thread, set as usize, (&raw mut place).expose_provenance());
+    };
+    let (general, vectors) = registers.split_at_mut(GENERAL);
+    fill(general, libc::NT_PRSTATUS);
+    let is_waiting = known.stack_pointer == general[STACK_POINTER].checked_sub(RED_ZONE);
+    if !is_waiting {
+        fill(vectors, libc::NT_PRFPREG);
+    }
     let is_our_stop = status >> 16 == libc::PTRACE_EVENT_STOP;
     Some(if is_our_stop { 0 } else { libc::WSTOPSIG(status) as usize })
 }

@@ -48,23 +48,39 @@ impl SafePlaces {
     }
 
     pub fn rules_out(&self, instruction: usize) -> bool {
+        self.unsafe_libraries.around(instruction).is_some() || self.is_in_runtime(instruction)
+    }
+
+    /// For a handler that has interrupted `instruction`: whether that is in the runtime, or in a
+    /// call that the runtime has made to one of those libraries.
+    pub fn serves_runtime(&self, instruction: usize) -> bool {
+        let (mut has_arrived, mut caller) = (false, None);
+        unwinder::walk_stack(&mut |frame| {
+            has_arrived |= frame.call_address() == instruction;
+            let is_outside = self.unsafe_libraries.around(frame.call_address()).is_none();
+            caller = (has_arrived && is_outside).then(|| frame.call_address());
+            caller.is_none()
+        });
+        caller.is_some_and(|caller| self.is_in_runtime(caller))
+    }
+
+    fn is_in_runtime(&self, address: usize) -> bool {
         // Reading symbols allocates.
         let goes_by_symbols = self.runtime_library.is_none() && !self.has_malloc_linked_in;
-        self.is_in_runtime_library(instruction)
-            || self.unsafe_libraries.around(instruction).is_some()
-            || goes_by_symbols && symbols::is_runtime(instruction)
+        self.is_in_runtime_library(address) || goes_by_symbols && symbols::is_runtime(address)
     }
 
     fn is_in_runtime_library(&self, address: usize) -> bool {
         self.runtime_library.as_ref().is_some_and(|code| code.around(address).is_some())
     }
 
+    pub fn can_doubt(&self) -> bool {
+        self.has_malloc_linked_in
+    }
+
     /// For a handler that has interrupted `instruction`. The runtime also calls the program's own
     /// code, such as a `dealloc`, so this may stay true for good.
     pub fn doubts(&self, instruction: usize) -> bool {
-        if !self.has_malloc_linked_in {
-            return false;
-        }
         let (mut depth, mut is_called_by_runtime) = (0, false);
         unwinder::walk_stack(&mut |frame| {
             is_called_by_runtime = depth > 0 && self.is_in_runtime_library(frame.call_address());

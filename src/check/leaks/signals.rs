@@ -15,6 +15,8 @@ const SIGNALS: [c_int; 2] = [libc::SIGTERM, libc::SIGINT];
 const RETRY: Duration = Duration::from_micros(50);
 /// After this many, the checks take their chance wherever the thread is.
 const MOST_RETRIES: u32 = 20_000;
+/// How many come before those, if there can be doubts. A loop may be in doubt nearly all the time.
+const RETRIES_IN_DOUBT: u32 = 50_000;
 /// In case they then wait for a lock that their own thread holds.
 const PATIENCE: Duration = Duration::from_secs(120);
 /// The value of the timer that measures that.
@@ -94,16 +96,20 @@ extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucon
     if timer == Some(LAST_CALL) {
         end_by(signal);
     }
-    let cannot_return = at.result == -(libc::EINTR as isize) || is_from_itself;
+    // The program's call has failed, or has sent the signal. The runtime makes its own calls again.
+    let ends_call = |result| result == -(libc::EINTR as isize) || result == 0 && is_from_itself;
+    let cannot_return =
+        at.result.is_some_and(ends_call) && !setup.places.serves_runtime(at.instruction);
+    let in_doubt = if setup.places.can_doubt() { RETRIES_IN_DOUBT } else { 0 };
     let is_safe = || {
-        let heeds_doubts = RETRIES.load(Relaxed) < MOST_RETRIES / 2;
+        let heeds_doubts = RETRIES.load(Relaxed) < in_doubt;
         !(setup.places.rules_out(at.instruction)
             || heeds_doubts && setup.places.doubts(at.instruction))
     };
     if FINISHER.load(Relaxed) == 0
         && !cannot_return
         && !is_safe()
-        && RETRIES.fetch_add(1, Relaxed) < MOST_RETRIES
+        && RETRIES.fetch_add(1, Relaxed) < in_doubt + MOST_RETRIES
     {
         return send_later(signal, RETRY, 0);
     }
