@@ -112,9 +112,10 @@ struct Placed {
 
 impl Placed {
     /// Where it may end, given the compiled offset of what follows. A packed bit-field can take a
-    /// byte more than its type, which one that has moved must take along.
-    fn reach(self, next: usize) -> usize {
-        let may_straddle = self.offset != self.compiled && next > self.compiled + self.size;
+    /// byte more than its type. Unless it `is_bit_field` for certain, only a move makes that count.
+    fn reach(self, next: usize, is_bit_field: bool) -> usize {
+        let may_straddle =
+            (is_bit_field || self.offset != self.compiled) && next > self.compiled + self.size;
         self.offset + self.size + usize::from(may_straddle)
     }
 }
@@ -148,7 +149,7 @@ pub(super) fn place(ivars: &[Emitted], size: usize, inherited: Extent) -> (Vec<u
         if !ivar.is_named {
             return compiled;
         }
-        end = end.max(previous.map_or(0, |it: Placed| it.reach(compiled)));
+        end = end.max(previous.map_or(0, |it: Placed| it.reach(compiled, false)));
         let offset = match previous {
             _ if compiled >= end => compiled,
             // Bit-fields that begin in one byte stay together.
@@ -163,7 +164,20 @@ pub(super) fn place(ivars: &[Emitted], size: usize, inherited: Extent) -> (Vec<u
     // clang marks the end of an `@interface`'s last bit-field with an unnamed one.
     let marker = ivars.last().filter(|ivar| !ivar.is_named);
     let next = marker.map_or(shift + size, |ivar| shift.wrapping_add_signed(ivar.offset));
-    let end = end.max(previous.map_or(0, |it| it.reach(next)));
+    let end = end.max(previous.map_or(0, |it| it.reach(next, marker.is_some())));
     let size = inherited.size.max(end).max(shift + size);
     (offsets, Extent { end, size, compiled_size, alignment: alignment.max(inherited.alignment) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_subclass_is_not_offered_the_last_byte_of_a_packed_bit_field() {
+        let byte = |offset, is_named| Emitted { offset, size: 1, alignment: 1, is_named };
+        let end_with = |last| place(&[byte(0, true), byte(0, true), last], WORD, Extent::ISA).1.end;
+        assert_eq!(end_with(byte(2, false)), WORD + 2);
+        assert_eq!(end_with(byte(1, false)), WORD + 1);
+    }
 }
