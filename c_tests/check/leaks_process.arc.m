@@ -7,6 +7,7 @@
 #include <Foundation/Foundation.h>
 #include <arcrt.h>
 #include <dlfcn.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/resource.h>
 
@@ -66,6 +67,51 @@ static void terminated_by_a_watchdog(void) {
     start_thread(terminate);
     sem_post(&is_busy);
     for (;;) top = [Screen new];
+}
+
+// The signal then arrives at the end of a system call that malloc makes under its lock.
+static void terminated_while_trimming(void) {
+    @autoreleasepool { cycle(); }
+    static void *volatile freed, *volatile kept;
+    freed = malloc(100000), kept = malloc(100000);
+    free(freed);
+    start_thread(terminate);
+    sem_post(&is_busy);
+    for (;;) {
+        malloc_trim(0);
+        // The search needs a moment outside glibc.
+        for (int i = 0; i < 300; i++) CHECK(kept);
+    }
+}
+
+static void *terminate_and_exit(void *unused) {
+    terminate(unused);
+    usleep(20000);
+    exit(0);
+}
+
+// The main thread never leaves glibc, so the signal is still put off when the other exits.
+static void terminated_before_exit(void) {
+    @autoreleasepool { cycle(); }
+    pthread_spinlock_t lock;
+    pthread_spin_init(&lock, 0);
+    start_thread(terminate_and_exit);
+    sem_post(&is_busy);
+    for (;;) pthread_spin_lock(&lock);
+}
+
+// With the optimiser on, no frame of the program's lies between the runtime and raise.
+@interface Quitter : NSObject
+@end
+@implementation Quitter
++ (void)initialize {
+    raise(SIGTERM);
+}
+@end
+
+static void terminated_by_a_tail_call(void) {
+    [Quitter class];
+    _exit(1);
 }
 
 static void terminated_with_a_vector(void) {
@@ -180,12 +226,23 @@ static void described_in_a_list(void) {
     }
 }
 
+static const char *const path = ": Screen._next -> NSMutableArray -> Screen";
+
+static void check_searched_at(int signal, const char *scenario) {
+    Outcome outcome = run_self(scenario, "ARCRT_CHECK=all", NULL);
+    CHECK_KILLED(outcome, signal);
+    CHECK_CONTAINS(outcome.err, path);
+}
+
 int main(int argc, char **argv) {
     sem_init(&is_busy, 0, 0);
     @autoreleasepool {
         PLAY_IF_NAMED(terminated_while_idle);
         PLAY_IF_NAMED(interrupted_while_busy);
         PLAY_IF_NAMED(terminated_by_a_watchdog);
+        PLAY_IF_NAMED(terminated_while_trimming);
+        PLAY_IF_NAMED(terminated_before_exit);
+        PLAY_IF_NAMED(terminated_by_a_tail_call);
         PLAY_IF_NAMED(terminated_with_a_vector);
         PLAY_IF_NAMED(terminated_in_a_crowd);
         PLAY_IF_NAMED(with_its_own_handler);
@@ -197,23 +254,18 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(described_in_a_list);
         PLAY_IF_NAMED(cycle);
     }
-    const char *path = ": Screen._next -> NSMutableArray -> Screen";
     signal(SIGINT, SIG_DFL);
-    Outcome idle = run_self("terminated_while_idle", "ARCRT_CHECK=all", NULL);
-    CHECK_KILLED(idle, SIGTERM);
-    CHECK_CONTAINS(idle.err, path);
+    check_searched_at(SIGTERM, "terminated_while_idle");
     // With both the runtime and malloc in the program, nothing tells where it is safe to search.
     if (!(test_mode_is("static") && test_mode_is("asan"))) {
-        Outcome busy = run_self("interrupted_while_busy", "ARCRT_CHECK=all", NULL);
-        CHECK_KILLED(busy, SIGINT);
-        CHECK_CONTAINS(busy.err, path);
+        check_searched_at(SIGINT, "interrupted_while_busy");
         // A search that starts under a lock hangs, but most moments are safe by luck.
-        for (int i = 0; i < 6; i++) {
-            busy = run_self(i % 2 ? "terminated_in_a_crowd" : "terminated_by_a_watchdog", "ARCRT_CHECK=all", NULL);
-            CHECK_KILLED(busy, SIGTERM);
-            CHECK_CONTAINS(busy.err, path);
+        for (int i = 0; i < 3; i++) {
+            check_searched_at(SIGTERM, "terminated_by_a_watchdog");
+            check_searched_at(SIGTERM, "terminated_in_a_crowd");
         }
     }
+    CHECK_KILLED(run_self("terminated_by_a_tail_call", "ARCRT_CHECK=all", NULL), SIGTERM);
     Outcome spinning = run_self("terminated_with_a_vector", "ARCRT_CHECK=all", NULL);
     CHECK_KILLED(spinning, SIGTERM);
     check_leaks("terminated_with_a_vector", spinning, 0, 0);
@@ -228,6 +280,9 @@ int main(int argc, char **argv) {
                    "does not own it", "allocated:", description.out, "outstanding retains:");
     CHECK_IN_ORDER(run_self("described_in_a_list", "ARCRT_CHECK=all", NULL).err, "NSArray (0x", " (3 times)\n");
     if (!sees_plain_memory()) return 0;
+
+    check_searched_at(SIGTERM, "terminated_while_trimming");
+    check_searched_at(SIGTERM, "terminated_before_exit");
 
     Outcome family = run_self("children", "ARCRT_CHECK=all", NULL);
     CHECK_EXITED(family, 0);

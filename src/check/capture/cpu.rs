@@ -35,27 +35,42 @@ pub struct Interruption {
     pub registers: [usize; REGISTERS],
     pub stack_pointer: usize,
     pub instruction: usize,
-    /// That of the system call from which it has just come, if any.
-    pub result: Option<isize>,
+    /// The one from which it has just come, if any.
+    pub call: Option<SystemCall>,
+}
+
+/// What is left of one in the registers. Its result has replaced its number or its first argument.
+#[derive(Clone, Copy)]
+pub struct SystemCall {
+    pub result: isize,
+    /// The second, third and fourth.
+    pub arguments: [usize; 3],
 }
 
 pub fn interruption(context: &libc::ucontext_t) -> Interruption {
     let machine = &context.uc_mcontext;
     #[cfg(target_arch = "x86_64")]
-    let (general, [stack_pointer, instruction, result]) = (
+    let (general, [stack_pointer, instruction, result, arguments @ ..]) = (
         &machine.gregs[..=libc::REG_RIP as usize],
-        [libc::REG_RSP, libc::REG_RIP, libc::REG_RAX].map(|it| machine.gregs[it as usize] as usize),
+        [libc::REG_RSP, libc::REG_RIP, libc::REG_RAX, libc::REG_RSI, libc::REG_RDX, libc::REG_R10]
+            .map(|it| machine.gregs[it as usize] as usize),
     );
     #[cfg(target_arch = "aarch64")]
-    let (general, [stack_pointer, instruction, result]) =
-        (&machine.regs, [machine.sp, machine.pc, machine.regs[0]].map(|it| it as usize));
-    let result = follows_system_call(instruction).then_some(result as isize);
-    let vectors = if result.is_some() { &[] } else { vectors_of(machine) };
+    let (general, [stack_pointer, instruction, result, arguments @ ..]) = {
+        let [first, second, third, fourth, ..] = machine.regs;
+        (
+            &machine.regs,
+            [machine.sp, machine.pc, first, second, third, fourth].map(|it| it as usize),
+        )
+    };
+    let call = follows_system_call(instruction)
+        .then_some(SystemCall { result: result as isize, arguments });
+    let vectors = if call.is_some() { &[] } else { vectors_of(machine) };
     let registers = std::array::from_fn(|index| match index.checked_sub(GENERAL) {
         None => general.get(index).map_or(0, |&it| it as usize),
         Some(index) => vectors.get(index).copied().unwrap_or(0),
     });
-    Interruption { registers, stack_pointer, instruction, result }
+    Interruption { registers, stack_pointer, instruction, call }
 }
 
 #[cfg(target_arch = "x86_64")]

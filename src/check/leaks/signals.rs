@@ -3,8 +3,9 @@
 //! A timer sends the signal again and again, until it finds a thread in a safe place.
 
 use super::safe_places::SafePlaces;
-use crate::check::capture::{Thread, cpu};
-use crate::sys::{arch, kernel};
+use crate::check::capture::Thread;
+use crate::check::capture::cpu::{self, SystemCall};
+use crate::sys::{arch, kernel, lock};
 use once_cell::race::OnceBox;
 use std::ffi::c_int;
 use std::ptr::null_mut;
@@ -28,8 +29,10 @@ struct Setup {
 }
 
 static SETUP: OnceBox<Setup> = OnceBox::new();
-// Relaxed, all three: they guard no other data.
+// Relaxed, all four: they guard no other data.
 static RETRIES: AtomicU32 = AtomicU32::new(0);
+/// The signal that is being sent again, or zero.
+static PUT_OFF: AtomicI32 = AtomicI32::new(0);
 static TIMER: AtomicI32 = AtomicI32::new(-1);
 /// The thread pointer of the thread on which the checks are finishing.
 static FINISHER: AtomicUsize = AtomicUsize::new(0);
@@ -68,6 +71,10 @@ pub fn watch(finish: fn(Thread)) {
 /// For `exit`, after which a signal ends the process at once. If one has come first, that ends it.
 pub fn stop_watching() {
     for signal in SIGNALS.into_iter().filter(|&it| handler_of(it) == handle as Handler as usize) {
+        if PUT_OFF.load(Relaxed) == signal {
+            // SAFETY: it takes no pointers.
+            unsafe { libc::raise(signal) };
+        }
         set_handler(signal, libc::SIG_DFL);
     }
     if FINISHER.load(Relaxed) != 0 {
@@ -77,6 +84,7 @@ pub fn stop_watching() {
 
 pub fn after_fork() {
     RETRIES.store(0, Relaxed);
+    PUT_OFF.store(0, Relaxed);
     TIMER.store(-1, Relaxed);
     FINISHER.store(0, Relaxed);
 }
@@ -96,10 +104,14 @@ extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucon
     if timer == Some(LAST_CALL) {
         end_by(signal);
     }
-    // The program's call has failed, or has sent the signal. The runtime makes its own calls again.
-    let ends_call = |result| result == -(libc::EINTR as isize) || result == 0 && is_from_itself;
-    let cannot_return =
-        at.result.is_some_and(ends_call) && !setup.places.serves_runtime(at.instruction);
+    let cannot_return = at.call.is_some_and(|call| match call.result {
+        0 => is_from_itself && may_have_raised(call, signal),
+        result if result == -(libc::EINTR as isize) => {
+            !(lock::is_waiting()
+                || awaits_glibcs_lock(call) && setup.places.serves_runtime(at.instruction))
+        }
+        _ => false,
+    });
     let in_doubt = if setup.places.can_doubt() { RETRIES_IN_DOUBT } else { 0 };
     let is_safe = || {
         let heeds_doubts = RETRIES.load(Relaxed) < in_doubt;
@@ -111,6 +123,7 @@ extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucon
         && !is_safe()
         && RETRIES.fetch_add(1, Relaxed) < in_doubt + MOST_RETRIES
     {
+        PUT_OFF.store(signal, Relaxed);
         return send_later(signal, RETRY, 0);
     }
     match FINISHER.compare_exchange(0, arch::thread_pointer(), Relaxed, Relaxed) {
@@ -123,6 +136,20 @@ extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucon
         Err(finisher) if finisher != arch::thread_pointer() && cannot_return => wait_for_the_end(),
         Err(_) => {}
     }
+}
+
+/// Each call of the `kill` family takes the signal second or third. One that unblocks signals takes
+/// the size of their set.
+fn may_have_raised(call: SystemCall, signal: c_int) -> bool {
+    let [second, third, fourth] = call.arguments;
+    [second as c_int, third as c_int].contains(&signal) || fourth == size_of::<kernel::SignalMask>()
+}
+
+/// Such as `malloc`'s. Like the runtime's own, it is waited for again after an interruption.
+fn awaits_glibcs_lock(call: SystemCall) -> bool {
+    const CONTENDED: c_int = 2;
+    let [operation, expected, _] = call.arguments.map(|it| it as c_int);
+    (operation, expected) == (libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG, CONTENDED)
 }
 
 fn wait_for_the_end() -> ! {
