@@ -1,16 +1,40 @@
 //! System calls, made directly: glibc's wrappers are cancellation points and set `errno`, and a
 //! retain or a message send must be neither.
 
+use super::tls::thread_state;
 use super::{arch, sanitizer};
+use std::cell::Cell;
 use std::ffi::c_long;
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
+
+thread_state!(fn calls_amid_locks() -> Cell<usize> = "arcrt_calls_amid_locks");
+
+/// Runs `calls`, whose thread may hold some of the runtime's locks, and which must not unwind.
+pub fn amid_locks<T>(calls: impl FnOnce() -> T) -> T {
+    calls_amid_locks().update(|depth| depth + 1);
+    let result = calls();
+    calls_amid_locks().update(|depth| depth - 1);
+    result
+}
+
+/// For a signal handler that has interrupted a system call.
+pub fn is_amid_locks() -> bool {
+    calls_amid_locks().get() > 0
+}
 
 /// Returns the call's result, or the error number. Arguments that are left out are zero.
 ///
 /// # Safety
 /// The arguments must be valid for the system call.
 unsafe fn call(number: c_long, arguments: &[usize]) -> Result<usize, i32> {
+    // SAFETY: the caller's promise.
+    amid_locks(|| unsafe { unmarked_call(number, arguments) })
+}
+
+/// # Safety
+/// As for `call`.
+unsafe fn unmarked_call(number: c_long, arguments: &[usize]) -> Result<usize, i32> {
     let [a, b, c, d, e, f] = std::array::from_fn(|i| arguments.get(i).copied().unwrap_or(0));
     // SAFETY: `errno` is this thread's own, and the caller vouches for the arguments.
     unsafe {
@@ -58,6 +82,7 @@ pub fn can_read(address: usize) -> bool {
 
 /// The kernel's set of signals, a bit for each.
 pub type SignalMask = u64;
+pub const EVERY_SIGNAL: SignalMask = SignalMask::MAX;
 
 /// Sets which signals this thread blocks, and returns those that it blocked before.
 pub fn replace_signal_mask(mask: SignalMask) -> SignalMask {
@@ -70,7 +95,8 @@ pub fn replace_signal_mask(mask: SignalMask) -> SignalMask {
     previous
 }
 
-/// Sleeps while `word` holds `expected`. It may also return for no reason.
+/// Sleeps while `word` holds `expected`. It may also return for no reason. Unlike the other calls it
+/// is not [`amid_locks`] by itself, since a wait for the program, as in `@synchronized`, holds none.
 pub fn wait(word: &AtomicU32, expected: u32) {
     wait_at_most(word, expected, None);
 }
@@ -82,7 +108,7 @@ pub fn wait_at_most(word: &AtomicU32, expected: u32, limit: Option<Duration>) ->
     let operation = (libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG) as usize;
     let arguments = [word.as_ptr().expose_provenance(), operation, expected as usize, limit];
     // SAFETY: the word is live and aligned, and the timeout is null or outlives the call.
-    unsafe { call(libc::SYS_futex, &arguments) != Err(libc::ETIMEDOUT) }
+    unsafe { unmarked_call(libc::SYS_futex, &arguments) != Err(libc::ETIMEDOUT) }
 }
 
 /// Wakes every thread that waits on `word`.

@@ -7,9 +7,8 @@
 use super::atomic::SpinMutex;
 use super::lock_rules::Rank;
 use super::sleepers::Sleepers;
-use super::tls::thread_state;
-use super::{sanitizer, thread};
-use std::cell::{Cell, UnsafeCell};
+use super::{kernel, sanitizer, thread};
+use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
 
 /// Not re-entrant. While the process has one thread it is not taken at all: no second thread can
@@ -22,13 +21,6 @@ pub struct Lock<T> {
 
 // SAFETY: the data is reached only through a guard, which one thread holds at a time.
 unsafe impl<T: Send> Sync for Lock<T> {}
-
-thread_state!(fn waits() -> Cell<usize> = "arcrt_lock_waits");
-
-/// For a signal handler: whether its thread is waiting for a lock, and so may hold others.
-pub fn is_waiting() -> bool {
-    waits().get() > 0
-}
 
 struct RawLock {
     mutex: SpinMutex<()>,
@@ -52,9 +44,8 @@ impl RawLock {
     #[cold]
     #[inline(never)]
     extern "C" fn wait(&self) {
-        waits().update(|depth| depth + 1);
-        self.sleepers.wait_for(|| if self.mutex.is_locked() { None } else { self.try_take() });
-        waits().update(|depth| depth - 1);
+        let attempt = || if self.mutex.is_locked() { None } else { self.try_take() };
+        kernel::amid_locks(|| self.sleepers.wait_for(attempt));
     }
 
     /// # Safety

@@ -1,7 +1,7 @@
 //! A lock that a signal handler may take.
 
 use super::fork::{ForkLock, Forkable};
-use super::kernel::{self, SignalMask};
+use super::kernel::{self, EVERY_SIGNAL};
 use super::lock::Lock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -13,8 +13,6 @@ pub struct SignalLock<T> {
     /// Relaxed: it is used only under the lock.
     mask_before_fork: AtomicU64,
 }
-
-const EVERY_SIGNAL: SignalMask = SignalMask::MAX;
 
 impl<T> SignalLock<T> {
     pub const fn new(data: T) -> Self {

@@ -5,7 +5,6 @@ mod describe;
 pub mod expectations;
 mod links;
 mod report;
-mod safe_places;
 pub mod signals;
 
 use super::capture::{self, Capture, Ranges, Request, Thread};
@@ -44,6 +43,14 @@ pub fn after_fork(in_child: bool) {
     }
 }
 
+fn has_made_objects() -> bool {
+    FIRST_OWN.load(Relaxed) != records::next_serial()
+}
+
+fn is_child_without_objects() -> bool {
+    IS_CHILD.load(Relaxed) && !has_made_objects()
+}
+
 fn is_on() -> bool {
     settings::get().is_some_and(|settings| settings.checks.has(Check::Leaks))
 }
@@ -58,7 +65,7 @@ pub fn report(caller: Thread, ending: Ending) {
     let (first_own, unmet) = (FIRST_OWN.load(Relaxed), expectations::take_unmet());
     // A path to an inherited object may lead through any of the parent's.
     let is_narrow = IS_CHILD.load(Relaxed) && !HAS_FORKED.load(Relaxed) && unmet.is_empty();
-    if unmet.is_empty() && first_own == records::next_serial() {
+    if unmet.is_empty() && !has_made_objects() {
         return;
     }
     let scope = match is_narrow.then(|| capture::written_since_fork(first_own)).flatten() {

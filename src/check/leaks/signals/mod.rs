@@ -2,13 +2,16 @@
 //!
 //! A timer sends the signal again and again, until it finds a thread in a safe place.
 
-use super::safe_places::SafePlaces;
+mod action;
+mod safe_places;
+
 use crate::check::capture::Thread;
 use crate::check::capture::cpu::{self, SystemCall};
-use crate::sys::{arch, kernel, lock};
+use crate::sys::{arch, kernel};
+use action::{Action, end_by, send_later, wait_for_the_end};
 use once_cell::race::OnceBox;
+use safe_places::SafePlaces;
 use std::ffi::c_int;
-use std::ptr::null_mut;
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -30,69 +33,73 @@ struct Setup {
 
 static SETUP: OnceBox<Setup> = OnceBox::new();
 // Relaxed, all four: they guard no other data.
+/// The process that the other three describe. A child has its parent's until the fork handlers run.
+static PROCESS: AtomicU32 = AtomicU32::new(0);
 static RETRIES: AtomicU32 = AtomicU32::new(0);
 /// The signal that is being sent again, or zero.
 static PUT_OFF: AtomicI32 = AtomicI32::new(0);
-static TIMER: AtomicI32 = AtomicI32::new(-1);
-/// The thread pointer of the thread on which the checks are finishing.
+/// The thread pointer of the thread on which the checks are finishing for a signal, or `EXIT`.
 static FINISHER: AtomicUsize = AtomicUsize::new(0);
-
-type Handler = extern "C" fn(c_int, &libc::siginfo_t, &libc::ucontext_t);
-
-fn handler_of(signal: c_int) -> usize {
-    // SAFETY: zero is a valid action, and the call only fills it in.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, null_mut(), &mut action);
-        action.sa_sigaction
-    }
-}
-
-fn set_handler(signal: c_int, handler: usize) {
-    // SAFETY: the handler is the default or `handle`, which takes the arguments of `SA_SIGINFO`.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        (action.sa_sigaction, action.sa_flags) = (handler, libc::SA_SIGINFO | libc::SA_NODEFER);
-        libc::sigaction(signal, &action, null_mut());
-    }
-}
+const EXIT: usize = 1;
 
 /// Takes those of the signals that would end the process. The program may take them back.
 pub fn watch(finish: fn(Thread)) {
     SETUP.get_or_init(|| Box::new(Setup { finish, places: SafePlaces::find() }));
+    let process = std::process::id();
+    PROCESS.store(process, Relaxed);
     // They do not end the first process of a container.
-    for signal in
-        SIGNALS.into_iter().filter(|&it| handler_of(it) == libc::SIG_DFL && std::process::id() != 1)
-    {
-        set_handler(signal, handle as Handler as usize);
+    for signal in SIGNALS.into_iter().filter(|&it| Action::of(it).is_default() && process != 1) {
+        action::set(signal, Some(handle));
     }
 }
 
 /// For `exit`, after which a signal ends the process at once. If one has come first, that ends it.
 pub fn stop_watching() {
-    for signal in SIGNALS.into_iter().filter(|&it| handler_of(it) == handle as Handler as usize) {
-        if PUT_OFF.load(Relaxed) == signal {
-            // SAFETY: it takes no pointers.
-            unsafe { libc::raise(signal) };
-        }
-        set_handler(signal, libc::SIG_DFL);
-    }
-    if FINISHER.load(Relaxed) != 0 {
+    let watched = || SIGNALS.into_iter().filter(|&it| Action::of(it).runs(handle));
+    watched().filter(|&it| it == PUT_OFF.load(Relaxed)).for_each(action::raise);
+    if FINISHER.compare_exchange(0, EXIT, Relaxed, Relaxed).is_err_and(|it| it != EXIT) {
         wait_for_the_end();
     }
+    watched().for_each(|signal| action::set(signal, None));
 }
 
 pub fn after_fork() {
     RETRIES.store(0, Relaxed);
     PUT_OFF.store(0, Relaxed);
-    TIMER.store(-1, Relaxed);
     FINISHER.store(0, Relaxed);
+    action::after_fork();
+    PROCESS.store(std::process::id(), Relaxed);
 }
 
-extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucontext_t) {
-    // A handler of the program's may call the one that it replaced, taking it for another's.
-    let is_ours = |_: &_| handler_of(signal) == handle as Handler as usize;
-    let Some(setup) = SETUP.get().filter(is_ours) else { return };
+extern "C" fn handle(
+    signal: c_int,
+    info: *const libc::siginfo_t,
+    context: *const libc::ucontext_t,
+) {
+    let Some(setup) = SETUP.get() else { return };
+    let current = Action::of(signal);
+    let is_ours = current.runs(handle);
+    if is_ours && PROCESS.load(Relaxed) != std::process::id()
+        || (is_ours || current.is_default()) && FINISHER.load(Relaxed) == EXIT
+    {
+        end_by(signal);
+    } else if is_ours && current.has_details() {
+        // SAFETY: the arguments are the kernel's, for an action with details.
+        unsafe { finish_or_put_off(setup, signal, &*info, &*context) }
+    } else if is_ours || current.is_used_up() {
+        // The program has saved this handler, and put it back with `signal`.
+        action::set(signal, Some(handle));
+        action::raise_on_return(signal);
+    }
+    // Otherwise a handler of the program's has called the one that it replaced.
+}
+
+fn finish_or_put_off(
+    setup: &Setup,
+    signal: c_int,
+    info: &libc::siginfo_t,
+    context: &libc::ucontext_t,
+) {
     let at = cpu::interruption(context);
     // SAFETY: a timer's signal has a value, and one that a process has sent has a sender.
     let (timer, is_from_itself) = unsafe {
@@ -104,14 +111,14 @@ extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucon
     if timer == Some(LAST_CALL) {
         end_by(signal);
     }
-    let cannot_return = at.call.is_some_and(|call| match call.result {
-        0 => is_from_itself && may_have_raised(call, signal),
-        result if result == -(libc::EINTR as isize) => {
-            !(lock::is_waiting()
-                || awaits_glibcs_lock(call) && setup.places.serves_runtime(at.instruction))
-        }
-        _ => false,
-    });
+    let cannot_return =
+        at.call.filter(|_| !kernel::is_amid_locks()).is_some_and(|call| match call.result {
+            0 => is_from_itself && may_have_raised(call, signal),
+            result if result == -(libc::EINTR as isize) => {
+                !(awaits_glibcs_lock(call) && setup.places.serves_runtime(at.instruction))
+            }
+            _ => false,
+        });
     let in_doubt = if setup.places.can_doubt() { RETRIES_IN_DOUBT } else { 0 };
     let is_safe = || {
         let heeds_doubts = RETRIES.load(Relaxed) < in_doubt;
@@ -124,7 +131,11 @@ extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucon
         && RETRIES.fetch_add(1, Relaxed) < in_doubt + MOST_RETRIES
     {
         PUT_OFF.store(signal, Relaxed);
-        return send_later(signal, RETRY, 0);
+        // Such a child is likely to call `exec`, which would drop the timer.
+        if super::is_child_without_objects() || !send_later(signal, RETRY, 0) {
+            end_by(signal);
+        }
+        return;
     }
     match FINISHER.compare_exchange(0, arch::thread_pointer(), Relaxed, Relaxed) {
         Ok(_) => {
@@ -132,6 +143,7 @@ extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: &libc::ucon
             (setup.finish)(Thread::interrupted(&at));
             end_by(signal)
         }
+        Err(EXIT) => end_by(signal),
         // The program is not to see a system call fail, where it would have ended.
         Err(finisher) if finisher != arch::thread_pointer() && cannot_return => wait_for_the_end(),
         Err(_) => {}
@@ -150,46 +162,4 @@ fn awaits_glibcs_lock(call: SystemCall) -> bool {
     const CONTENDED: c_int = 2;
     let [operation, expected, _] = call.arguments.map(|it| it as c_int);
     (operation, expected) == (libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG, CONTENDED)
-}
-
-fn wait_for_the_end() -> ! {
-    loop {
-        kernel::sleep(PATIENCE);
-    }
-}
-
-fn end_by(signal: c_int) -> ! {
-    set_handler(signal, libc::SIG_DFL);
-    // SAFETY: it takes no pointers. The signal is not blocked, since it has just been handled.
-    unsafe { libc::raise(signal) };
-    wait_for_the_end()
-}
-
-/// Replaces the timer of any earlier call. Without a timer, the signal ends the process now.
-fn send_later(signal: c_int, delay: Duration, value: usize) {
-    // SAFETY: zero is valid for both structures, and they outlive the calls, which are made bare
-    // since glibc's may allocate.
-    unsafe {
-        let (mut event, mut time, mut timer): (libc::sigevent, libc::itimerspec, c_int) =
-            std::mem::zeroed();
-        (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_SIGNAL, signal);
-        event.sigev_value.sival_ptr = std::ptr::without_provenance_mut(value);
-        (time.it_value.tv_sec, time.it_value.tv_nsec) =
-            (delay.as_secs() as _, delay.subsec_nanos().into());
-        if libc::syscall(
-            libc::SYS_timer_create,
-            libc::CLOCK_MONOTONIC,
-            &raw const event,
-            &raw mut timer,
-        ) != 0
-        {
-            return if value != LAST_CALL {
-                end_by(signal)
-            };
-        }
-        if let earlier @ 0.. = TIMER.swap(timer, Relaxed) {
-            libc::syscall(libc::SYS_timer_delete, earlier);
-        }
-        libc::syscall(libc::SYS_timer_settime, timer, 0, &raw const time, 0usize);
-    }
 }
