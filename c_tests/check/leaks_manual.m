@@ -210,7 +210,8 @@ OWN_FRAME static uintptr_t disguised_item(void) {
 }
 
 static void *spin_on_a_vector(void *unused) {
-    spin_with_only_a_vector(disguised_item(), &is_holding);
+    sem_post(&is_holding);
+    spin_with_only_a_vector(disguised_item());
     return unused;
 }
 
@@ -235,7 +236,11 @@ static void held_by_threads(void) {
     pthread_key_create(&key, NULL);
     start_thread(hold_in_every_way, [Item new]);
     start_thread(call_back, family().child);
-    if (sees_plain_memory()) start_thread(spin, NULL), start_thread(churn, NULL), start_thread(spin_on_a_vector, NULL);
+    if (!sees_plain_memory()) return;
+    start_thread(spin, NULL);
+    start_thread(churn, NULL);
+    start_thread(spin_on_a_vector, NULL);
+    await_vector();
 }
 
 static void held_by_memory(void) {

@@ -7,6 +7,7 @@
 #include <malloc.h>
 #include <objc/objc-internal.h>
 #include <pthread.h>
+#include <semaphore.h>
 
 static void send_later(int signal) {
     pid_t parent = getpid();
@@ -91,9 +92,15 @@ static void terminated_by_a_tail_call(void) {
     _exit(1);
 }
 
+static void *terminate_the_spinner(void *unused) {
+    await_vector();
+    kill(getpid(), SIGTERM);
+    return unused;
+}
+
 static void terminated_with_a_vector(void) {
-    start_thread(terminate);
-    spin_with_only_a_vector(DISGUISED((__bridge_retained void *)[Screen new]), &is_busy);
+    start_thread(terminate_the_spinner);
+    spin_with_only_a_vector(DISGUISED((__bridge_retained void *)[Screen new]));
 }
 
 static __unsafe_unretained id crowd[4];

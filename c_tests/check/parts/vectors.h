@@ -1,8 +1,8 @@
 // A loop that keeps the only pointer to an object in a vector register, as optimised code may.
 #pragma once
 
-#include <semaphore.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #define DISGUISED(object) (~(uintptr_t)(object))
 
@@ -13,14 +13,19 @@ __attribute__((noinline)) static void wipe_stack(void) {
     for (unsigned i = 0; i < sizeof below; i++) below[i] = 0;
 }
 
-// Posts `has_begun` just before the loop.
-__attribute__((noinline)) static void spin_with_only_a_vector(uintptr_t disguised, sem_t *has_begun) {
+static _Atomic int is_in_vector;
+
+// Until then the pointer is disguised, and its object would be taken for lost.
+static inline void await_vector(void) {
+    while (!is_in_vector) usleep(1000);
+}
+
+__attribute__((noinline)) static void spin_with_only_a_vector(uintptr_t disguised) {
     wipe_stack();
-    sem_post(has_begun);
     Vector pair = {disguised, ~0ul}, ones = {~0ul, ~0ul};
 #ifdef __x86_64__
-    __asm__ volatile("pxor %1, %0; 1: jmp 1b" : "+x"(pair) : "x"(ones));
+    __asm__ volatile("pxor %1, %0; movl $1, (%2); 1: jmp 1b" : "+x"(pair) : "x"(ones), "r"(&is_in_vector) : "memory");
 #else
-    __asm__ volatile("eor %0.16b, %0.16b, %1.16b; 1: b 1b" : "+w"(pair) : "w"(ones));
+    __asm__ volatile("eor %0.16b, %0.16b, %1.16b; str %w3, [%2]; 1: b 1b" : "+w"(pair) : "w"(ones), "r"(&is_in_vector), "r"(1) : "memory");
 #endif
 }
