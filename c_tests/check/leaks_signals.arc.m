@@ -134,13 +134,44 @@ static void with_its_own_handler(void) {
     raise(SIGTERM);
 }
 
-static void terminated_after_restoring(void (*(*set)(int, void (*)(int)))(int)) {
-    set(SIGTERM, set(SIGTERM, SIG_IGN));
+static void terminated_after_signal(void) {
+    signal(SIGTERM, signal(SIGTERM, SIG_IGN));
     terminated_while_idle();
 }
 
-static void terminated_after_signal(void) { terminated_after_restoring(signal); }
-static void terminated_after_iso_signal(void) { terminated_after_restoring(sysv_signal); }
+static void (*replaced_once)(int);
+
+static void pass_on_once(int signal) {
+    if (replaced_once != SIG_DFL) replaced_once(signal);
+}
+
+static void with_a_one_shot_handler(void) {
+    replaced_once = sysv_signal(SIGTERM, pass_on_once);
+    raise(SIGTERM);
+}
+
+static pid_t original;
+
+static void notice_a_copy(int signal) {
+    if (getpid() != original) _exit(signal);
+}
+
+// As a terminal does, it signals the whole group, and so the copy that searches too.
+static void signalled_as_a_group(void) {
+    original = getpid();
+    CHECK_EQ(setpgid(0, 0), 0);
+    signal(SIGWINCH, notice_a_copy);
+    if (fork() == 0) {
+        signal(SIGWINCH, SIG_IGN);
+        while (getppid() == original) kill(0, SIGWINCH), usleep(100);
+        _exit(0);
+    }
+    top = [Screen new];
+    for (int i = 0; i < 20000; i++) {
+        Screen *screen = [Screen new];
+        screen.next = top, top = screen;
+    }
+}
 
 // The runtime blocks signals in between, and unblocks them while it still has most of its locks.
 static void raise_under_locks(void) {
@@ -200,7 +231,8 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(terminated_in_a_crowd);
         PLAY_IF_NAMED(with_its_own_handler);
         PLAY_IF_NAMED(terminated_after_signal);
-        PLAY_IF_NAMED(terminated_after_iso_signal);
+        PLAY_IF_NAMED(with_a_one_shot_handler);
+        PLAY_IF_NAMED(signalled_as_a_group);
         PLAY_IF_NAMED(terminated_under_locks);
         PLAY_IF_NAMED(terminated_before_exec);
         PLAY_IF_NAMED(terminated_during_exit);
@@ -222,7 +254,7 @@ int main(int argc, char **argv) {
     check_leaks("terminated_with_a_vector", spinning, 0, 0);
     CHECK_SILENT(with_its_own_handler);
     check_searched_at(SIGTERM, "terminated_after_signal");
-    check_searched_at(SIGTERM, "terminated_after_iso_signal");
+    CHECK_SILENT(with_a_one_shot_handler);
     CHECK_KILLED(run_self("terminated_during_exit", "ARCRT_CHECK=all", NULL), SIGTERM);
     if (!sees_plain_memory()) return 0;
 
@@ -230,4 +262,5 @@ int main(int argc, char **argv) {
     check_searched_at(SIGTERM, "terminated_before_exit");
     check_searched_at(SIGTERM, "terminated_under_locks");
     CHECK_SILENT(terminated_before_exec);
+    CHECK_SILENT(signalled_as_a_group);
 }

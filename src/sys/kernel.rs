@@ -5,7 +5,7 @@ use super::tls::thread_state;
 use super::{arch, sanitizer};
 use std::cell::Cell;
 use std::ffi::c_long;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 thread_state!(fn calls_amid_locks() -> Cell<usize> = "arcrt_calls_amid_locks");
@@ -84,9 +84,20 @@ pub fn can_read(address: usize) -> bool {
 pub type SignalMask = u64;
 pub const EVERY_SIGNAL: SignalMask = SignalMask::MAX;
 
+/// Relaxed: a process that sets it has one thread.
+static IS_MASK_FROZEN: AtomicBool = AtomicBool::new(false);
+
+/// For a copy of the process, in which no lock that is given up may let the program's signals back in.
+pub fn freeze_signal_mask() {
+    IS_MASK_FROZEN.store(true, Relaxed);
+}
+
 /// Sets which signals this thread blocks, and returns those that it blocked before.
 pub fn replace_signal_mask(mask: SignalMask) -> SignalMask {
     let mut previous: SignalMask = 0;
+    if IS_MASK_FROZEN.load(Relaxed) {
+        return previous;
+    }
     let (new, old) =
         ((&raw const mask).expose_provenance(), (&raw mut previous).expose_provenance());
     let arguments = [libc::SIG_SETMASK as usize, new, old, size_of::<SignalMask>()];

@@ -3,7 +3,7 @@
 //! They are made by the bare system call. glibc's `fork` would run the program's fork handlers,
 //! wipe the other threads' keys in the copy, and end in a `SIGCHLD`.
 
-use crate::sys::{private_heap, sanitizer};
+use crate::sys::{kernel, private_heap, sanitizer};
 use std::io;
 use std::ops::Range;
 use std::ptr::{NonNull, null_mut};
@@ -33,6 +33,7 @@ pub fn spawn(patience: u32, work: impl FnOnce()) -> io::Result<Child> {
                 libc::sigdelset(&mut all, signal);
             }
             libc::pthread_sigmask(libc::SIG_SETMASK, &all, null_mut());
+            kernel::freeze_signal_mask();
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
             libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
             // The program may have used up its file descriptors.

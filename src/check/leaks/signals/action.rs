@@ -35,12 +35,6 @@ impl Action {
     pub fn has_details(&self) -> bool {
         self.0.sa_flags & libc::SA_SIGINFO != 0
     }
-
-    /// Whether this is what a delivery leaves of a handler that was set by strict ISO C's `signal`.
-    pub fn is_used_up(&self) -> bool {
-        const ONCE: c_int = libc::SA_RESETHAND | libc::SA_NODEFER;
-        self.is_default() && self.0.sa_flags & (ONCE | libc::SA_SIGINFO) == ONCE
-    }
 }
 
 pub fn set(signal: c_int, handler: Option<Handler>) {
@@ -66,8 +60,8 @@ pub fn raise_on_return(signal: c_int) {
 
 pub fn end_by(signal: c_int) -> ! {
     set(signal, None);
-    raise(signal);
     kernel::replace_signal_mask(!(1 << (signal - 1)));
+    raise(signal);
     wait_for_the_end()
 }
 

@@ -86,7 +86,7 @@ extern "C" fn handle(
     } else if is_ours && current.has_details() {
         // SAFETY: the arguments are the kernel's, for an action with details.
         unsafe { finish_or_put_off(setup, signal, &*info, &*context) }
-    } else if is_ours || current.is_used_up() {
+    } else if is_ours {
         // The program has saved this handler, and put it back with `signal`.
         action::set(signal, Some(handle));
         action::raise_on_return(signal);
