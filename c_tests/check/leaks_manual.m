@@ -4,6 +4,7 @@
 // skip: checked (it sets the checks up itself)
 #include "parts/leaks.h"
 #include "parts/vectors.h"
+#include <arcrt.h>
 #include <objc/NSObject.h>
 #include <objc/runtime.h>
 #include <pthread.h>
@@ -88,6 +89,22 @@ static bool keeps_spares;
 }
 @end
 
+// What Foundation makes of a dead object under NSZombieEnabled.
+@interface NSZombie : NSObject
+@end
+@implementation NSZombie
+@end
+
+OWN_FRAME static void zombies(void) {
+    Item *freed_directly = [Item new];
+    id released = [Recycled new];
+    freed_directly.child = [[Item new] autorelease];
+    arcrt_expect_dealloc(freed_directly);
+    [released release];
+    object_setClass(freed_directly, [NSZombie class]);
+    object_setClass(released, [NSZombie class]);
+}
+
 OWN_FRAME static void use(id object) {
     for (int i = 0; i < 500; i++) [[object retain] release], [[object retain] autorelease];
 }
@@ -127,6 +144,13 @@ OWN_FRAME static void extra_retain(void) {
     use(parent);
     GUILTY([parent retain]);
     use(parent);
+}
+
+OWN_FRAME static void extra_retain_in_a_cycle(void) {
+    Item *parent = family();
+    [parent.child setHeld:parent];
+    GUILTY([parent.child retain]);
+    NO_TAIL_CALL;
 }
 
 OWN_FRAME static void forgotten_in_dealloc(void) {
@@ -289,6 +313,7 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(cycle_through_malloc);
         PLAY_IF_NAMED(missing_autorelease);
         PLAY_IF_NAMED(extra_retain);
+        PLAY_IF_NAMED(extra_retain_in_a_cycle);
         PLAY_IF_NAMED(forgotten_in_dealloc);
         PLAY_IF_NAMED(behind_pointers_that_do_not_own);
         PLAY_IF_NAMED(behind_freed_memory);
@@ -298,11 +323,13 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(held_by_threads);
         PLAY_IF_NAMED(held_by_memory);
         PLAY_IF_NAMED(look_alikes);
+        PLAY_IF_NAMED(zombies);
         PLAY_IF_NAMED(exit_from_within);
     }
     CHECK_SILENT(held_by_threads);
     CHECK_SILENT(held_by_memory);
     CHECK_SILENT(look_alikes);
+    CHECK_SILENT(zombies);
     CHECK_SILENT(exit_from_within);
     CHECK_ERROR(busy_cycle, ": Item._child -> Item._held -> Item");
     CHECK_ERROR(cycle_with_a_stale_global, ": Item._held -> Item");
@@ -310,7 +337,8 @@ int main(int argc, char **argv) {
 
     CHECK_ERROR(cycle_through_malloc, ": Item._table -> Item");
     CHECK_WARNING(missing_autorelease, "an object of class Item was never released", "happened 30 times");
-    CHECK_WARNING(extra_retain, "at extra_retain leaks_manual.m:", "It keeps 1 more object alive.");
+    CHECK_WARNING(extra_retain, "nothing owns it, at extra_retain leaks_manual.m:", "It keeps 1 more object alive.");
+    CHECK_CONTAINS(leaks_of("extra_retain_in_a_cycle", 0, 2), "only leaked objects own it");
     CHECK_WARNING(forgotten_in_dealloc, "an object of class Item was never released");
     CHECK_WARNING(behind_pointers_that_do_not_own, "was never released");
     CHECK_WARNING(behind_freed_memory, "was never released");

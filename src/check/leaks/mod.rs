@@ -14,7 +14,7 @@ use super::settings::{self, Check};
 use super::stack::with_room;
 use super::thread::Undisturbed;
 use crate::object::{Id, Object};
-use arcrt_heap_graph::leaks::{Blindness, Search};
+use arcrt_heap_graph::leaks::{Blindness, Search, is_zombie};
 use arcrt_heap_graph::{Graph, NodeId, NodeKind, StackId};
 use expectations::Expectation;
 use links::Namer;
@@ -160,7 +160,8 @@ fn still_alive(names: &Namer, search: &mut Search, unmet: &[Expectation]) -> Vec
     let place = |id| {
         Some((unmet.binary_search_by_key(&names.graph.node(id).serial, |it| it.serial).ok()?, id))
     };
-    let mut alive: Vec<_> = objects(names.graph).filter_map(place).collect();
+    let mut alive: Vec<_> =
+        objects(names.graph).filter(|&id| !is_zombie(names.graph, id)).filter_map(place).collect();
     alive.sort_unstable();
     let keyed = alive.into_iter().map(|(place, id)| {
         let stack = StackId(unmet[place].stack.id());

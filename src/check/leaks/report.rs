@@ -66,7 +66,8 @@ pub fn cycle(names: &Namer, cycle: &Cycle) -> Finding {
 
 pub fn lost(names: &Namer, lost: &Lost) -> Finding {
     let node = names.graph.node(lost.object);
-    let summary = format!("{} was never released, and nothing owns it", names.noun(lost.object));
+    let owners = if lost.has_owners { "only leaked objects own" } else { "nothing owns" };
+    let summary = format!("{} was never released, and {owners} it", names.noun(lost.object));
     let mut finding = Finding::new(
         Kind::Lost,
         summary,

@@ -31,7 +31,5 @@ pub fn find(survey: &Survey, judge: &mut Judge) -> Vec<NodeId> {
     let mut is_kept = vec![false; graph.node_count()];
     flood(graph, &mut is_kept, survey.sources().filter(|&id| id != root), follows, |_| {});
     let dying = graph.edges(root).iter().map(|edge| edge.to);
-    // `NSZombieEnabled` keeps every dead object on purpose.
-    let is_zombie = |id| graph.text(graph.node(id).name) == "NSZombie";
-    dying.filter(|&id| !is_kept[id.index()] && survey.is_own(id) && !is_zombie(id)).collect()
+    dying.filter(|&id| !is_kept[id.index()] && survey.is_own(id)).collect()
 }

@@ -23,6 +23,8 @@ pub struct Lost {
     pub unbalanced: Vec<LedgerLine>,
     /// Whether the first of those is the program's own doing, and not a library's.
     pub is_own_fault: bool,
+    /// Whether its other references belong to objects that have leaked too.
+    pub has_owners: bool,
     /// A pointer to it, from something that it holds, that may own it.
     pub back_pointer: Option<Step>,
     pub times: u64,
@@ -82,6 +84,7 @@ pub fn find(survey: &Survey, judge: &mut Judge, blindness: Blindness) -> Vec<Los
                 object,
                 unbalanced,
                 is_own_fault,
+                has_owners: survey.surplus(object) < node.retain_count,
                 back_pointer,
                 times: 0,
                 holds: Vec::new(),

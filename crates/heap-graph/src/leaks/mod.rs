@@ -28,7 +28,7 @@ pub use keepers::MAPPED;
 pub use lost::{Blindness, Lost};
 pub use program::{Call, Class, Code, Ivar, IvarKind, Module, Program};
 pub use route::{Path, Step};
-pub use survey::Held;
+pub use survey::{Held, is_zombie};
 
 use crate::{Graph, NodeId};
 use fit::Judge;

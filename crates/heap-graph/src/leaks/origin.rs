@@ -37,6 +37,13 @@ impl Origin {
                         || class.contains("Placeholder")
                             && program.class(class).family() == target.family()
                 };
+                // A copy is of its original's family. Anything else was made for the copy's ivars.
+                let is_relative = |class: &String| {
+                    target.is_kind_of(class) || program.class(class).family() == target.family()
+                };
+                if matches!(&**selector, "copyWithZone:" | "mutableCopyWithZone:") {
+                    return target.lineage.is_empty() || classes.iter().any(is_relative);
+                }
                 &**selector == "retain"
                     || ["alloc", "new", "copy", "mutableCopy"].into_iter().any(is_in)
                     || is_allocation && is_in("init") && classes.iter().any(returns_target)

@@ -37,6 +37,11 @@ impl Holdings {
     }
 }
 
+/// Whether it is a dead object that `NSZombieEnabled` has kept. Its count may be any.
+pub fn is_zombie(graph: &Graph, id: NodeId) -> bool {
+    graph.text(graph.node(id).name) == "NSZombie"
+}
+
 pub struct Survey<'a> {
     pub graph: &'a Graph,
     pub keepers: Keepers,
@@ -62,10 +67,12 @@ impl<'a> Survey<'a> {
         survey
     }
 
-    /// The roots, and the inherited objects that something unseen may hold.
+    /// The roots, the zombies, and the inherited objects that something unseen may hold.
     pub fn sources(&self) -> impl Iterator<Item = NodeId> {
         self.graph.ids().filter(|&id| {
-            self.graph.node(id).kind.is_root() || !self.is_own(id) && !self.is_explained(id)
+            self.graph.node(id).kind.is_root()
+                || is_zombie(self.graph, id)
+                || !self.is_own(id) && !self.is_explained(id)
         })
     }
 

@@ -302,3 +302,19 @@ fn a_buffer_goes_with_the_object_that_holds_its_other_user() {
     world.point(call, "_storage", frame);
     assert_eq!(world.verdicts(), ["cycle NSInvocation_storage Owner_call x1"]);
 }
+
+#[test]
+fn a_librarys_copy_keeps_what_it_makes_of_another_family() {
+    for (retain, is_lost) in [
+        ("-[NSArray mutableCopyWithZone:] < -[NSMutableStyle copyWithZone:] < main", false),
+        ("-[NSArray mutableCopyWithZone:] < -[NSObject mutableCopy] < main", true),
+    ] {
+        let mut world = World::default();
+        let (style, tabs) =
+            (world.object("NSStyle", &["main"]), world.object("NSArray", &[retain]));
+        world.made_at(tabs, retain);
+        world.root(RootKind::Global, style);
+        world.point(style, "_tabs", tabs);
+        assert_eq!(world.verdicts().len(), usize::from(is_lost), "{retain}");
+    }
+}
