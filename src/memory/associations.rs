@@ -199,8 +199,8 @@ pub(super) fn release_all(owner: Id) {
 #[inline(always)]
 fn take_owned_values(owner: Id, later: &mut SmallVec<[Id; 4]>) -> Option<Id> {
     let owned = TABLES.lock(owner.bits()).owners.remove(owner)?;
-    match owned.lone_value() {
-        Some(lone) => lone.policy.owns_value().then_some(lone.value),
+    match owned.lone_entry() {
+        Some((_, lone)) => lone.policy.owns_value().then_some(lone.value),
         None => put_in_order(owned, later),
     }
 }

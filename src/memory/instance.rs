@@ -5,6 +5,7 @@ use crate::class::selectors::known;
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, ClassLayout, Id, Imp, Object, Sel};
 use crate::sys::lock_rules::before_user_code;
+use crate::sys::recycling;
 use crate::sys::report::report;
 use std::ptr::NonNull;
 
@@ -29,10 +30,19 @@ pub fn create(class: Class, extra: usize) -> Option<Object> {
         return create_slowly(class, extra, Kind::Usual);
     }
     let size = (class.instance_size() + extra).next_multiple_of(8).max(MIN_SIZE);
-    // SAFETY: `malloc` has no preconditions.
-    let memory = NonNull::new(unsafe { libc::malloc(size) })?;
-    // SAFETY: the block is fresh, aligned and of that size.
-    Some(unsafe { inhabit(memory.cast(), size, Isa::packed(class)) })
+    match recycling::take(size) {
+        // SAFETY: the memory is unused, aligned and of that size.
+        Some(memory) => Some(unsafe { inhabit(memory, size, Isa::packed(class)) }),
+        None => create_in_fresh_memory(class, size),
+    }
+}
+
+/// Apart, so that `create` needs no stack frame.
+#[inline(never)]
+extern "C" fn create_in_fresh_memory(class: Class, size: usize) -> Option<Object> {
+    let memory = recycling::allocate_fresh(size)?;
+    // SAFETY: the memory is unused, aligned and of that size.
+    Some(unsafe { inhabit(memory, size, Isa::packed(class)) })
 }
 
 /// Like `create`, but with a raw isa.
@@ -74,14 +84,15 @@ fn allocate(class: Class, extra: usize, kind: Kind) -> Option<Object> {
         return None;
     };
     let size = size.next_multiple_of(8).max(MIN_SIZE);
-    let is_over_aligned = class.has(ClassFlags::OVER_ALIGNED);
-    // SAFETY: an alignment is a power of two.
-    let memory = NonNull::new(unsafe {
-        if is_over_aligned { libc::memalign(class.alignment(), size) } else { libc::malloc(size) }
-    })?;
+    let memory = if class.has(ClassFlags::OVER_ALIGNED) {
+        // SAFETY: an alignment is a power of two.
+        NonNull::new(unsafe { libc::memalign(class.alignment(), size) }.cast())
+    } else {
+        recycling::allocate(size)
+    }?;
     let isa = if kind == Kind::RawIsa { Isa::raw(class) } else { first_isa(class) };
     // SAFETY: the block is fresh, aligned and of that size.
-    let object = unsafe { inhabit(memory.cast(), size, isa) };
+    let object = unsafe { inhabit(memory, size, isa) };
     observer::of_lives().inspect(|observer| observer.allocated(object, size));
     Some(object)
 }
@@ -110,6 +121,9 @@ unsafe fn inhabit(memory: NonNull<u8>, size: usize, isa: Isa) -> Object {
         } else if size <= 64 {
             memory.write_bytes(0, 32);
             memory.add(size - 32).write_bytes(0, 32);
+        } else if size <= 128 {
+            memory.write_bytes(0, 64);
+            memory.add(size - 64).write_bytes(0, 64);
         } else {
             // From offset 8, or the optimiser would make `calloc` of it again.
             memory.add(8).write_bytes(0, size - 8);

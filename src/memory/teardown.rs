@@ -9,6 +9,7 @@ use crate::object::block::Block;
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, Id, Imp, Object, Sel};
 use crate::sys::lock_rules::before_user_code;
+use crate::sys::recycling;
 
 /// Tears the object down and frees it.
 ///
@@ -31,7 +32,7 @@ pub unsafe fn dispose(object: Object) {
             && !isa.class().has(ClassFlags::WATCHED | ClassFlags::RECORDED)
             && !deferral::is_active()
         {
-            libc::free(object.memory().as_ptr().cast());
+            recycling::free(object.memory());
         } else {
             // Not rare, but long enough for a jump not to matter.
             std::hint::cold_path();
@@ -46,7 +47,7 @@ pub unsafe fn dispose(object: Object) {
 /// As for `dispose`.
 #[inline(always)]
 pub(super) unsafe fn dispose_destructed(object: Object) {
-    detach(object, || {
+    detach(object, |object| {
         if !(deferral::is_active() && keep_for_waiting_children(object)) {
             // SAFETY: the caller's promise.
             unsafe { free(object) }
@@ -58,7 +59,7 @@ pub(super) unsafe fn dispose_destructed(object: Object) {
 unsafe fn free(object: Object) {
     if !observer::of_lives().is_some_and(|observer| observer.keeps_memory(object)) {
         // SAFETY: both callers have torn the object down, and own its memory.
-        unsafe { libc::free(object.memory().as_ptr().cast()) }
+        unsafe { recycling::free(object.memory()) }
     }
 }
 
@@ -78,7 +79,7 @@ fn keep_for_waiting_children(object: Object) -> bool {
 /// # Safety
 /// Nothing may use the object afterwards.
 pub(super) unsafe fn free_kept(object: Object) {
-    release_associations_and(object, || {
+    release_associations_and(object, |object| {
         clear_side_table(object);
         // SAFETY: the caller's promise.
         unsafe { free(object) }
@@ -104,7 +105,7 @@ pub(super) unsafe fn dispose_block(block: Block) {
 pub unsafe fn destruct(object: Object) {
     // SAFETY: the caller's promise.
     unsafe { run_own_destructors(object) };
-    detach(object, || _ = observer::of_lives().inspect(|it| it.destructed(object)));
+    detach(object, |object| _ = observer::of_lives().inspect(|it| it.destructed(object)));
 }
 
 #[inline(always)]
@@ -135,46 +136,53 @@ pub(super) unsafe fn run_destructors(object: Object, class: Class) {
 
 /// Takes the object out of every table of the runtime, and calls `finish`.
 #[inline(always)]
-fn detach(object: Object, finish: impl Fn()) {
+fn detach(object: Object, finish: impl Fn(Object)) {
     match Home::of(object) {
-        Home::Packed(isa) if !isa.has_side_data() => finish(),
-        Home::Block(block) if !block_count::has_side_data(block) => finish(),
+        Home::Packed(isa) if !isa.has_side_data() => finish(object),
+        Home::Packed(isa) if isa.has_only_weak_references() => detach_weak_only(object, finish),
+        Home::Block(block) if !block_count::has_side_data(block) => finish(object),
         _ => detach_side_data(object, finish),
     }
 }
 
 #[inline(never)]
-fn detach_side_data(object: Object, finish: impl Fn()) {
+fn detach_weak_only(object: Object, finish: impl Fn(Object)) {
+    weak::clear(side_table::lock(object), object);
+    finish(object);
+}
+
+#[inline(never)]
+fn detach_side_data(object: Object, finish: impl Fn(Object)) {
     release_associations_and(
         object,
         #[inline(always)]
-        || {
+        |object| {
             clear_side_table(object);
             if !object.isa().load().is_packed() {
                 object.isa().store(Isa::raw(object.class().visible()));
                 hidden::dispose(object);
             }
-            finish();
+            finish(object);
         },
     );
 }
 
 /// `rest` runs even if the `dealloc` of an associated value throws.
 #[inline(always)]
-fn release_associations_and(object: Object, rest: impl Fn()) {
-    struct IfThrown<'a, F: Fn()>(&'a F);
-    impl<F: Fn()> Drop for IfThrown<'_, F> {
+fn release_associations_and(object: Object, rest: impl Fn(Object)) {
+    struct IfThrown<'a, F: Fn(Object)>(Object, &'a F);
+    impl<F: Fn(Object)> Drop for IfThrown<'_, F> {
         fn drop(&mut self) {
-            self.0();
+            self.1(self.0);
         }
     }
     let isa = object.isa().load();
     if isa.has_associations() || !isa.is_packed() {
-        let if_thrown = IfThrown(&rest);
+        let if_thrown = IfThrown(object, &rest);
         associations::release_all(object.id());
         std::mem::forget(if_thrown);
     }
-    rest();
+    rest(object);
 }
 
 /// Sets the object's weak variables to nil, and drops its side count.

@@ -27,7 +27,7 @@ const HAS_CXX_DTOR: usize = 1 << 2;
 const WEAKLY_REFERENCED: usize = 1 << 53;
 const DEALLOCATING: usize = 1 << 54;
 const HAS_SIDETABLE_RC: usize = 1 << 55;
-const COUNT_SHIFT: u32 = 56;
+pub const COUNT_SHIFT: u32 = 56;
 const ONE: usize = 1 << COUNT_SHIFT;
 const COUNT_MASK: usize = !(ONE - 1);
 
@@ -139,6 +139,11 @@ impl Isa {
     #[inline(always)]
     pub fn has_side_data(self) -> bool {
         self.0 & (HAS_ASSOC | WEAKLY_REFERENCED | HAS_SIDETABLE_RC) != 0
+    }
+
+    #[inline(always)]
+    pub fn has_only_weak_references(self) -> bool {
+        self.0 & (HAS_ASSOC | WEAKLY_REFERENCED | HAS_SIDETABLE_RC) == WEAKLY_REFERENCED
     }
 
     /// Whether the object's death involves nothing but freeing its memory.

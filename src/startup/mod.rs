@@ -10,9 +10,9 @@ use crate::check;
 use crate::class::flags;
 use crate::language::exceptions::discarding;
 use crate::language::{blocks, libdispatch, protocol_class};
-use crate::memory::unwinding;
+use crate::memory::{observer, unwinding};
 use crate::object::{ClassFlags, tagged};
-use crate::sys::{alone, options, report, sanitizer};
+use crate::sys::{alone, options, recycling, report, sanitizer};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
@@ -78,6 +78,9 @@ pub fn start() {
         prepare();
         options::announce();
         check::start();
+        if observer::of_lives().is_none() {
+            recycling::start();
+        }
         fork::rehearse();
         protocol_class::define();
         blocks::classes::register();

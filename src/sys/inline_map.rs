@@ -55,11 +55,11 @@ impl<V, const N: usize> InlineMap<V, N> {
         self.inline[0].take_if(|first| *first == (key, value)).is_some()
     }
 
-    /// The value of the only entry, if that is in the first place.
+    /// The only entry, if that is in the first place.
     #[inline(always)]
-    pub fn lone_value(&self) -> Option<&V> {
+    pub fn lone_entry(&self) -> Option<&(Key, V)> {
         let is_alone = self.rest.is_none() && self.inline[1..].iter().all(Option::is_none);
-        self.inline[0].as_ref().filter(|_| is_alone).map(|(_, value)| value)
+        self.inline[0].as_ref().filter(|_| is_alone)
     }
 
     #[inline(always)]

@@ -58,6 +58,16 @@ impl<K: Copy + Eq + Hash, V> RecentMap<K, V> {
         }
     }
 
+    /// Removes the key if it is the newest and `agrees` with its value.
+    #[inline(always)]
+    pub fn remove_newest_if(&mut self, key: K, agrees: impl FnOnce(&V) -> bool) -> bool {
+        let is_chosen = self.newest.as_ref().is_some_and(|(it, value)| *it == key && agrees(value));
+        if is_chosen {
+            self.newest = None;
+        }
+        is_chosen
+    }
+
     #[inline(never)]
     fn remove_older(&mut self, key: K) -> Option<V> {
         let value = self.older.remove(&key)?;
@@ -104,6 +114,11 @@ mod tests {
                 let mut seen = None;
                 map.retain_key(key, |value| seen.replace(*value).is_none() && step % 3 != 0);
                 prop_assert_eq!(seen, if step % 3 == 0 { model.remove(&key) } else { model.get(&key).copied() });
+                let before = map.get(key).copied();
+                prop_assert!(!map.remove_newest_if(key, |_| false));
+                if step % 4 == 0 && map.remove_newest_if(key, |value| Some(*value) == before) {
+                    prop_assert!(model.remove(&key).is_some());
+                }
                 let removed = map.remove(key);
                 prop_assert_eq!(removed, model.remove(&key));
                 if removed.is_none() {

@@ -1,5 +1,6 @@
 //! Heap memory for the copy of a block or of a `__block` variable.
 
+use crate::sys::recycling;
 use crate::sys::report::fatal;
 use std::ptr::NonNull;
 
@@ -22,12 +23,10 @@ impl Storage {
     /// `alignment` is a power of two.
     #[inline(always)]
     pub fn aligned(size: usize, alignment: usize) -> Self {
-        // SAFETY: `malloc` has no preconditions.
-        let memory = unsafe { libc::malloc(size) };
-        match NonNull::new(memory) {
-            Some(memory) if memory.addr().get() & (alignment - 1) == 0 => Self(memory.cast()),
-            // SAFETY: it is the result of `malloc`.
-            _ => unsafe { Self::realigned(memory, size, alignment) },
+        match recycling::allocate(size) {
+            Some(memory) if memory.addr().get() & (alignment - 1) == 0 => Self(memory),
+            // SAFETY: it is fresh from `malloc`, or as good as that.
+            memory => unsafe { Self::realigned(memory, size, alignment) },
         }
     }
 
@@ -35,14 +34,14 @@ impl Storage {
     /// previous copy of the same block has just freed.
     ///
     /// # Safety
-    /// `memory` must be null or from `malloc`, and is given up.
+    /// Any `memory` must be from `malloc`, and is given up.
     #[cold]
     #[inline(never)]
-    unsafe fn realigned(memory: *mut libc::c_void, size: usize, alignment: usize) -> Self {
+    unsafe fn realigned(memory: Option<NonNull<u8>>, size: usize, alignment: usize) -> Self {
         let mut aligned = std::ptr::null_mut();
         // SAFETY: the caller's promise, and the alignment is a power of two of at least a word.
         unsafe {
-            libc::free(memory);
+            memory.inspect(|memory| libc::free(memory.as_ptr().cast()));
             libc::posix_memalign(&mut aligned, alignment.max(MALLOC_ALIGNMENT), size);
         }
         match NonNull::new(aligned) {
@@ -75,6 +74,6 @@ impl Drop for Storage {
     #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: the value owns memory from `malloc` or `posix_memalign`.
-        unsafe { libc::free(self.0.as_ptr().cast()) }
+        unsafe { recycling::free(self.0) }
     }
 }

@@ -109,6 +109,25 @@ impl WeakTable {
 
     #[inline(always)]
     pub(super) fn clear(&mut self, object: Object) {
+        if !self.clear_if_simple(object) {
+            self.clear_any(object);
+        }
+    }
+
+    /// The commonest case for a short-lived object: one variable, in the newest entry.
+    #[inline(always)]
+    fn clear_if_simple(&mut self, object: Object) -> bool {
+        self.referrers.remove_newest_if(object, |referrers| {
+            let is_plain = referrers.handle.is_none() && referrers.generation == self.generation;
+            let entry = referrers.variables.lone_entry().filter(|_| is_plain);
+            // SAFETY: the program keeps a variable valid while it is registered.
+            let variable = entry.map(|&(address, ())| unsafe { Variable::at(address) });
+            variable.filter(|it| it.bits() == object.address()).map(|it| it.set(Id::NIL)).is_some()
+        })
+    }
+
+    #[inline(never)]
+    fn clear_any(&mut self, object: Object) {
         let Some(Referrers { variables, handle, generation }) = self.referrers.remove(object)
         else {
             return;
