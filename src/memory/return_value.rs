@@ -10,7 +10,7 @@ use super::{autorelease, count, overrides};
 use crate::object::{ClassFlags, Id, Object};
 use std::hint::cold_path;
 
-const GAP: usize = 8;
+pub const GAP: usize = 8;
 
 /// The callee's half: gives up a reference to `value`.
 #[inline(always)]

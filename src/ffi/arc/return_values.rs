@@ -1,3 +1,4 @@
+use super::handshake::{claim_or, offer_or};
 use crate::ffi::types::id;
 use crate::memory::return_value;
 use crate::sys::arch::pass_return_address;
@@ -9,7 +10,7 @@ pub extern "C-unwind" fn objc_autoreleaseReturnValue(value: id) -> id {
     extern "C-unwind" fn body(value: id, return_address: usize) -> id {
         return_value::offer(value, return_address)
     }
-    pass_return_address!(body)
+    offer_or!(body)
 }
 
 /// Retains, then does what objc_autoreleaseReturnValue() does.
@@ -30,14 +31,14 @@ extern "C-unwind" fn claim(value: id, return_address: usize) -> id {
 #[unsafe(no_mangle)]
 #[unsafe(naked)]
 pub extern "C-unwind" fn objc_retainAutoreleasedReturnValue(value: id) -> id {
-    pass_return_address!(claim)
+    claim_or!(claim)
 }
 
 /// The same as objc_retainAutoreleasedReturnValue().
 #[unsafe(no_mangle)]
 #[unsafe(naked)]
 pub extern "C-unwind" fn objc_claimAutoreleasedReturnValue(value: id) -> id {
-    pass_return_address!(claim)
+    claim_or!(claim)
 }
 
 /// Takes no reference to the result of the call just made, and releases one that it offered.

@@ -7,7 +7,7 @@ pub mod of_thread;
 mod page;
 pub mod print;
 mod spare;
-pub(super) mod stack;
+pub mod stack;
 pub mod workers;
 
 use super::{observer, return_value};
