@@ -128,7 +128,10 @@ pub fn own(class: Class) -> impl Iterator<Item = Ivar> + Clone {
 pub fn find(class: Class, name: Name) -> Option<Ivar> {
     /// Apart, and unable to unwind, so that finding a literal needs no stack frame.
     #[inline(never)]
-    extern "C" fn compare_in_full(class: Class, name: Name) -> Option<Ivar> {
+    extern "C" fn compare_in_full(class: Class, name: Name, likely: Ivar) -> Option<Ivar> {
+        if class.has(ClassFlags::REGISTERED) && likely.unmeasured_name() == name {
+            return Some(likely);
+        }
         first(hierarchy::linked(class), |ivar| ivar.unmeasured_name() == name)
     }
     #[inline(always)]
@@ -146,7 +149,7 @@ pub fn find(class: Class, name: Name) -> Option<Ivar> {
     if candidate.unmeasured_name().is(name) && class.has(ClassFlags::REGISTERED) {
         return Some(candidate);
     }
-    compare_in_full(class, name)
+    compare_in_full(class, name, candidate)
 }
 
 /// Adds an ivar to a class under construction. False if the class is not one or has subclasses,

@@ -12,9 +12,9 @@ static WELL_FORMED: Recent<c_char> = Recent::new();
 #[inline(always)]
 pub fn of(method: Method) -> Result<impl Iterator<Item = &'static [u8]>, Malformed<'static>> {
     let (types, address) = (method.types(), method.types().as_ptr());
-    if WELL_FORMED.hint(address).is_none_or(|seen| seen.as_ptr().cast_const() != address) {
+    if WELL_FORMED.hint(address.addr()).is_none_or(|seen| seen.as_ptr().cast_const() != address) {
         Signature::new(types.into()).try_for_each(|found| found.map(drop))?;
-        WELL_FORMED.note(address, address);
+        WELL_FORMED.note(address.addr(), address);
     }
     Ok(Signature::new(types.into()).map_while(|found| Some(found.ok()?.text())))
 }

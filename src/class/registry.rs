@@ -7,21 +7,33 @@ use crate::object::{Class, ClassLayout, Name};
 use std::ffi::CStr;
 
 /// Classes that are never freed and still hold their names. It is written under the class lock.
+/// Each is noted by the address of the string that asked for it, and by its spelling.
 static RECENT: Recent<ClassLayout> = Recent::new();
+static BY_SPELLING: Recent<ClassLayout> = Recent::new();
 
 /// What [`look_up`] gives, if it has given it before for a string at this address.
 #[inline(always)]
 pub fn look_up_again(name: Name) -> Option<Class> {
-    // SAFETY: a hint is a class that is never freed.
-    let class = unsafe { Class::from_layout(RECENT.hint(name.as_ptr())?) };
-    (name == class.unmeasured_name()).then_some(class)
+    /// `NSClassFromString` passes every name in the same buffer.
+    #[inline(never)]
+    extern "C" fn in_reused_buffer(name: Name) -> Option<Class> {
+        hint(&BY_SPELLING, name.spelling()).filter(|class| name == class.unmeasured_name())
+    }
+    #[inline(always)]
+    fn hint(recent: &Recent<ClassLayout>, key: usize) -> Option<Class> {
+        // SAFETY: a hint is a class that is never freed.
+        recent.hint(key).map(|layout| unsafe { Class::from_layout(layout) })
+    }
+    let class = hint(&RECENT, name.as_ptr().addr())?;
+    if name == class.unmeasured_name() { Some(class) } else { in_reused_buffer(name) }
 }
 
 pub fn look_up(name: &CStr) -> Option<Class> {
     let mut classes = CLASSES.lock();
     let class = *classes.names.get(name.to_bytes())?;
     if class != ROOT_CLASS && classes.state(class).origin == Origin::Static {
-        RECENT.note(name.as_ptr(), class.as_ptr());
+        RECENT.note(name.as_ptr().addr(), class.as_ptr());
+        BY_SPELLING.note(Name::from(name).spelling(), class.as_ptr());
     }
     Some(class)
 }
@@ -87,6 +99,7 @@ impl Classes {
             self.names.remove(class.name().to_bytes());
             if self.state(class).origin == Origin::Static {
                 RECENT.clear();
+                BY_SPELLING.clear();
             }
         }
         self.aliases.retain(|_, target| *target != class);

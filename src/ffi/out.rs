@@ -15,6 +15,7 @@ pub unsafe fn store<T>(place: *mut T, value: T) {
 }
 
 /// Memory from `malloc`, which is much quicker than glibc's `calloc`.
+#[inline(always)]
 pub fn room_for<T>(count: usize) -> *mut T {
     let size = count.saturating_mul(size_of::<T>());
     // SAFETY: `malloc` has no preconditions.
@@ -26,6 +27,7 @@ pub fn room_for<T>(count: usize) -> *mut T {
 }
 
 /// A copy of `items` with one zeroed entry after them.
+#[inline(always)]
 fn terminated<T: Copy>(items: &[T]) -> *mut T {
     let copy = room_for::<T>(items.len() + 1);
     // SAFETY: the new block has room for the items and one more.
@@ -66,7 +68,7 @@ pub unsafe fn list_of_counted<T>(
     let copy = room_for::<T>(length + 1);
     // SAFETY: the new block has room for the items and one more, and no write goes beyond that.
     unsafe {
-        items.enumerate().for_each(|(index, item)| copy.add(index.min(length)).write(item));
+        items.take(length).enumerate().for_each(|(index, item)| copy.add(index).write(item));
         copy.add(length).write_bytes(0, 1);
     }
     copy

@@ -95,6 +95,7 @@ pub fn set_atomic(ivar: Variable, value: Id, taking: Taking) {
 ///
 /// # Safety
 /// `from` must be readable, and `to` writable, for `size` bytes.
+#[inline(always)]
 pub unsafe fn copy_struct(
     to: *mut c_void,
     from: *const c_void,
@@ -107,6 +108,10 @@ pub unsafe fn copy_struct(
     // SAFETY: the caller's promise.
     let copy = || unsafe { std::ptr::copy(from.cast::<u8>(), to.cast(), size) };
     let Some([a, b]) = guarded else { return copy() };
+    if a == b {
+        let _lock = STRUCT_LOCKS.lock(a);
+        return copy();
+    }
     let _locks = STRUCT_LOCKS.lock_pair(Stripe::of(a), Stripe::of(b));
     copy();
 }

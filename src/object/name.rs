@@ -29,6 +29,17 @@ impl<'a> Name<'a> {
         unsafe { CStr::from_ptr(self.as_ptr()) }
     }
 
+    /// A hash of the text. It reads a byte at a time, since a wider read of a buffer that has just
+    /// been filled waits for those writes.
+    #[inline(always)]
+    pub fn spelling(self) -> usize {
+        // SAFETY: no byte is read after the terminator.
+        let bytes = (0..).map(|index| unsafe { self.0.cast::<u8>().add(index).read() });
+        bytes
+            .take_while(|&byte| byte != 0)
+            .fold(0, |hash, byte| hash.rotate_left(7) ^ byte as usize)
+    }
+
     /// Whether they are one string in memory, as equal literals of one image mostly are.
     #[inline(always)]
     pub fn is(self, other: Name) -> bool {

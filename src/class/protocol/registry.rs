@@ -1,6 +1,7 @@
 //! Protocols by name. The first copy of each that the runtime sees stands for all the others.
 
 use super::{Protocol, ProtocolLayout};
+use crate::class::recent::Recent;
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
@@ -72,17 +73,36 @@ pub fn all() -> Vec<Protocol> {
     PROTOCOLS.lock().by_name.values().copied().collect()
 }
 
-/// The registered copies of `listed`, each once: what the program may be given.
-#[inline]
-pub fn canonical_list(listed: impl Iterator<Item = Protocol>) -> SmallVec<[Protocol; 8]> {
-    let mut protocols = PROTOCOLS.lock();
+/// Most copies that are listed are the registered ones, and those are told with no lock.
+#[inline(always)]
+fn canonical(protocol: Protocol) -> Protocol {
+    static REGISTERED: Recent<ProtocolLayout> = Recent::new();
+    #[inline(never)]
+    fn afresh(protocol: Protocol) -> Protocol {
+        let canonical = PROTOCOLS.lock().canonical(protocol);
+        REGISTERED.note(canonical.0.addr().get(), canonical.as_ptr());
+        canonical
+    }
+    if REGISTERED.hint(protocol.0.addr().get()) == Some(protocol.0) {
+        protocol
+    } else {
+        afresh(protocol)
+    }
+}
+
+/// Shows `then` the registered copies of `listed`, each once: what the program may be given.
+#[inline(always)]
+pub fn with_canonical<R>(
+    listed: impl Iterator<Item = Protocol>,
+    then: impl FnOnce(&[Protocol]) -> R,
+) -> R {
     let mut list = SmallVec::<[Protocol; 8]>::new();
-    listed.for_each(|protocol| list.push(protocols.canonical(protocol)));
+    listed.for_each(|protocol| list.push(canonical(protocol)));
     let has_repeats =
         |list: &[Protocol]| (1..list.len()).any(|i| list[..i].iter().any(|it| it.0 == list[i].0));
     if list.spilled() || has_repeats(&list) {
         let mut seen = new_map();
         list.retain(|protocol| seen.insert(protocol.0, ()).is_none());
     }
-    list
+    then(&list)
 }

@@ -175,11 +175,11 @@ pub fn register_untyped(text: Name) -> Sel {
     #[inline(never)]
     fn afresh(text: Name) -> Sel {
         let selector = register(text.measured(), None);
-        RECENT.note(text.as_ptr(), selector.layout());
+        RECENT.note(text.as_ptr().addr(), selector.layout());
         selector
     }
     // SAFETY: a hint is a selector, and none is ever freed.
-    let hint = RECENT.hint(text.as_ptr()).map(|layout| Sel::new(unsafe { layout.as_ref() }));
+    let hint = RECENT.hint(text.as_ptr().addr()).map(|layout| Sel::new(unsafe { layout.as_ref() }));
     hint.filter(|&hint| text == name(hint).into()).unwrap_or_else(|| afresh(text))
 }
 

@@ -126,9 +126,9 @@ pub unsafe extern "C" fn property_copyAttributeList(
     count: *mut c_uint,
 ) -> *mut objc_property_attribute_t {
     let text = property.as_ref().map_or(c"", |property| property.attributes());
-    // There is at most one more attribute than there are commas. Each needs two terminators, for
+    // Each attribute but the last takes a name and a comma at least. It needs two terminators, for
     // one of which its comma makes room.
-    let most = text.to_bytes().iter().filter(|&&byte| byte == b',').count() + 1;
+    let most = text.count_bytes() / 2 + 1;
     let table_size = (most + 1) * size_of::<objc_property_attribute_t>();
     let block = out::room_for::<u8>(table_size + text.count_bytes() + most + 1);
     let (table, mut length) = (block.cast::<objc_property_attribute_t>(), 0);

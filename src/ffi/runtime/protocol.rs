@@ -69,7 +69,7 @@ pub unsafe extern "C" fn protocol_copyProtocolList(
     unsafe {
         let adopted =
             Handle::from_ptr(protocol).into_iter().flat_map(|protocol| protocol.adopted());
-        out::list(&registry::canonical_list(adopted), count).cast()
+        registry::with_canonical(adopted, |protocols| out::list(protocols, count)).cast()
     }
 }
 
@@ -192,7 +192,7 @@ pub unsafe extern "C" fn class_copyProtocolList(
     cls: Class,
     count: *mut c_uint,
 ) -> *mut *mut Protocol {
-    let protocols = registry::canonical_list(cls.into_iter().flat_map(adoption::own));
+    let listed = cls.into_iter().flat_map(adoption::own);
     // SAFETY: the program passes null or a variable.
-    unsafe { out::list(&protocols, count) }.cast()
+    registry::with_canonical(listed, |protocols| unsafe { out::list(protocols, count) }).cast()
 }
