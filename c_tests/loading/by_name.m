@@ -61,6 +61,15 @@ static void a_buffer_may_hold_another_name_next_time(void) {
     CHECK_PTR_EQ(objc_getClass(name), passing);
     objc_disposeClassPair(passing);
     CHECK(!objc_getClass(name));
+    for (int i = 0; i < 6; i++) {
+        strcpy(name, i % 2 ? "Tracked" : "Protocol");
+        CHECK_STR_EQ(class_getName(objc_lookUpClass(name)), name);
+    }
+    // Some of these share a place among the hints with a real class.
+    for (int i = 0; i < 5000; i++) {
+        snprintf(name, sizeof name, "Tracked%d", i);
+        CHECK(!objc_lookUpClass(name));
+    }
 }
 
 @interface Protocol (Inherited)

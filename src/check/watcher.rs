@@ -16,6 +16,7 @@ use crate::object::block::Block;
 use crate::object::{ClassFlags, Id, Object};
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
+use std::ptr::NonNull;
 
 /// Must run before the first object is made.
 pub fn start(settings: &'static Settings) {
@@ -112,6 +113,10 @@ fn is_counted(object: Object) -> bool {
 }
 
 impl Observer for Settings {
+    fn spare_memory(&self, size: usize) -> Option<NonNull<u8>> {
+        self.checks.has(Check::Zombies).then(|| zombies::spare_memory(size))?
+    }
+
     fn allocated(&self, object: Object, size: usize) {
         if self.checks.has(Check::Pools) {
             pools::note_allocation(object);

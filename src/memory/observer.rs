@@ -10,6 +10,7 @@ use crate::object::{Id, Object};
 use crate::sys::options;
 use arcrt_findings::{Check, Selection};
 use once_cell::race::OnceBox;
+use std::ptr::NonNull;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Use {
@@ -22,6 +23,8 @@ pub enum Use {
 }
 
 pub trait Observer: Sync {
+    /// Unused memory from `malloc` for an instance of `size` bytes, if the observer has some.
+    fn spare_memory(&self, size: usize) -> Option<NonNull<u8>>;
     /// A new instance or heap block of `size` bytes, before any constructor has run.
     fn allocated(&self, object: Object, size: usize);
     /// Calls `helper`, which gives a new heap block its own references to what it captures.

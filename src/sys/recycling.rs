@@ -56,9 +56,13 @@ static AT_EXIT: ExitHook = {
     ExitHook::new(close)
 };
 
-/// Turns it on, unless someone wants to see each object come and go.
+/// False if someone wants to see each object come and go.
+pub fn is_allowed() -> bool {
+    !Variable::DisableRecycling.is_on() && glibc_malloc::is_unwatched()
+}
+
 pub fn start() {
-    IS_ON.store(!Variable::DisableRecycling.is_on() && glibc_malloc::is_unwatched(), Relaxed);
+    IS_ON.store(is_allowed(), Relaxed);
     // It may have freed a block already.
     if bins().stage.get() == Stage::Closed {
         bins().stage.set(Stage::Unarmed);

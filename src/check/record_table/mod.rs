@@ -5,6 +5,7 @@
 //! address is a short scan away, and no word here looks like a pointer to an object.
 
 mod arena;
+mod vacancies;
 
 use super::event::Event;
 use super::record::Record;
@@ -12,11 +13,12 @@ use crate::sys::arch::prefetch;
 use crate::sys::fork::Forkable;
 use crate::sys::table::{Map, new_map};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use vacancies::Vacancies;
 
 pub const REGION_BITS: u32 = 16;
 const ENTRIES: usize = 1 << (REGION_BITS - 4);
 /// Records are allocated this many at a time, and never move.
-const CHUNK: usize = 128;
+const CHUNK: usize = vacancies::GROUP;
 
 /// Zero for no object. Otherwise its place, plus one, and below that the bit of its address that
 /// is worth 8.
@@ -42,7 +44,7 @@ impl Entry {
 pub struct RecordTable {
     regions: Map<usize, &'static mut [Entry; ENTRIES]>,
     chunks: Vec<&'static mut [Record; CHUNK]>,
-    vacant: Vec<u32>,
+    vacancies: Vacancies,
     /// How many objects have been freed, by the address of their class.
     pub freed: Map<usize, u64>,
 }
@@ -77,7 +79,12 @@ fn new_region(region: usize) -> &'static mut [Entry; ENTRIES] {
 
 impl RecordTable {
     pub const fn new() -> Self {
-        Self { regions: new_map(), chunks: Vec::new(), vacant: Vec::new(), freed: new_map() }
+        Self {
+            regions: new_map(),
+            chunks: Vec::new(),
+            vacancies: Vacancies::new(),
+            freed: new_map(),
+        }
     }
 
     /// Replaces the record of any earlier object there that the program freed behind our back.
@@ -85,18 +92,16 @@ impl RecordTable {
     pub fn insert(&mut self, address: usize, serial: u64, size: usize, allocation: Event) {
         let (region, index) = split(address);
         let entry = &mut self.regions.entry(region).or_insert_with(|| new_region(region))[index];
-        let place = entry.place().or_else(|| Some(self.vacant.pop()? as usize));
+        let place = entry.place().or_else(|| self.vacancies.take());
         let place = place.unwrap_or_else(|| {
-            let first = self.chunks.len() * CHUNK;
             self.chunks.push(arena::array());
-            self.vacant.extend((first + 1..first + CHUNK).rev().map(|place| place as u32));
-            first
+            self.vacancies.grow_and_take()
         });
         *entry = Entry::new(address, place);
-        self.chunks[place / CHUNK][place % CHUNK].begin(serial, size, allocation);
-        if let Some(&next) = self.vacant.last() {
-            prefetch((&raw const self.chunks[next as usize / CHUNK][next as usize % CHUNK]).addr());
-        }
+        let record = &mut self.chunks[place / CHUNK][place % CHUNK];
+        record.begin(serial, size, allocation);
+        // Its neighbours are likely to be next.
+        prefetch(std::ptr::from_ref(record).wrapping_add(2).addr());
     }
 
     #[inline(always)]
@@ -111,7 +116,7 @@ impl RecordTable {
     pub fn remove(&mut self, address: usize) -> Option<&mut Record> {
         let (region, index) = split(address);
         let place = std::mem::take(&mut self.regions.get_mut(&region)?[index]).place()?;
-        self.vacant.push(place as u32);
+        self.vacancies.add(place);
         Some(&mut self.chunks[place / CHUNK][place % CHUNK])
     }
 

@@ -6,6 +6,7 @@ mod loops;
 mod misuse;
 mod quarantine;
 mod report;
+mod spares;
 
 pub use misuse::Misuse;
 pub use quarantine::QUARANTINE;
@@ -21,6 +22,7 @@ use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, ClassLayout, Object};
 use loops::Uses;
 use quarantine::Grave;
+use std::ptr::NonNull;
 
 const fn class_of_the_dead(metaclass: &'static ClassLayout, flags: ClassFlags) -> ClassLayout {
     ClassLayout::for_class(c"_ArcrtZombie", metaclass, None, size_of::<Isa>(), flags)
@@ -33,6 +35,7 @@ static DEAD_OBJECT: ClassLayout =
 static DEAD_BLOCK: ClassLayout = class_of_the_dead(&METACLASSES[1], ClassFlags::HEAP_BLOCK);
 
 pub fn prepare() {
+    spares::prepare();
     for class in [&DEAD_OBJECT, &DEAD_BLOCK].map(Class::from_static) {
         hierarchy::link(class);
         initialize::ensure(class);
@@ -62,7 +65,10 @@ pub fn bury(object: Object, mut record: Record, quarantine_bytes: usize) {
     if !had_last_release {
         record.add(Event::new(Action::Dispose, Moment::now()));
     }
-    let grave = Grave { object, class: isa.class(), version: lookup::current_version(), record };
+    // SAFETY: the runtime is about to free it.
+    let spare_size = unsafe { spares::Size::of(object) };
+    let version = lookup::current_version();
+    let grave = Grave { object, class: isa.class(), version, spare_size, record };
     if grave.record.pooled > 0 {
         report_first(object, Some(&grave), Misuse::DiedInPool, Moment::now());
     }
@@ -72,6 +78,12 @@ pub fn bury(object: Object, mut record: Record, quarantine_bytes: usize) {
     };
     object.isa().store(Isa::raw(Class::from_static(class)));
     QUARANTINE.lock().admit(grave, quarantine_bytes);
+}
+
+/// Memory for an instance of `size` bytes, from an object that has left the quarantine.
+#[inline(always)]
+pub fn spare_memory(size: usize) -> Option<NonNull<u8>> {
+    spares::Size::for_request(size).and_then(|size| QUARANTINE.lock().take_spare(size))
 }
 
 /// A block is called without the runtime, through a pointer in its header.
@@ -125,7 +137,7 @@ pub fn report_use(object: Object, misuse: Misuse) {
     report_first(object, grave.as_ref(), misuse, now);
 }
 
-/// The grave is absent if the object has just left the quarantine.
+/// The grave is absent if the object has left the quarantine.
 #[cold]
 #[inline(never)]
 fn report_first(object: Object, grave: Option<&Grave>, misuse: Misuse, now: Moment) {

@@ -2,6 +2,7 @@
 //! is still likely to be followed.
 
 use super::loops::Uses;
+use super::spares::{Size, Spares};
 use crate::check::record::Record;
 use crate::object::{Class, Object};
 use crate::sys::arch::prefetch;
@@ -9,8 +10,10 @@ use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
 use std::collections::VecDeque;
+use std::ptr::NonNull;
 
 const LOOK_AHEAD: usize = 4;
+const LIMIT_PER_SPARE_BYTE: usize = 4;
 
 #[derive(Clone)]
 pub struct Grave {
@@ -19,6 +22,7 @@ pub struct Grave {
     /// still `version`.
     pub class: Class,
     pub version: u64,
+    pub spare_size: Option<Size>,
     pub record: Record,
 }
 
@@ -33,6 +37,7 @@ pub struct Quarantine {
     indexed: usize,
     /// Of those that have been reported, by address.
     pub uses: Map<usize, Uses>,
+    spares: Spares,
 }
 
 impl Forkable for Quarantine {}
@@ -44,6 +49,7 @@ pub static QUARANTINE: Lock<Quarantine> = Lock::new(Quarantine {
     index: new_map(),
     indexed: 0,
     uses: new_map(),
+    spares: Spares::new(),
 });
 
 impl Grave {
@@ -61,7 +67,7 @@ impl Quarantine {
     pub fn admit(&mut self, grave: Grave, limit: usize) {
         // One giant must not push out everyone else only to leave itself.
         if grave.footprint() > limit {
-            return self.free(&grave);
+            return self.free(&grave, 0);
         }
         self.bytes += grave.footprint();
         while self.bytes > limit
@@ -73,17 +79,32 @@ impl Quarantine {
                 self.indexed -= 1;
                 self.index.remove(&oldest.object.address());
             }
-            self.free(&oldest);
+            self.free(&oldest, limit / LIMIT_PER_SPARE_BYTE);
         }
         if self.dead.len() == self.dead.capacity() {
             // Doubling could take the queue far past the limit.
             self.dead.reserve_exact(self.dead.len() / 8 + 16);
         }
         self.dead.push_back(grave);
-        // `free` will soon read the header before each of the next to leave, and they are long cold.
+        // The next to leave are long cold.
         if let Some(grave) = self.dead.get(LOOK_AHEAD) {
-            prefetch(grave.object.address() - size_of::<usize>());
-            prefetch(grave.object.address() + grave.record.size());
+            let start = std::ptr::from_ref(grave).addr();
+            (start..start + size_of::<Grave>()).step_by(64).for_each(prefetch);
+        }
+    }
+
+    /// Memory for a new object.
+    #[inline(always)]
+    pub fn take_spare(&mut self, size: Size) -> Option<NonNull<u8>> {
+        let object = self.spares.take(size)?;
+        self.forget_uses(object);
+        Some(object.memory())
+    }
+
+    #[inline(always)]
+    fn forget_uses(&mut self, object: Object) {
+        if !self.uses.is_empty() {
+            self.uses.remove(&object.address());
         }
     }
 
@@ -95,14 +116,18 @@ impl Quarantine {
     }
 
     #[inline(always)]
-    fn free(&mut self, grave: &Grave) {
+    fn free(&mut self, grave: &Grave, room_for_spares: usize) {
         // A pool that still holds it is certain to come back for it.
         if grave.record.pooled > 0 {
             return;
         }
-        if !self.uses.is_empty() {
-            self.uses.remove(&grave.object.address());
+        if grave
+            .spare_size
+            .is_some_and(|size| self.spares.keep(grave.object, size, room_for_spares))
+        {
+            return;
         }
+        self.forget_uses(grave.object);
         // SAFETY: the runtime allocated the object with `malloc`, and left it to us to free.
         unsafe { libc::free(grave.object.memory().as_ptr().cast()) }
     }

@@ -1,0 +1,74 @@
+// The memory of an object that has left the quarantine serves a new one, and nothing of the old one
+// comes with it.
+// skip: checked (it sets the checks up itself)
+// skip: asan tsan valgrind (their allocators get the memory back at once)
+#include "parts/gallery.h"
+#include <arcrt.h>
+#include <malloc.h>
+
+// Enough deaths to push any earlier one out of a quarantine of 64 KiB.
+enum { CROWD = 400, ODD_SIZE = 120 };
+
+static Class small, odd;
+
+static void push_out(void) {
+    for (int i = 0; i < CROWD; i++) objc_release(arcrt_new(small));
+}
+
+static void every_size_comes_zeroed_and_large_enough(void) {
+    for (size_t step = 0; step < 5000; step++) {
+        size_t extra = step * 7 % 300;
+        id object = class_createInstance(small, extra);
+        CHECK(malloc_usable_size(object) >= class_getInstanceSize(small) + extra);
+        unsigned char *bytes = object_getIndexedIvars(object);
+        for (size_t i = 0; i < extra; i++) CHECK(!bytes[i]);
+        memset(bytes, 0xa5, extra);
+        objc_release(object);
+    }
+}
+
+static void used_in_two_lives(void) {
+    id first = arcrt_new(odd);
+    objc_release(first);
+    push_out();
+    objc_retain(first);
+    id second = arcrt_new(odd);
+    CHECK_PTR_EQ(second, first);
+    objc_release(second);
+    objc_release(second);
+}
+
+OWN_FRAME static void lose_one_that_the_dead_points_to(void) {
+    id *holder = (id *)arcrt_new(odd);
+    holder[5] = arcrt_new(small);
+    objc_release((id)holder);
+    NO_TAIL_CALL;
+}
+
+static void lost(void) {
+    lose_one_that_the_dead_points_to();
+    push_out();
+}
+
+static Outcome play(const char *scene) {
+    return run_self(scene, "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=64k", NULL);
+}
+
+int main(int argc, char **argv) {
+    small = arcrt_class_create("Small", 16, NULL);
+    odd = arcrt_class_create("Odd", ODD_SIZE, NULL);
+    PLAY_IF_NAMED(every_size_comes_zeroed_and_large_enough);
+    PLAY_IF_NAMED(used_in_two_lives);
+    PLAY_IF_NAMED(lost);
+
+    Outcome outcome = play("every_size_comes_zeroed_and_large_enough");
+    CHECK_EXITED(outcome, 0);
+    CHECK_STR_EQ(outcome.err, "");
+
+    outcome = play("used_in_two_lives");
+    CHECK_EXITED(outcome, 23);
+    CHECK_IN_ORDER(outcome.err, "retain of an object that is already dead",
+                   "release of an object of class Odd");
+
+    CHECK_CONTAINS(play("lost").err, "Small", "lose_one_that_the_dead_points_to");
+}
