@@ -76,7 +76,36 @@ static void fork_beside(void (*holder)(void)) {
     CHECK_ALIVE(0);
 }
 
+static id one_for_each[THREADS];
+
+static void free_each_after_the_stacks_are_gone(void) {
+    on_another_thread(nothing);
+    for (int i = 0; i < THREADS; i++) objc_release(one_for_each[i]);
+}
+
+static void lend_a_local_for_any_object(void) {
+    id local = nil;
+    a_local = &local;
+    give(&is_ready);
+    await(&may_end);
+    objc_destroyWeak(&local);
+}
+
+static void fork_beside_lone_variables(void) {
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        threads[i] = start_thread_with_stack(lend_a_local_for_any_object, STACK_BYTES);
+        await(&is_ready);
+        objc_storeWeak(a_local, one_for_each[i] = new_probe());
+    }
+    check_child(free_each_after_the_stacks_are_gone);
+    for (int i = 0; i < THREADS; i++) give(&may_end);
+    for (int i = 0; i < THREADS; i++) join(threads[i]);
+    for (int i = 0; i < THREADS; i++) objc_release(one_for_each[i]);
+}
+
 int main(void) {
     fork_beside(hold_a_weak_local);
     fork_beside(lend_a_local);
+    fork_beside_lone_variables();
 }

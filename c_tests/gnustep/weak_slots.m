@@ -37,6 +37,18 @@ static void ordinary_calls_understand_its_slots(void) {
     objc_destroyWeak(&own);
 }
 
+static void a_slot_ends_with_a_lone_variable(void) {
+    MockPointerArray *array = [MockPointerArray new];
+    id object = [MockObject new], own;
+    objc_initWeak(&own, object);
+    [array add:object];
+    [object release];
+    id successor = [MockObject new];
+    CHECK(!own && ![array retainedObjectAt:0]);
+    [successor release];
+    [array release];
+}
+
 // As Base does when it copies a weak map table.
 static void a_slots_contents_can_be_stored_as_the_object(void) {
     MockPointerArray *original = [MockPointerArray new], *copy = [MockPointerArray new];
@@ -58,5 +70,6 @@ int main(void) {
     check_weak_slots_can_move();
     a_dropped_slot_is_never_written();
     ordinary_calls_understand_its_slots();
+    a_slot_ends_with_a_lone_variable();
     a_slots_contents_can_be_stored_as_the_object();
 }
