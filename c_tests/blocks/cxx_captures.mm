@@ -57,6 +57,21 @@ static void a_constructor_may_copy_a_block_that_uses_its_variable() {
     Block_release(outer);
 }
 
+static void a_constructor_may_do_that_and_then_throw() {
+    // It is left with a variable that is gone, so it can only be kept.
+    static Locator volatile inner;
+    __block Value shared;
+    Locator block = ^{ return (const void *)&shared; };
+    while_copying = [&] { inner = Block_copy(block), throw 1; };
+    try {
+        (void)Block_copy(block);
+        FAIL("the copy should have thrown");
+    } catch (int) {
+        CHECK(inner);
+    }
+    while_copying = nullptr;
+}
+
 static void threads_that_copy_at_once_share_one_variable() {
     enum { THREADS = 4 };
     __block Value shared;
@@ -87,6 +102,7 @@ static void threads_that_copy_at_once_share_one_variable() {
 int main() {
     for (auto test : {a_failed_copy_changes_nothing,
                       a_constructor_may_copy_a_block_that_uses_its_variable,
+                      a_constructor_may_do_that_and_then_throw,
                       threads_that_copy_at_once_share_one_variable}) {
         test();
         CHECK_EQ(live, 0);

@@ -50,6 +50,18 @@ static void lost(void) {
     push_out();
 }
 
+// What the program gets from malloc may have been the runtime's, with the addresses of the dead.
+static void lost_beside_stale_memory(void) {
+    static id many[60000];
+    static void *volatile uninitialised[2000];
+    for (int i = 0; i < 60000; i++) many[i] = arcrt_new(small);
+    for (int i = 0; i < 60000; i++) objc_storeStrong(&many[i], nil);
+    for (int i = 0; i < 2000; i++) uninitialised[i] = malloc(32 << i % 10);
+    CHECK(uninitialised[0]);
+    Class lost = arcrt_class_create("Lost", 16, NULL);
+    for (int i = 0; i < 1000; i++) CHECK(arcrt_new(lost));
+}
+
 static Outcome play(const char *scene) {
     return run_self(scene, "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=64k", NULL);
 }
@@ -60,6 +72,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(every_size_comes_zeroed_and_large_enough);
     PLAY_IF_NAMED(used_in_two_lives);
     PLAY_IF_NAMED(lost);
+    PLAY_IF_NAMED(lost_beside_stale_memory);
 
     Outcome outcome = play("every_size_comes_zeroed_and_large_enough");
     CHECK_EXITED(outcome, 0);
@@ -71,4 +84,8 @@ int main(int argc, char **argv) {
                    "release of an object of class Odd");
 
     CHECK_CONTAINS(play("lost").err, "Small", "lose_one_that_the_dead_points_to");
+    outcome = run_self("lost_beside_stale_memory", "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=4M", NULL);
+    // A register may still hold the last one.
+    CHECK_MSG(strstr(outcome.err, "happened 1000 times") || strstr(outcome.err, "happened 999 times"),
+              "not every lost object was found:\n%s", outcome.err);
 }

@@ -76,6 +76,12 @@ static void dispose_twice(void) {
     object_dispose(objects[1]);
 }
 
+static void overwrite_the_dead(void) {
+    make_and_dispose(2);
+    *(uintptr_t *)objects[1] -= 1;
+    make_and_dispose(1);
+}
+
 static void message_the_dead(void) {
     make_and_dispose(2);
     SEND(id, objects[1], "self");
@@ -96,6 +102,7 @@ int main(int count, char **arguments) {
     memory_passes_to_and_from_malloc();
     threads_give_it_back();
     CHECK_FATAL(dispose_twice, "freed a second time", "ARCRT_CHECK=zombies");
+    CHECK_FATAL(overwrite_the_dead, "after its death", "ARCRT_CHECK=zombies");
     CHECK(run_in_child(message_the_dead).signal);
 
     CHECK_EXITED(run_self("on", "MALLOC_ARENA_MAX=2", "ARCRT_DISABLE_RECYCLING=no", NULL), 0);

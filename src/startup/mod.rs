@@ -12,7 +12,7 @@ use crate::language::exceptions::discarding;
 use crate::language::{blocks, libdispatch, protocol_class};
 use crate::memory::{observer, unwinding};
 use crate::object::{ClassFlags, tagged};
-use crate::sys::{alone, options, recycling, report, sanitizer};
+use crate::sys::{alone, glibc_malloc, options, recycling, report, sanitizer};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
@@ -58,6 +58,7 @@ pub fn prepare() {
         }
         blocks::other_runtime::detect();
         alone::prepare();
+        glibc_malloc::detect();
         sanitizer::detect();
         if sanitizer::is_present() {
             flags::add_to_every_class(ClassFlags::WATCHED);

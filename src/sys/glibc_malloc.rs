@@ -5,6 +5,7 @@
 
 use super::image;
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub const GRAIN: usize = 16;
 pub const SMALLEST_CHUNK: usize = 32;
@@ -17,7 +18,7 @@ pub fn chunk_size_for(request: usize) -> usize {
 }
 
 /// # Safety
-/// `memory` must be in use and from `malloc`, and [`is_unwatched`] must have been true.
+/// `memory` must be in use and from `malloc`, which must be glibc's own.
 #[inline(always)]
 pub unsafe fn chunk_size_at(memory: NonNull<u8>) -> usize {
     // SAFETY: the caller's promise. Another thread may be changing a flag there, as it may while
@@ -25,9 +26,17 @@ pub unsafe fn chunk_size_at(memory: NonNull<u8>) -> usize {
     unsafe { memory.cast::<usize>().sub(1).read_volatile() & !(GRAIN - 1) }
 }
 
+/// Relaxed: it is set once, before the runtime starts, and publishes nothing.
+static IS_UNWATCHED: AtomicBool = AtomicBool::new(false);
+
+/// For the constructor: later on, a visit of the images might wait for a thread that waits for us.
+pub fn detect() {
+    IS_UNWATCHED.store(is_glibcs() && !is_tuned() && headers_are_as_expected(), Relaxed);
+}
+
 /// Whether `malloc` is glibc's own, and no tool or setting waits to see each call of it.
 pub fn is_unwatched() -> bool {
-    is_glibcs() && !is_tuned() && headers_are_as_expected()
+    IS_UNWATCHED.load(Relaxed)
 }
 
 fn is_glibcs() -> bool {

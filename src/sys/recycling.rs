@@ -86,11 +86,8 @@ fn is_link(word: usize) -> bool {
 /// glibc would have stopped here too.
 #[cold]
 #[inline(never)]
-extern "C" fn freed_twice(address: usize) -> ! {
-    fatal!(
-        "the object at {address:#x} is being freed a second time. ARCRT_CHECK=zombies shows where it \
-         died first"
-    );
+fn misused(address: usize, how: &str) -> ! {
+    fatal!("the object at {address:#x} {how}. ARCRT_CHECK=zombies shows where objects die");
 }
 
 impl Bins {
@@ -104,8 +101,12 @@ impl Bins {
         let newest = self.newest_of(chunk_size)?;
         let memory = NonNull::new(with_exposed_provenance_mut::<usize>(newest.get()))?;
         // SAFETY: `free` wrote that word, and the chunk has been this thread's since.
-        newest.set(disguised(unsafe { memory.read() }, newest.get()));
-        prefetch(newest.get());
+        let next = disguised(unsafe { memory.read() }, newest.get());
+        if !next.is_multiple_of(GRAIN) {
+            misused(newest.get(), "was written to, or passed to free, after its death");
+        }
+        newest.set(next);
+        prefetch(next);
         self.bytes.set(self.bytes.get() - chunk_size);
         Some(memory.cast())
     }
@@ -155,7 +156,7 @@ pub unsafe fn free(memory: NonNull<u8>) {
             if let Some(newest) = bins.newest_of(chunk_size) {
                 let (address, bytes) = (memory.expose_provenance().get(), bins.bytes.get());
                 if is_link(memory.cast().read()) {
-                    freed_twice(address);
+                    misused(address, "is being freed a second time");
                 }
                 if bytes + chunk_size > MOST_BYTES {
                     return free_and_change_stage(memory);

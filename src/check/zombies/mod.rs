@@ -2,6 +2,7 @@
 //! has no methods, so whatever reaches it comes here.
 
 mod causes;
+mod disguised;
 mod loops;
 mod misuse;
 mod quarantine;
@@ -68,7 +69,7 @@ pub fn bury(object: Object, mut record: Record, quarantine_bytes: usize) {
     // SAFETY: the runtime is about to free it.
     let spare_size = unsafe { spares::Size::of(object) };
     let version = lookup::current_version();
-    let grave = Grave { object, class: isa.class(), version, spare_size, record };
+    let grave = Grave { object: object.into(), class: isa.class(), version, spare_size, record };
     if grave.record.pooled > 0 {
         report_first(object, Some(&grave), Misuse::DiedInPool, Moment::now());
     }

@@ -1,10 +1,11 @@
 //! Dead objects wait here, oldest first, so that their memory is not reused while a stale pointer
 //! is still likely to be followed.
 
+use super::disguised::Disguised;
 use super::loops::Uses;
 use super::spares::{Size, Spares};
 use crate::check::record::Record;
-use crate::object::{Class, Object};
+use crate::object::Class;
 use crate::sys::arch::prefetch;
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
@@ -17,7 +18,7 @@ const LIMIT_PER_SPARE_BYTE: usize = 4;
 
 #[derive(Clone)]
 pub struct Grave {
-    pub object: Object,
+    pub object: Disguised,
     /// It may since have been disposed of, but not while the version of the method caches is
     /// still `version`.
     pub class: Class,
@@ -102,7 +103,7 @@ impl Quarantine {
     }
 
     #[inline(always)]
-    fn forget_uses(&mut self, object: Object) {
+    fn forget_uses(&mut self, object: Disguised) {
         if !self.uses.is_empty() {
             self.uses.remove(&object.address());
         }

@@ -3,7 +3,8 @@
 //! It is long cold, and so are its neighbours, which `free` and `malloc` would stop to read. Until it
 //! is used again it keeps the isa of the dead, so the search for leaks passes over it.
 
-use crate::check::records;
+use super::disguised::Disguised;
+use crate::check::record_table;
 use crate::object::Object;
 use crate::sys::arch::prefetch;
 use crate::sys::glibc_malloc::{self, GRAIN};
@@ -54,7 +55,7 @@ impl Size {
 
 pub struct Spares {
     /// Oldest first.
-    by_size: [VecDeque<Object>; LARGEST_CHUNK / GRAIN + 1],
+    by_size: [VecDeque<Disguised>; LARGEST_CHUNK / GRAIN + 1],
     bytes: usize,
 }
 
@@ -65,7 +66,7 @@ impl Spares {
 
     /// False if there is no room for it within `limit`.
     #[inline(always)]
-    pub fn keep(&mut self, object: Object, size: Size, limit: usize) -> bool {
+    pub fn keep(&mut self, object: Disguised, size: Size, limit: usize) -> bool {
         let has_room = self.bytes + size.bytes() <= limit;
         if has_room {
             self.by_size[size.bytes() / GRAIN].push_back(object);
@@ -75,14 +76,14 @@ impl Spares {
     }
 
     #[inline(always)]
-    pub fn take(&mut self, size: Size) -> Option<Object> {
+    pub fn take(&mut self, size: Size) -> Option<Disguised> {
         let list = &mut self.by_size[size.bytes() / GRAIN];
         let object = list.pop_front()?;
         self.bytes -= size.bytes();
         if let Some(&next) = list.get(LOOK_AHEAD) {
             prefetch(next.address());
             prefetch(next.address() + size.bytes() - GRAIN);
-            records::prefetch(next);
+            record_table::prefetch_entry(next.address());
         }
         Some(object)
     }

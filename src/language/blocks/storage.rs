@@ -73,7 +73,11 @@ impl Storage {
 impl Drop for Storage {
     #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: the value owns memory from `malloc` or `posix_memalign`.
-        unsafe { recycling::free(self.0) }
+        // SAFETY: the value owns memory from `malloc` or `posix_memalign`, of several words.
+        unsafe {
+            // A count that is left there might pass for the mark of memory that is free already.
+            self.0.cast::<usize>().write(0);
+            recycling::free(self.0);
+        }
     }
 }
