@@ -3,6 +3,8 @@
 //! The callee parks the object with its own return address. clang puts the caller's claim right
 //! after the call, so the claim's return address is 8 bytes further on, on both CPUs. Anything else
 //! that touches the pools first moves the object there, so a miss is only slower.
+//!
+//! On x86-64, `ffi/arc/handshake.rs` repeats the usual case of `park` and `take` in assembly.
 
 use super::observer::{self, Use};
 use super::pool::stack::stack;
