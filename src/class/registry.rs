@@ -11,7 +11,7 @@ use std::ffi::CStr;
 static RECENT: Recent<ClassLayout> = Recent::new();
 static BY_SPELLING: Recent<ClassLayout> = Recent::new();
 
-/// What [`look_up`] gives, if it has given it before for a string at this address.
+/// What [`look_up`] gives, if the hints say so. They are asked only for an address that it has seen.
 #[inline(always)]
 pub fn look_up_again(name: Name) -> Option<Class> {
     /// `NSClassFromString` passes every name in the same buffer.

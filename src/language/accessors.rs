@@ -108,10 +108,6 @@ pub unsafe fn copy_struct(
     // SAFETY: the caller's promise.
     let copy = || unsafe { std::ptr::copy(from.cast::<u8>(), to.cast(), size) };
     let Some([a, b]) = guarded else { return copy() };
-    if a == b {
-        let _lock = STRUCT_LOCKS.lock(a);
-        return copy();
-    }
     let _locks = STRUCT_LOCKS.lock_pair(Stripe::of(a), Stripe::of(b));
     copy();
 }

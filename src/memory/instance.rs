@@ -30,17 +30,7 @@ pub fn create(class: Class, extra: usize) -> Option<Object> {
         return create_slowly(class, extra, Kind::Usual);
     }
     let size = (class.instance_size() + extra).next_multiple_of(8).max(MIN_SIZE);
-    match recycling::take(size) {
-        // SAFETY: the memory is unused, aligned and of that size.
-        Some(memory) => Some(unsafe { inhabit(memory, size, Isa::packed(class)) }),
-        None => create_in_fresh_memory(class, size),
-    }
-}
-
-/// Apart, so that `create` needs no stack frame.
-#[inline(never)]
-extern "C" fn create_in_fresh_memory(class: Class, size: usize) -> Option<Object> {
-    let memory = recycling::allocate_fresh(size)?;
+    let memory = recycling::allocate(size)?;
     // SAFETY: the memory is unused, aligned and of that size.
     Some(unsafe { inhabit(memory, size, Isa::packed(class)) })
 }

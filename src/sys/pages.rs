@@ -1,7 +1,17 @@
 //! Memory straight from the kernel, for where `malloc` must not be called or may have none left.
 
 use allocator_api2::alloc::{AllocError, Allocator, Layout};
+use once_cell::race::OnceNonZeroUsize;
+use std::num::NonZeroUsize;
 use std::ptr::NonNull;
+
+/// The size of a page, in bytes.
+pub fn size() -> usize {
+    static SIZE: OnceNonZeroUsize = OnceNonZeroUsize::new();
+    // SAFETY: `sysconf` has no preconditions.
+    let ask = || NonZeroUsize::new(unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize);
+    SIZE.get_or_init(|| ask().expect("a page has a size")).get()
+}
 
 /// Each block takes whole pages. Unlike the global allocator, this one reports failure.
 pub struct Pages;

@@ -122,26 +122,18 @@ impl Bins {
     }
 }
 
-/// Memory that is at hand, for `size` bytes.
-#[inline(always)]
-pub fn take(size: usize) -> Option<NonNull<u8>> {
-    bins().take(glibc_malloc::chunk_size_for(size))
-}
-
-/// `malloc`, for when `take` has given nothing.
-#[inline(always)]
-pub fn allocate_fresh(size: usize) -> Option<NonNull<u8>> {
-    if bins().stage.get() == Stage::Flooded {
-        std::hint::cold_path();
-        bins().stage.set(Stage::Keeping);
-    }
-    // SAFETY: `malloc` has no preconditions.
-    NonNull::new(unsafe { libc::malloc(size) }.cast())
-}
-
+/// Like `malloc`, for a `size` of more than 8.
 #[inline(always)]
 pub fn allocate(size: usize) -> Option<NonNull<u8>> {
-    take(size).or_else(|| allocate_fresh(size))
+    let bins = bins();
+    bins.take(glibc_malloc::chunk_size_for(size)).or_else(|| {
+        if bins.stage.get() == Stage::Flooded {
+            std::hint::cold_path();
+            bins.stage.set(Stage::Keeping);
+        }
+        // SAFETY: `malloc` has no preconditions.
+        NonNull::new(unsafe { libc::malloc(size) }.cast())
+    })
 }
 
 /// # Safety

@@ -3,6 +3,7 @@
 use super::cpu::WORD;
 use super::ranges::Ranges;
 use crate::sys::kernel;
+use crate::sys::pages;
 use crate::sys::sanitizer::peek;
 use std::fs::File;
 use std::ops::Range;
@@ -102,8 +103,7 @@ impl Space {
             readable: readable.into_iter().collect(),
             scope: None,
             has_swapped: status("VmSwap:") != Some(0),
-            // SAFETY: `sysconf` has no preconditions.
-            page: unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize,
+            page: pages::size(),
         }
     }
 

@@ -1,7 +1,8 @@
 //! The bodies of the exports that offer and claim a return value.
 //!
 //! Only assembly can read the return address. A jump from there to Rust costs x86-64 a tenth of the
-//! handshake, so it repeats the usual case of `memory::return_value`, and jumps for the rest.
+//! handshake, so it repeats the usual case of `memory::return_value`, and jumps for the rest. A
+//! plain load acquires on that CPU, as the read of a class's flags must.
 
 #[cfg(target_arch = "aarch64")]
 pub(super) use crate::sys::arch::{

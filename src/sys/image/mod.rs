@@ -4,6 +4,7 @@ mod visits;
 
 pub use visits::VISITS;
 
+use super::pages;
 use elf::abi;
 use elf::dynamic::DynamicTable;
 use elf::endian::NativeEndian;
@@ -274,7 +275,7 @@ impl<'a> Image<'a> {
         let protect = |protection| {
             let page = with_exposed_provenance_mut(page_of(slot));
             // SAFETY: the page holds only data, and stays readable.
-            !is_read_only || unsafe { libc::mprotect(page, page_size(), protection) } == 0
+            !is_read_only || unsafe { libc::mprotect(page, pages::size(), protection) } == 0
         };
         if !protect(libc::PROT_READ | libc::PROT_WRITE) {
             return false;
@@ -337,13 +338,8 @@ impl<'a> Image<'a> {
     }
 }
 
-fn page_size() -> usize {
-    // SAFETY: `sysconf` has no preconditions.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
-
 fn page_of(address: usize) -> usize {
-    address & !(page_size() - 1)
+    address & !(pages::size() - 1)
 }
 
 #[cfg(test)]

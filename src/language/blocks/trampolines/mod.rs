@@ -14,13 +14,12 @@ use crate::object::Imp;
 use crate::object::block::{Block, BlockLayout};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
+use crate::sys::pages;
 use crate::sys::report::{fatal, report};
 use crate::sys::table::{self, Map};
-use once_cell::race::OnceNonZeroUsize;
 use std::ffi::c_void;
 use std::io;
 use std::mem::offset_of;
-use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicPtr, Ordering::Release};
 
 const INVOKE_OFFSET: usize = offset_of!(BlockLayout, invoke);
@@ -54,11 +53,8 @@ impl Slot {
 }
 
 fn half_chunk_size() -> usize {
-    const LEAST: NonZeroUsize = NonZeroUsize::new(16 << 10).unwrap();
-    static SIZE: OnceNonZeroUsize = OnceNonZeroUsize::new();
-    // SAFETY: `sysconf` has no preconditions.
-    let page = || NonZeroUsize::new(unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize);
-    SIZE.get_or_init(|| page().unwrap_or(LEAST).max(LEAST)).get()
+    const LEAST: usize = 16 << 10;
+    LEAST.max(pages::size())
 }
 
 fn map_chunk() -> io::Result<impl Iterator<Item = Slot>> {
