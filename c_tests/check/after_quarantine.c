@@ -1,5 +1,5 @@
-// The memory of an object that has left the quarantine serves a new one, and nothing of the old one
-// comes with it.
+// New objects get the memory of those that have left the quarantine, or a batch from malloc. Nothing of
+// its earlier use comes with it.
 // skip: checked (it sets the checks up itself)
 // skip: asan tsan valgrind (their allocators get the memory back at once)
 #include "parts/gallery.h"
@@ -33,6 +33,7 @@ static void used_in_two_lives(void) {
     push_out();
     objc_retain(first);
     id second = arcrt_new(odd);
+    for (int i = 0; i < CROWD && second != first; i++) second = arcrt_new(odd);
     CHECK_PTR_EQ(second, first);
     objc_release(second);
     objc_release(second);
@@ -62,6 +63,26 @@ static void lost_beside_stale_memory(void) {
     for (int i = 0; i < 1000; i++) CHECK(arcrt_new(lost));
 }
 
+static void check_that_most_are_neighbours(void) {
+    enum { OBJECTS = 2000 };
+    static id objects[OBJECTS];
+    static void *volatile buffers[OBJECTS];
+    int neighbours = 0;
+    for (int i = 0; i < OBJECTS; i++) {
+        objects[i] = arcrt_new(small), buffers[i] = malloc(100);
+        neighbours += i && (uintptr_t)objects[i] - (uintptr_t)objects[i - 1] == 32;
+    }
+    CHECK_MSG(neighbours > OBJECTS / 2, "only %d follow the one made before", neighbours);
+    for (int i = 0; i < OBJECTS; i++) objc_storeStrong(&objects[i * 773 % OBJECTS], nil), free(buffers[i]);
+}
+
+static void made_together(void) {
+    check_that_most_are_neighbours();
+    // These push the small ones out, in the shuffled order of their deaths.
+    for (int i = 0; i < 100; i++) objc_release(class_createInstance(odd, 100000));
+    check_that_most_are_neighbours();
+}
+
 static Outcome play(const char *scene) {
     return run_self(scene, "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=64k", NULL);
 }
@@ -71,12 +92,15 @@ int main(int argc, char **argv) {
     odd = arcrt_class_create("Odd", ODD_SIZE, NULL);
     PLAY_IF_NAMED(every_size_comes_zeroed_and_large_enough);
     PLAY_IF_NAMED(used_in_two_lives);
+    PLAY_IF_NAMED(made_together);
     PLAY_IF_NAMED(lost);
     PLAY_IF_NAMED(lost_beside_stale_memory);
 
     Outcome outcome = play("every_size_comes_zeroed_and_large_enough");
     CHECK_EXITED(outcome, 0);
     CHECK_STR_EQ(outcome.err, "");
+
+    CHECK_EXITED(run_self("made_together", "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=4M", NULL), 0);
 
     outcome = play("used_in_two_lives");
     CHECK_EXITED(outcome, 23);

@@ -1,9 +1,9 @@
 //! The living objects, by class and by where they were allocated.
 
 use super::findings::{self, log};
-use super::introspect::{self, KnownClasses};
-use super::stack::with_room;
-use super::{records, settings, symbols};
+use super::living::{Living, survey};
+use super::stack::{Stack, with_room};
+use super::{introspect, records, settings, symbols};
 use crate::object::Class;
 use arcrt_findings::log::{CensusRow, Record};
 use std::cmp::Reverse;
@@ -22,24 +22,32 @@ fn is_possible() -> bool {
 
 /// Of exactly `class`, or of any class. Absent if no check keeps track of objects.
 pub fn count(class: Option<Class>) -> Option<usize> {
-    let classes = is_possible().then(KnownClasses::now)?;
-    let mut count = 0;
-    records::for_each(|object, _| {
-        count += usize::from(class.is_none() || classes.of(object) == class)
-    });
-    Some(count)
+    let count = |living: &mut Living| {
+        let mut count = 0;
+        records::for_each(|object, record| {
+            let found = living.class_of(object, record);
+            count += usize::from(found.is_some() && (class.is_none() || found == class));
+        });
+        count
+    };
+    is_possible().then(|| survey(count))
 }
 
-/// The most numerous first. Absent if no check keeps track of objects.
-pub fn take() -> Option<Vec<Group>> {
-    let classes = is_possible().then(KnownClasses::now)?;
+/// How many there are and their bytes, by class and by the stack that allocated them.
+fn tally(living: &mut Living) -> HashMap<(Class, Stack), (usize, usize)> {
     let mut by_stack = HashMap::<_, (usize, usize)>::new();
     records::for_each(|object, record| {
-        if let Some(class) = classes.of(object) {
+        if let Some(class) = living.class_of(object, record) {
             let (count, bytes) = by_stack.entry((class, record.allocation().stack())).or_default();
             (*count, *bytes) = (*count + 1, *bytes + record.size());
         }
     });
+    by_stack
+}
+
+/// The most numerous first. Absent if no check keeps track of objects.
+pub fn take() -> Option<Vec<Group>> {
+    let by_stack = is_possible().then(|| survey(tally))?;
     let mut by_site = HashMap::<_, (usize, usize)>::new();
     with_room(|| {
         for ((class, stack), (count, bytes)) in by_stack {

@@ -1,6 +1,7 @@
 //! Which ivar still points to something that is gone.
 
 use super::introspect::{self, words};
+use super::living::Probe;
 use super::record::Record;
 use super::{records, thread};
 use crate::memory::root;
@@ -27,16 +28,28 @@ pub struct Holder {
 struct Search {
     target: usize,
     found: Vec<(Object, Class, usize)>,
-}
-
-fn contents(object: Object, record: &Record) -> impl Iterator<Item = (usize, usize)> {
-    // SAFETY: that is no more than was allocated.
-    unsafe { words(object, size_of::<usize>()..record.size().min(OBJECT_BYTES)) }
+    probe: Probe,
 }
 
 impl Search {
+    fn new(target: usize) -> Self {
+        Self { target, found: Vec::new(), probe: Probe::default() }
+    }
+
+    fn contents(
+        &mut self,
+        object: Object,
+        record: &Record,
+    ) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let size = record.size().min(OBJECT_BYTES);
+        let is_readable = self.probe.can_read(object.address()..object.address() + size);
+        // SAFETY: the kernel has read its pages.
+        unsafe { words(object, size_of::<usize>()..if is_readable { size } else { 0 }) }
+    }
+
     fn look_in(&mut self, object: Object, record: &Record) {
-        for (offset, _) in contents(object, record).filter(|&(_, word)| word == self.target) {
+        let target = self.target;
+        for (offset, _) in self.contents(object, record).filter(|&(_, word)| word == target) {
             let place = object.isa().load().class_if_set().map(|class| (object, class, offset));
             let is_wanted =
                 |place: &_| self.found.len() < MOST_HOLDERS && !self.found.contains(place);
@@ -60,7 +73,7 @@ impl Search {
 /// Looks only where the holder is likely to be, so it costs the same in any heap: in the objects
 /// that this thread's stack leads to from `stack_pointer` up, and in the target's neighbours.
 pub fn nearby(target: usize, stack_pointer: usize) -> Option<Holder> {
-    let (mut search, stack) = (Search { target, found: Vec::new() }, thread::current().stack());
+    let (mut search, stack) = (Search::new(target), thread::current().stack());
     let end = if stack.contains(&stack_pointer) { stack.end } else { stack_pointer };
     let slots = (stack_pointer..end.min(stack_pointer + STACK_BYTES)).step_by(size_of::<usize>());
     // SAFETY: this part of the thread's stack is in use.
@@ -72,7 +85,7 @@ pub fn nearby(target: usize, stack_pointer: usize) -> Option<Holder> {
             records::at(word, |object, record| {
                 if seen.insert(word) {
                     search.look_in(object, record);
-                    queue.extend(contents(object, record).map(|(_, word)| word));
+                    queue.extend(search.contents(object, record).map(|(_, word)| word));
                 }
             });
         }
@@ -87,7 +100,7 @@ pub fn nearby(target: usize, stack_pointer: usize) -> Option<Holder> {
 
 /// Looks through the whole heap.
 pub fn anywhere(target: usize) -> Option<Holder> {
-    let mut search = Search { target, found: Vec::new() };
+    let mut search = Search::new(target);
     sanitizer::hidden_from_valgrind(|| {
         records::for_each(|object, record| search.look_in(object, record))
     });

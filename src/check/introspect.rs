@@ -4,26 +4,28 @@ use crate::class::ivars::{self, Ivar, Ownership};
 use crate::class::{property, registry};
 use crate::object::{Class, ClassFlags, Object};
 use crate::sys::image;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// A record can outlast its class, so its class is read only once it has been found here.
-pub struct KnownClasses(BTreeSet<usize>);
+///
+/// Every word is the complement of an address. An address, or a word left uninitialised, could pass
+/// for the isa of an object that the program had freed in this place.
+pub struct KnownClasses(Box<[usize]>);
 
 impl KnownClasses {
     pub fn now() -> Self {
-        Self(registry::all_linked().into_iter().map(Class::address).collect())
+        let mut all: Box<[_]> =
+            registry::all_linked().into_iter().map(|it| !it.address()).collect();
+        all.sort_unstable();
+        Self(all)
+    }
+
+    pub fn contains(&self, address: usize) -> bool {
+        self.0.binary_search(&!address).is_ok()
     }
 
     pub fn vouch_for(&self, class: Class) -> Option<Class> {
-        self.0.contains(&class.address()).then_some(class)
-    }
-
-    /// The class that a living object has now. Absent if it has outlived its class, or the program
-    /// has freed it behind our back.
-    pub fn of(&self, object: Object) -> Option<Class> {
-        let isa = object.isa().load();
-        self.0.contains(&isa.class_address()).then(|| isa.class().visible())
+        self.contains(class.address()).then_some(class)
     }
 }
 

@@ -7,12 +7,14 @@
 mod capture;
 mod captures;
 pub mod census;
+mod dead;
 mod event;
 mod findings;
 mod holders;
 mod introspect;
 pub mod leaks;
 mod ledger;
+mod living;
 mod pauses;
 mod plumbing;
 mod pools;

@@ -1,6 +1,7 @@
 //! The observer that the memory manager calls: it records each event, and hands it to the checks
 //! that are on.
 
+use super::dead::is_dead;
 use super::event::{Action, Event, Slot};
 use super::record::Record;
 use super::settings::{Check, Settings};
@@ -114,7 +115,9 @@ fn is_counted(object: Object) -> bool {
 
 impl Observer for Settings {
     fn spare_memory(&self, size: usize) -> Option<NonNull<u8>> {
-        self.checks.has(Check::Zombies).then(|| zombies::spare_memory(size))?
+        self.checks
+            .has(Check::Zombies)
+            .then(|| zombies::spare_memory(size, self.quarantine_bytes))?
     }
 
     fn allocated(&self, object: Object, size: usize) {
@@ -135,10 +138,10 @@ impl Observer for Settings {
     fn permits(&self, operation: Use, object: Object) -> bool {
         let slot = match (operation == Use::Release).then(|| expected().take_release(object)) {
             // `unpooled` has recorded it. If the object is dead, that was reported when it died.
-            Some(Some(None)) => return !zombies::is_dead(object),
+            Some(Some(None)) => return !is_dead(object),
             expectation => expectation.flatten().flatten(),
         };
-        if zombies::is_dead(object) {
+        if is_dead(object) {
             zombies::report_use(object, Misuse::from(operation));
             return false;
         }
@@ -191,7 +194,7 @@ impl Observer for Settings {
         if self.checks.has(Check::Pools) {
             pools::note_removal();
         }
-        if zombies::is_dead(object) {
+        if is_dead(object) {
             zombies::leave_pool(object);
         } else if self.keeps_ledgers() {
             records::prefetch(object);
@@ -215,7 +218,7 @@ impl Observer for Settings {
     }
 
     fn keeps_memory(&self, object: Object) -> bool {
-        if zombies::is_dead(object) {
+        if is_dead(object) {
             zombies::report_use(object, Misuse::Dispose);
             return true;
         }

@@ -3,18 +3,25 @@
 //! A *chunk* is what `malloc` returns, together with the word before it. That word holds the chunk's
 //! size, which is a multiple of [`GRAIN`], and flags in the bits below.
 
-use super::image;
+use super::{image, pages};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub const GRAIN: usize = 16;
 pub const SMALLEST_CHUNK: usize = 32;
 const HEADER: usize = size_of::<usize>();
+pub const PREVIOUS_IS_IN_USE: usize = 1;
+pub const IS_MAPPED: usize = 2;
 
 /// The least that a chunk for `request` bytes takes, if it is more than 8.
 #[inline(always)]
 pub fn chunk_size_for(request: usize) -> usize {
     (request + HEADER + GRAIN - 1) & !(GRAIN - 1)
+}
+
+/// The largest request that a chunk of this size serves.
+pub fn room_in(chunk_size: usize) -> usize {
+    chunk_size - HEADER
 }
 
 /// # Safety
@@ -24,6 +31,50 @@ pub unsafe fn chunk_size_at(memory: NonNull<u8>) -> usize {
     // SAFETY: the caller's promise. Another thread may be changing a flag there, as it may while
     // `free` reads the word, so the read is volatile.
     unsafe { memory.cast::<usize>().sub(1).read_volatile() & !(GRAIN - 1) }
+}
+
+/// What was once a chunk, and may have been freed since. Its neighbours' headers are read
+/// through a function that gives nothing for a word that cannot be read.
+#[derive(Clone, Copy)]
+pub struct Chunk {
+    memory: usize,
+    header: usize,
+}
+
+pub trait Reader: FnMut(usize) -> Option<usize> {}
+impl<T: FnMut(usize) -> Option<usize>> Reader for T {}
+
+impl Chunk {
+    pub fn at(memory: usize, word: &mut impl Reader) -> Option<Self> {
+        word(memory - HEADER).map(|header| Self { memory, header })
+    }
+
+    /// Always true while it is in use for `request` bytes, whatever other threads do.
+    pub fn is_in_use_for(self, request: usize, word: &mut impl Reader) -> bool {
+        let size = self.header & !(GRAIN - 1);
+        if self.header & IS_MAPPED != 0 {
+            // The word before the header says how far into its mapping the chunk begins.
+            let start = self.memory - 2 * HEADER;
+            let mapping = word(start).map(|offset| start.wrapping_sub(offset & !(GRAIN - 1)));
+            let is_whole = |mapping: usize| mapping.is_multiple_of(pages::size());
+            return size >= request
+                && mapping.is_some_and(is_whole)
+                && size.checked_add(start - HEADER).and_then(word).is_some();
+        }
+        // `malloc` and `memalign` each throw in a remainder that is too small to be worth keeping.
+        size.wrapping_sub(chunk_size_for(request)) <= SMALLEST_CHUNK
+            && word(self.memory - HEADER + size).is_some_and(|next| next & PREVIOUS_IS_IN_USE != 0)
+    }
+
+    /// Whether it became part of a free chunk before it. While it is in use, it has that one's size
+    /// in the word before its header, except while `malloc` or `free` is changing the two.
+    pub fn is_merged_backwards(self, word: &mut impl Reader) -> bool {
+        let mut agree = || {
+            let size = word(self.memory - 2 * HEADER)?;
+            Some(word((self.memory - HEADER).checked_sub(size)?)? & !(GRAIN - 1) == size)
+        };
+        self.header & (PREVIOUS_IS_IN_USE | IS_MAPPED) == 0 && agree() != Some(true)
+    }
 }
 
 /// Relaxed: it is set once, before the runtime starts, and publishes nothing.

@@ -7,13 +7,12 @@
 use super::cpu::WORD;
 use super::ranges::Ranges;
 use super::space::{Kind, Mapping, Space};
+use crate::sys::glibc_malloc::{IS_MAPPED, PREVIOUS_IS_IN_USE};
 use crate::sys::sanitizer::peek;
 use std::ops::Range;
 
 const HEADER: usize = 2 * WORD;
 const SMALLEST: usize = 4 * WORD;
-const PREVIOUS_IS_IN_USE: usize = 1;
-const IS_MAPPED: usize = 2;
 const FLAGS: usize = 7;
 /// The heaps of arenas other than the first are aligned to this, and no larger.
 const HEAP_ALIGNMENT: usize = 64 << 20;

@@ -26,7 +26,7 @@ pub use copy::AllLocks;
 pub use ranges::Ranges;
 pub use threads::Thread;
 
-use super::{symbols, thread, zombies};
+use super::{dead, symbols, thread};
 use crate::language::{accessors, synchronized};
 use crate::memory::{associations, side_table};
 use crate::sys::fork::ForkLock;
@@ -125,7 +125,7 @@ fn capture(original: &Original, by_symbol: bool) -> Capture<'_> {
         space,
         &objects.addresses,
         &roots.accounted_for,
-        zombies::dead_classes(),
+        dead::first_words(),
     );
     let mut scanner = scan::Scanner::new(graph, space, &objects, plain);
     scanner.read_objects();

@@ -3,8 +3,8 @@
 use super::ranges::{Ranges, Sorted};
 use super::undone::Finder;
 use crate::check::event::Slot;
-use crate::check::introspect::KnownClasses;
 use crate::check::ledger::Bookkeeper;
+use crate::check::living;
 use crate::check::records;
 use crate::check::stack::Stack;
 use crate::memory::{inspect, root};
@@ -54,8 +54,14 @@ impl Objects {
         scope: Option<&Ranges>,
         name_of_block: impl Fn(usize) -> String,
     ) -> Self {
-        let (known, books, mut list) = (KnownClasses::now(), Bookkeeper::default(), Vec::new());
-        for_each(scope, |object, _| list.extend(known.of(object).map(|_| object)));
+        let mut list = living::survey(|living| {
+            let mut list = Vec::new();
+            for_each(scope, |object, record| {
+                list.extend(living.class_of(object, record).map(|_| object))
+            });
+            list
+        });
+        let books = Bookkeeper::default();
         list.sort_unstable_by_key(|object| object.address());
         let addresses = Sorted::new(list.iter().map(|object| object.address()).collect());
         let (mut store_starts, mut stores, mut library_retains) = (vec![0], Vec::new(), Vec::new());

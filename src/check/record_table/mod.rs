@@ -11,7 +11,9 @@ use super::event::Event;
 use super::record::Record;
 use crate::sys::arch::prefetch;
 use crate::sys::fork::Forkable;
-use crate::sys::table::{Map, new_map};
+use crate::sys::pages::Pages;
+use crate::sys::table::{Map, WordHasher, new_map};
+use std::hash::BuildHasherDefault;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use vacancies::Vacancies;
 
@@ -45,8 +47,9 @@ pub struct RecordTable {
     regions: Map<usize, &'static mut [Entry; ENTRIES]>,
     chunks: Vec<&'static mut [Record; CHUNK]>,
     vacancies: Vacancies,
-    /// How many objects have been freed, by the address of their class.
-    pub freed: Map<usize, u64>,
+    /// How many objects have been freed, by the address of their class. In `malloc`'s memory, an
+    /// entry could pass for the isa or the header of an object that the program had freed there.
+    pub freed: Map<usize, u64, WordHasher, Pages>,
 }
 
 impl Forkable for RecordTable {}
@@ -83,7 +86,7 @@ impl RecordTable {
             regions: new_map(),
             chunks: Vec::new(),
             vacancies: Vacancies::new(),
-            freed: new_map(),
+            freed: Map::with_hasher_in(BuildHasherDefault::new(), Pages),
         }
     }
 

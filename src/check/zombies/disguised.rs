@@ -6,7 +6,8 @@
 use crate::object::Object;
 use std::ptr::{NonNull, with_exposed_provenance_mut};
 
-#[derive(Clone, Copy)]
+/// Higher addresses sort first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Disguised(usize);
 
 impl From<Object> for Disguised {

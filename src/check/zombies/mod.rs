@@ -12,46 +12,23 @@ mod spares;
 pub use misuse::Misuse;
 pub use quarantine::QUARANTINE;
 
+use super::dead::{self, is_dead};
 use super::event::{Action, Event};
 use super::findings;
 use super::record::Record;
 use super::stack::Moment;
-use crate::class::{hierarchy, lookup, selectors};
-use crate::dispatch::{initialize, lookup::Message};
+use crate::class::{lookup, selectors};
+use crate::dispatch::lookup::Message;
 use crate::object::block::{Block, BlockLayout};
 use crate::object::isa::Isa;
-use crate::object::{Class, ClassFlags, ClassLayout, Object};
+use crate::object::{Class, ClassLayout, Object};
 use loops::Uses;
 use quarantine::Grave;
 use std::ptr::NonNull;
 
-const fn class_of_the_dead(metaclass: &'static ClassLayout, flags: ClassFlags) -> ClassLayout {
-    ClassLayout::for_class(c"_ArcrtZombie", metaclass, None, size_of::<Isa>(), flags)
-}
-
-static METACLASSES: [ClassLayout; 2] = [const { ClassLayout::for_metaclass(c"_ArcrtZombie") }; _];
-static DEAD_OBJECT: ClassLayout =
-    class_of_the_dead(&METACLASSES[0], ClassFlags::PERMANENT_INSTANCES);
-/// It keeps the flag by which `Block_copy` and `Block_release` know to count it.
-static DEAD_BLOCK: ClassLayout = class_of_the_dead(&METACLASSES[1], ClassFlags::HEAP_BLOCK);
-
 pub fn prepare() {
     spares::prepare();
-    for class in [&DEAD_OBJECT, &DEAD_BLOCK].map(Class::from_static) {
-        hierarchy::link(class);
-        initialize::ensure(class);
-    }
-}
-
-#[inline(always)]
-pub fn is_dead(object: Object) -> bool {
-    let class = object.class();
-    class == Class::from_static(&DEAD_OBJECT) || class == Class::from_static(&DEAD_BLOCK)
-}
-
-/// What the first word of a dead object can be.
-pub fn dead_classes() -> [usize; 2] {
-    [&DEAD_OBJECT, &DEAD_BLOCK].map(|layout| Class::from_static(layout).address())
+    dead::prepare();
 }
 
 /// Takes over the memory of an object whose teardown is complete.
@@ -75,16 +52,17 @@ pub fn bury(object: Object, mut record: Record, quarantine_bytes: usize) {
     }
     let class = match Block::on_heap(object) {
         Some(block) => trap_calls(block),
-        None => &DEAD_OBJECT,
+        None => &dead::OBJECT,
     };
     object.isa().store(Isa::raw(Class::from_static(class)));
     QUARANTINE.lock().admit(grave, quarantine_bytes);
 }
 
-/// Memory for an instance of `size` bytes, from an object that has left the quarantine.
+/// Memory for an instance of `size` bytes, unless it is left to `malloc`.
 #[inline(always)]
-pub fn spare_memory(size: usize) -> Option<NonNull<u8>> {
-    spares::Size::for_request(size).and_then(|size| QUARANTINE.lock().take_spare(size))
+pub fn spare_memory(size: usize, quarantine_bytes: usize) -> Option<NonNull<u8>> {
+    spares::Size::for_request(size)
+        .and_then(|size| QUARANTINE.lock().take_spare(size, quarantine_bytes))
 }
 
 /// A block is called without the runtime, through a pointer in its header.
@@ -102,7 +80,7 @@ fn trap_calls(block: Block) -> &'static ClassLayout {
     let trap = if is_second { called_for_structure as *const _ } else { called as *const _ };
     // SAFETY: the block is dead, so its memory is ours.
     unsafe { (*block.object().memory().cast::<BlockLayout>().as_ptr()).invoke = trap };
-    &DEAD_BLOCK
+    &dead::BLOCK
 }
 
 /// Whether the receiver is dead, in which case the message is reported and must go to nil.

@@ -96,8 +96,8 @@ impl Quarantine {
 
     /// Memory for a new object.
     #[inline(always)]
-    pub fn take_spare(&mut self, size: Size) -> Option<NonNull<u8>> {
-        let object = self.spares.take(size)?;
+    pub fn take_spare(&mut self, size: Size, limit: usize) -> Option<NonNull<u8>> {
+        let object = self.spares.take(size, limit / LIMIT_PER_SPARE_BYTE)?;
         self.forget_uses(object);
         Some(object.memory())
     }
