@@ -55,6 +55,13 @@ static void survivors_beside_free_chunks(void) {
     check_alive(MANY / 3);
 }
 
+// Too large for glibc's cache, so each merges with the one before.
+static void only_a_few(void) {
+    for (int i = 0; i < 5; i++) objects[i] = class_createInstance(class, 2000);
+    for (int i = 1; i < 4; i++) free_one(i);
+    check_alive(2);
+}
+
 static void unmapped(void) {
     objects[0] = class_createInstance(class, MAPPED_BYTES);
     check_alive(1);
@@ -77,11 +84,12 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(in_any_order);
     PLAY_IF_NAMED(after_a_thread);
     PLAY_IF_NAMED(survivors_beside_free_chunks);
+    PLAY_IF_NAMED(only_a_few);
     PLAY_IF_NAMED(unmapped);
     PLAY_IF_NAMED(unmapped_before_a_report);
 
     const char *correct[] = {"one_by_one", "in_any_order", "after_a_thread",
-                             "survivors_beside_free_chunks", "unmapped"};
+                             "survivors_beside_free_chunks", "only_a_few", "unmapped"};
     for (size_t i = 0; i < sizeof correct / sizeof *correct; i++) {
         for (int has_quarantine = 0; has_quarantine < 2; has_quarantine++) {
             Outcome outcome = run_self(correct[i], has_quarantine ? "ARCRT_CHECK=all" : "ARCRT_CHECK=leaks", NULL);
