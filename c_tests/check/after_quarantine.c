@@ -72,7 +72,7 @@ static void check_that_most_are_neighbours(void) {
         objects[i] = arcrt_new(small), buffers[i] = malloc(100);
         neighbours += i && (uintptr_t)objects[i] - (uintptr_t)objects[i - 1] == 32;
     }
-    CHECK_MSG(neighbours > OBJECTS / 2, "only %d follow the one made before", neighbours);
+    CHECK_MSG(neighbours > OBJECTS * 8 / 10, "only %d follow the one made before", neighbours);
     for (int i = 0; i < OBJECTS; i++) objc_storeStrong(&objects[i * 773 % OBJECTS], nil), free(buffers[i]);
 }
 
@@ -83,8 +83,19 @@ static void made_together(void) {
     check_that_most_are_neighbours();
 }
 
+static void made_after_many_of_another_size(void) {
+    static id many[30000];
+    for (int i = 0; i < 30000; i++) many[i] = arcrt_new(odd);
+    for (int i = 0; i < 30000; i++) objc_storeStrong(&many[i], nil);
+    check_that_most_are_neighbours();
+}
+
 static Outcome play(const char *scene) {
     return run_self(scene, "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=64k", NULL);
+}
+
+static Outcome play_with_4_mib(const char *scene) {
+    return run_self(scene, "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=4M", NULL);
 }
 
 int main(int argc, char **argv) {
@@ -93,6 +104,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(every_size_comes_zeroed_and_large_enough);
     PLAY_IF_NAMED(used_in_two_lives);
     PLAY_IF_NAMED(made_together);
+    PLAY_IF_NAMED(made_after_many_of_another_size);
     PLAY_IF_NAMED(lost);
     PLAY_IF_NAMED(lost_beside_stale_memory);
 
@@ -100,7 +112,8 @@ int main(int argc, char **argv) {
     CHECK_EXITED(outcome, 0);
     CHECK_STR_EQ(outcome.err, "");
 
-    CHECK_EXITED(run_self("made_together", "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=4M", NULL), 0);
+    CHECK_EXITED(play_with_4_mib("made_together"), 0);
+    CHECK_EXITED(play_with_4_mib("made_after_many_of_another_size"), 0);
 
     outcome = play("used_in_two_lives");
     CHECK_EXITED(outcome, 23);
@@ -108,7 +121,7 @@ int main(int argc, char **argv) {
                    "release of an object of class Odd");
 
     CHECK_CONTAINS(play("lost").err, "Small", "lose_one_that_the_dead_points_to");
-    outcome = run_self("lost_beside_stale_memory", "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=4M", NULL);
+    outcome = play_with_4_mib("lost_beside_stale_memory");
     // A register may still hold the last one.
     CHECK_MSG(strstr(outcome.err, "happened 1000 times") || strstr(outcome.err, "happened 999 times"),
               "not every lost object was found:\n%s", outcome.err);

@@ -40,12 +40,6 @@ static void in_any_order(void) {
     for (int i = 0; i < 9; i++) free_all_with_stride(strides[i % 3], i / 3 * 150);
 }
 
-static void do_nothing(void) {}
-
-static void after_a_thread(void) {
-    join(start_thread(do_nothing));
-    free_all_with_stride(1, 150);
-}
 
 static void survivors_beside_free_chunks(void) {
     for (int i = 0; i < MANY; i++) objects[i] = class_createInstance(class, 150 + i % 7 * 100);
@@ -60,6 +54,29 @@ static void only_a_few(void) {
     for (int i = 0; i < 5; i++) objects[i] = class_createInstance(class, 2000);
     for (int i = 1; i < 4; i++) free_one(i);
     check_alive(2);
+}
+
+static void between_free_buffers(void) {
+    void *volatile buffers[40];
+    for (int i = 0; i < 40; i++) buffers[i] = malloc(2000), objects[i] = class_createInstance(class, 2000);
+    int between = 1;
+    while (between < 39 && (char *)buffers[between + 1] - (char *)buffers[between] > 4100) between++;
+    CHECK(between < 39);
+    for (int i = 0; i < 40; i++) free(buffers[i]);
+    free_one(between);
+    check_alive(39);
+}
+
+static Cue may_end;
+static void wait_to_end(void) { await(&may_end); }
+
+static void beside_a_thread(void) {
+    pthread_t thread = start_thread(wait_to_end);
+    only_a_few();
+    objc_storeStrong(&objects[0], nil), objc_storeStrong(&objects[4], nil);
+    in_any_order();
+    give(&may_end);
+    join(thread);
 }
 
 static void unmapped(void) {
@@ -82,13 +99,14 @@ int main(int argc, char **argv) {
     class = arcrt_class_create("Freed", 16, NULL);
     PLAY_IF_NAMED(one_by_one);
     PLAY_IF_NAMED(in_any_order);
-    PLAY_IF_NAMED(after_a_thread);
+    PLAY_IF_NAMED(beside_a_thread);
+    PLAY_IF_NAMED(between_free_buffers);
     PLAY_IF_NAMED(survivors_beside_free_chunks);
     PLAY_IF_NAMED(only_a_few);
     PLAY_IF_NAMED(unmapped);
     PLAY_IF_NAMED(unmapped_before_a_report);
 
-    const char *correct[] = {"one_by_one", "in_any_order", "after_a_thread",
+    const char *correct[] = {"one_by_one", "in_any_order", "beside_a_thread", "between_free_buffers",
                              "survivors_beside_free_chunks", "only_a_few", "unmapped"};
     for (size_t i = 0; i < sizeof correct / sizeof *correct; i++) {
         for (int has_quarantine = 0; has_quarantine < 2; has_quarantine++) {

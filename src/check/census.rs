@@ -3,7 +3,7 @@
 use super::findings::{self, log};
 use super::living::{Living, survey};
 use super::stack::{Stack, with_room};
-use super::{introspect, records, settings, symbols};
+use super::{introspect, records, settings, symbols, thread};
 use crate::object::Class;
 use arcrt_findings::log::{CensusRow, Record};
 use std::cmp::Reverse;
@@ -30,7 +30,7 @@ pub fn count(class: Option<Class>) -> Option<usize> {
         });
         count
     };
-    is_possible().then(|| survey(count))
+    is_possible().then(|| survey(thread::is_surely_alone(), count))
 }
 
 /// How many there are and their bytes, by class and by the stack that allocated them.
@@ -47,7 +47,7 @@ fn tally(living: &mut Living) -> HashMap<(Class, Stack), (usize, usize)> {
 
 /// The most numerous first. Absent if no check keeps track of objects.
 pub fn take() -> Option<Vec<Group>> {
-    let by_stack = is_possible().then(|| survey(tally))?;
+    let by_stack = is_possible().then(|| survey(thread::is_surely_alone(), tally))?;
     let mut by_site = HashMap::<_, (usize, usize)>::new();
     with_room(|| {
         for ((class, stack), (count, bytes)) in by_stack {

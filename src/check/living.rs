@@ -40,18 +40,18 @@ impl Probe {
 pub struct Living {
     classes: KnownClasses,
     probe: Probe,
-    /// Another thread that is inside `malloc` can make a living object seem merged for an instant.
-    /// So that is believed only of a program that has been seen to free objects.
-    has_seen_freed: bool,
-    has_doubted: bool,
+    /// A thread that is inside `malloc` can make a living object seem merged. So beside other threads
+    /// that is asked only once the program has been seen to free an object.
+    may_look_back: bool,
 }
 
 /// Runs `pass` over the records, and again if it came to know too late that some are stale.
-pub fn survey<T>(pass: impl Fn(&mut Living) -> T) -> T {
+/// `is_alone` says that the program has one thread.
+pub fn survey<T>(is_alone: bool, pass: impl Fn(&mut Living) -> T) -> T {
     let (classes, probe) = (KnownClasses::now(), Probe::default());
-    let mut living = Living { classes, probe, has_seen_freed: false, has_doubted: false };
+    let mut living = Living { classes, probe, may_look_back: is_alone };
     let first = pass(&mut living);
-    if living.has_doubted && living.has_seen_freed { pass(&mut living) } else { first }
+    if living.may_look_back == is_alone { first } else { pass(&mut living) }
 }
 
 impl Living {
@@ -59,7 +59,7 @@ impl Living {
     pub fn class_of(&mut self, object: Object, record: &Record) -> Option<Class> {
         let address = object.address();
         if !self.probe.can_read(address..address + 1) || self.is_free(address, record.size()) {
-            self.has_seen_freed = true;
+            self.may_look_back = true;
             return None;
         }
         let isa = object.isa().load();
@@ -73,11 +73,8 @@ impl Living {
         if !is_size_known || !glibc_malloc::is_unwatched() {
             return false;
         }
-        let mut word = |address| self.probe.word(address);
-        let chunk = Chunk::at(address, &mut word).filter(|it| it.is_in_use_for(size, &mut word));
-        let Some(chunk) = chunk else { return true };
-        let is_merged = chunk.is_merged_backwards(&mut word);
-        self.has_doubted |= is_merged && !self.has_seen_freed;
-        is_merged && self.has_seen_freed
+        let (chunk, mut word) = (Chunk(address), |address| self.probe.word(address));
+        chunk.is_in_use_for(size, &mut word) != Some(true)
+            || self.may_look_back && chunk.is_merged_backwards(&mut word)
     }
 }

@@ -46,6 +46,12 @@ pub fn leave_out_of_company(start: impl FnOnce()) {
     THREADS_AT_START.store(count_threads(), Relaxed);
 }
 
+/// Whether the program certainly has one thread just now.
+pub fn is_surely_alone() -> bool {
+    let own = if HAS_COMPANY.load(Relaxed) { 1 } else { THREADS_AT_START.load(Relaxed) };
+    is_only_thread() || (1..=own).contains(&count_threads())
+}
+
 /// Whether more than one thread has touched an object.
 #[inline(always)]
 pub fn have_several_enrolled() -> bool {

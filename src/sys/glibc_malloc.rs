@@ -33,47 +33,48 @@ pub unsafe fn chunk_size_at(memory: NonNull<u8>) -> usize {
     unsafe { memory.cast::<usize>().sub(1).read_volatile() & !(GRAIN - 1) }
 }
 
-/// What was once a chunk, and may have been freed since. Its neighbours' headers are read
-/// through a function that gives nothing for a word that cannot be read.
+/// An address that `malloc` once returned, and that may have been freed since.
 #[derive(Clone, Copy)]
-pub struct Chunk {
-    memory: usize,
-    header: usize,
-}
+pub struct Chunk(pub usize);
 
+/// Gives the word at an address, or nothing if it cannot be read.
 pub trait Reader: FnMut(usize) -> Option<usize> {}
 impl<T: FnMut(usize) -> Option<usize>> Reader for T {}
 
 impl Chunk {
-    pub fn at(memory: usize, word: &mut impl Reader) -> Option<Self> {
-        word(memory - HEADER).map(|header| Self { memory, header })
+    fn header(self) -> usize {
+        self.0 - HEADER
     }
 
     /// Always true while it is in use for `request` bytes, whatever other threads do.
-    pub fn is_in_use_for(self, request: usize, word: &mut impl Reader) -> bool {
-        let size = self.header & !(GRAIN - 1);
-        if self.header & IS_MAPPED != 0 {
+    pub fn is_in_use_for(self, request: usize, word: &mut impl Reader) -> Option<bool> {
+        let header = word(self.header())?;
+        let size = header & !(GRAIN - 1);
+        let next_header = self.header().checked_add(size)?;
+        if header & IS_MAPPED != 0 {
             // The word before the header says how far into its mapping the chunk begins.
-            let start = self.memory - 2 * HEADER;
-            let mapping = word(start).map(|offset| start.wrapping_sub(offset & !(GRAIN - 1)));
-            let is_whole = |mapping: usize| mapping.is_multiple_of(pages::size());
-            return size >= request
-                && mapping.is_some_and(is_whole)
-                && size.checked_add(start - HEADER).and_then(word).is_some();
+            let start = self.header() - HEADER;
+            let mapping = start.checked_sub(word(start)? & !(GRAIN - 1))?;
+            word(next_header - 2 * HEADER)?;
+            return Some(size >= request && mapping.is_multiple_of(pages::size()));
         }
         // `malloc` and `memalign` each throw in a remainder that is too small to be worth keeping.
-        size.wrapping_sub(chunk_size_for(request)) <= SMALLEST_CHUNK
-            && word(self.memory - HEADER + size).is_some_and(|next| next & PREVIOUS_IS_IN_USE != 0)
+        let fits = size.wrapping_sub(chunk_size_for(request)) <= SMALLEST_CHUNK;
+        Some(fits && word(next_header)? & PREVIOUS_IS_IN_USE != 0)
     }
 
     /// Whether it became part of a free chunk before it. While it is in use, it has that one's size
-    /// in the word before its header, except while `malloc` or `free` is changing the two.
+    /// in the word before its header. Another thread may be changing all three, so it looks often.
     pub fn is_merged_backwards(self, word: &mut impl Reader) -> bool {
-        let mut agree = || {
-            let size = word(self.memory - 2 * HEADER)?;
-            Some(word((self.memory - HEADER).checked_sub(size)?)? & !(GRAIN - 1) == size)
+        const LOOKS: usize = 16;
+        let mut is_in_order = || {
+            if word(self.header())? & (PREVIOUS_IS_IN_USE | IS_MAPPED) != 0 {
+                return Some(true);
+            }
+            let size = word(self.header() - HEADER)?;
+            Some(word(self.header().checked_sub(size)?)? & !(GRAIN - 1) == size)
         };
-        self.header & (PREVIOUS_IS_IN_USE | IS_MAPPED) == 0 && agree() != Some(true)
+        (0..LOOKS).all(|_| is_in_order() != Some(true))
     }
 }
 

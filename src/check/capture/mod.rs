@@ -119,7 +119,7 @@ fn capture(original: &Original, by_symbol: bool) -> Capture<'_> {
         let function = by_symbol.then(|| symbols::describe(code).pop()?.function).flatten();
         function.unwrap_or_else(|| format!("block at {code:#x}"))
     };
-    let objects = Objects::add_to(&mut graph, space.scope.as_ref(), name_of_block);
+    let objects = Objects::add_to(&mut graph, original, name_of_block);
     let roots = roots::find(original, TABLES.get().unwrap_or(&Ranges::default()));
     let plain = plain::PlainMemory::chart(
         space,

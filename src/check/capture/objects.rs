@@ -1,5 +1,6 @@
 //! The living objects, as the first nodes of a graph.
 
+use super::copy::Original;
 use super::ranges::{Ranges, Sorted};
 use super::undone::Finder;
 use crate::check::event::Slot;
@@ -51,10 +52,12 @@ impl Objects {
     /// `name_of_block` takes the address of a block's code.
     pub fn add_to(
         graph: &mut Builder,
-        scope: Option<&Ranges>,
+        original: &Original,
         name_of_block: impl Fn(usize) -> String,
     ) -> Self {
-        let mut list = living::survey(|living| {
+        let scope = original.space.scope.as_ref();
+        let is_alone = original.threads.iter().filter(|thread| thread.is_programs).count() == 1;
+        let mut list = living::survey(is_alone, |living| {
             let mut list = Vec::new();
             for_each(scope, |object, record| {
                 list.extend(living.class_of(object, record).map(|_| object))

@@ -94,6 +94,13 @@ impl Stock {
     }
 }
 
+/// The bytes of one batch. Room is kept for one of each size, since the dead may all be of sizes that
+/// are no longer asked for.
+#[inline(always)]
+fn batch_within(limit: usize) -> usize {
+    BATCH_BYTES.min(limit / (2 * SIZES))
+}
+
 pub struct Spares {
     by_size: [Stock; SIZES],
     bytes: usize,
@@ -108,7 +115,7 @@ impl Spares {
     /// False if there is no room for it within `limit`.
     #[inline(always)]
     pub fn keep(&mut self, object: Disguised, size: Size, limit: usize) -> bool {
-        let has_room = self.bytes + size.bytes() <= limit;
+        let has_room = self.bytes + size.bytes() + SIZES * batch_within(limit) <= limit;
         if has_room {
             self.by_size[size.bytes() / GRAIN].waiting.push_back(object);
             self.bytes += size.bytes();
@@ -116,14 +123,12 @@ impl Spares {
         has_room
     }
 
-    /// Absent if there is none, and no room within `limit` for a batch.
+    /// Absent if there is none, and `limit` is too low for a batch.
     #[inline(always)]
     pub fn take(&mut self, size: Size, limit: usize) -> Option<Disguised> {
         let stock = &mut self.by_size[size.bytes() / GRAIN];
         if stock.sorted.is_empty() {
-            // Batches of every size together leave half of the room to the dead.
-            let batch = BATCH_BYTES.min(limit / (2 * SIZES)).min(limit - self.bytes);
-            self.bytes += stock.refill(size, batch);
+            self.bytes += stock.refill(size, batch_within(limit));
         }
         let object = stock.sorted.pop()?;
         self.bytes -= size.bytes();
