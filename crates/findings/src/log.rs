@@ -1,4 +1,4 @@
-//! The lines of JSON in which processes tell what they found; `docs/json.md` describes them.
+//! The lines of JSON in which processes tell what they found; `docs/formats.md` describes them.
 
 use crate::finding::Finding;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! The JSON report; `docs/json.md` describes it.
+//! The JSON report; `docs/formats.md` describes it.
 
 use super::bugs::Bug;
 use super::whole::{Run, Sighting};

@@ -1,4 +1,4 @@
-//! Snapshots: a graph as a file that V8's tools read too. `docs/heap-format.md` has the format.
+//! Snapshots: a graph as a file that V8's tools read too. `docs/formats.md` has the format.
 
 mod condense;
 mod format;
