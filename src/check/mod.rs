@@ -1,44 +1,29 @@
 //! The checks that `ARCRT_CHECK` turns on; `docs/checks.md` describes them for users.
 //!
-//! `watcher` receives the memory manager's events and keeps a record of each object, and `capture`
-//! turns the records into a graph. `zombies`, `races`, `pools` and `leaks` each look for one kind of
-//! fault and pass it to `findings`. While the checks are off, nothing here runs.
+//! Each folder uses only those before it: `process`, `record`, `report`, `search`, `faults`.
+//! `watcher` receives the memory manager's events and hands them on.
 
-mod capture;
-mod captures;
-pub mod census;
-mod dead;
-mod event;
-mod findings;
-mod holders;
-mod introspect;
-pub mod leaks;
-mod ledger;
-mod living;
-mod pauses;
-mod plumbing;
-mod pools;
-mod races;
+mod faults;
+mod process;
 mod record;
-mod record_table;
-mod records;
-mod settings;
-pub mod snapshot;
-mod stack;
-mod stack_blocks;
-mod symbols;
-mod thread;
+mod report;
+mod search;
 mod watcher;
-mod zombies;
 
-pub use capture::AllLocks;
-pub use findings::children::watch as watch_children;
+pub use faults::leaks;
+pub use report::children::watch as watch_children;
+pub use search::graph::AllLocks;
+pub use search::{census, snapshot};
 
 use crate::sys::fork::ForkLock;
 use crate::sys::image;
 use crate::sys::options::Variable;
-use capture::Thread;
+use faults::{pools, races, stack_blocks, zombies};
 use leaks::Ending;
+use process::threads::Thread;
+use process::{settings, thread};
+use record::{captures, ledger, plumbing, records, stack, symbols};
+use search::graph;
 use settings::{Check, Settings};
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -53,8 +38,8 @@ unsafe extern "C" {
 /// Exit handlers run in reverse, so this early one runs after the program has cleaned up.
 pub fn prepare(all_locks: AllLocks) {
     if Variable::Check.text().is_some() {
-        findings::prepare();
-        capture::prepare(all_locks, LOCK_ORDER);
+        report::prepare();
+        graph::prepare(all_locks, LOCK_ORDER);
         on_exit(finish, std::ptr::null_mut());
     }
 }
@@ -82,8 +67,8 @@ pub fn must_start_at_once() -> bool {
 /// Must run before the first object is made.
 pub fn start() {
     let Some(settings) = settings::load() else { return };
-    findings::log::announce();
-    capture::start();
+    report::log::announce();
+    graph::start();
     watcher::start(settings);
     thread::leave_out_of_company(snapshot::start);
     if settings.checks.has(Check::Leaks) || settings.snapshot.is_some() {
@@ -96,15 +81,15 @@ extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
     let _undisturbed = thread::Undisturbed::new();
     leaks::signals::stop_watching();
     run_last_checks(settings, Thread::exiting(), Ending::Exit);
-    findings::conclude(status);
+    report::conclude(status);
 }
 
 fn finish_by_signal(interrupted: Thread) {
     let Some(settings) = settings::get() else { return };
     let _undisturbed = thread::Undisturbed::new();
     run_last_checks(settings, interrupted, Ending::Signal);
-    findings::summarise();
-    findings::log::append(arcrt_findings::log::Record::End);
+    report::summarise();
+    report::log::append(arcrt_findings::log::Record::End);
 }
 
 fn run_last_checks(settings: &Settings, caller: Thread, ending: Ending) {
@@ -129,7 +114,7 @@ pub static LOCKS: Locks = Locks { are_held: AtomicBool::new(false) };
 
 static LOCK_ORDER: &[&dyn ForkLock] = &[
     &symbols::FILES,
-    &findings::FINDINGS,
+    &report::FINDINGS,
     &races::STORES,
     &leaks::expectations::EXPECTATIONS,
     &records::LIVE,

@@ -1,13 +1,15 @@
 //! The observer that the memory manager calls: it records each event, and hands it to the checks
 //! that are on.
 
-use super::dead::is_dead;
-use super::event::{Action, Event, Slot};
-use super::record::Record;
-use super::settings::{Check, Settings};
-use super::stack::{Moment, Stack};
-use super::zombies::{self, Misuse};
-use super::{captures, plumbing, pools, races, records, stack_blocks, thread};
+use crate::check::faults::zombies::{self, Misuse};
+use crate::check::faults::{pools, races, stack_blocks};
+use crate::check::process::settings::{Check, Settings};
+use crate::check::process::thread;
+use crate::check::record::dead::is_dead;
+use crate::check::record::event::{Action, Event, Slot};
+use crate::check::record::history::Record;
+use crate::check::record::stack::{Moment, Stack};
+use crate::check::record::{captures, plumbing, records};
 use crate::class::flags;
 use crate::dispatch::lookup;
 use crate::memory::observer::{self, Observer, Use};

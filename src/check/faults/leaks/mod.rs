@@ -1,0 +1,214 @@
+//! The search for leaks: when it runs, and what it reports. `capture` reads the heap, and the crate
+//! `arcrt-heap-graph` reaches the verdicts.
+
+mod describe;
+pub mod expectations;
+mod finding;
+mod links;
+pub mod signals;
+
+use crate::check::process::ranges::Ranges;
+use crate::check::process::settings::{self, Check};
+use crate::check::process::thread::Undisturbed;
+use crate::check::process::threads::Thread;
+use crate::check::record::records;
+use crate::check::record::stack::with_room;
+use crate::check::report::{self, Finding};
+use crate::check::search::graph::{self, Capture, Request};
+use crate::object::{Id, Object};
+use arcrt_heap_graph::leaks::{Blindness, Search, is_zombie};
+use arcrt_heap_graph::{Graph, NodeId, NodeKind, StackId};
+use expectations::Expectation;
+use links::Namer;
+use serde_core::Serialize;
+use serde_core::de::DeserializeOwned;
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+/// Of one kind. Each has its own stacks, and so many would not be read.
+const MOST_FINDINGS: usize = 500;
+
+// Relaxed, all three: they are written under the fork handlers' locks.
+/// The serial of this process's first object. Its parent reports the leaks that it has inherited.
+static FIRST_OWN: AtomicU64 = AtomicU64::new(0);
+static IS_CHILD: AtomicBool = AtomicBool::new(false);
+/// It then shares pages with its own children, so that a shared page may yet have been written.
+static HAS_FORKED: AtomicBool = AtomicBool::new(false);
+
+pub fn after_fork(in_child: bool) {
+    HAS_FORKED.store(!in_child, Relaxed);
+    if in_child {
+        FIRST_OWN.store(records::next_serial(), Relaxed);
+        IS_CHILD.store(true, Relaxed);
+        signals::after_fork();
+    }
+}
+
+fn has_made_objects() -> bool {
+    FIRST_OWN.load(Relaxed) != records::next_serial()
+}
+
+fn is_child_without_objects() -> bool {
+    IS_CHILD.load(Relaxed) && !has_made_objects()
+}
+
+fn is_on() -> bool {
+    settings::get().is_some_and(|settings| settings.checks.has(Check::Leaks))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Exit,
+    Signal,
+}
+
+pub fn report(caller: Thread, ending: Ending) {
+    let (first_own, unmet) = (FIRST_OWN.load(Relaxed), expectations::take_unmet());
+    // A path to an inherited object may lead through any of the parent's.
+    let is_narrow = IS_CHILD.load(Relaxed) && !HAS_FORKED.load(Relaxed) && unmet.is_empty();
+    if unmet.is_empty() && !has_made_objects() {
+        return;
+    }
+    let scope = match is_narrow.then(|| graph::written_since_fork(first_own)).flatten() {
+        Some((_, false)) => return,
+        written => written.map(|(pages, _)| pages),
+    };
+    announce(search(caller, true, scope, |names, search, capture| {
+        let mut found = still_alive(names, search, &unmet);
+        let excuses_running_functions = ending == Ending::Exit;
+        let blindness =
+            Blindness { unread_threads: capture.unread_threads as u64, excuses_running_functions };
+        let (mut cycles, abandoned, lost) =
+            (search.cycles(), search.abandoned(&capture.registrations), search.lost(blindness));
+        cycles.sort_by_key(|cycle| !cycle.is_certain);
+        let omitted =
+            [cycles.len(), abandoned.len(), lost.len()].map(|it| it.saturating_sub(MOST_FINDINGS));
+        found.extend(
+            cycles.iter().take(MOST_FINDINGS).map(|it| (finding::cycle(names, it), it.times)),
+        );
+        found.extend(
+            abandoned
+                .iter()
+                .take(MOST_FINDINGS)
+                .map(|it| (finding::abandoned(names, it), it.times)),
+        );
+        let half_dead =
+            grouped(search.half_dead().into_iter().map(|id| (names.graph.node(id).name, id)));
+        found.extend(
+            half_dead.into_iter().map(|(id, times)| (finding::half_dead(names, id), times)),
+        );
+        found
+            .extend(lost.iter().take(MOST_FINDINGS).map(|it| (finding::lost(names, it), it.times)));
+        (found, omitted.iter().sum())
+    }));
+}
+
+/// Each finding with how often it happened, and how many more were left out.
+type Found = (Vec<(Finding, u64)>, usize);
+
+fn announce(found: Result<Found, String>) {
+    match found {
+        Err(reason) => report::lose(&format!("the search for leaks could not run: {reason}")),
+        Ok((found, omitted)) => {
+            found.into_iter().for_each(|(finding, times)| _ = report::add(finding, times));
+            if omitted > 0 {
+                report::print(format_args!(
+                    "leaks: {omitted} more were left out, past {MOST_FINDINGS} of a kind"
+                ));
+            }
+        }
+    }
+}
+
+/// What a capture has beside its graph and its code.
+struct Extras {
+    registrations: Vec<arcrt_heap_graph::leaks::Registration>,
+    unread_threads: usize,
+}
+
+/// Asks `question` in a copy of the process.
+fn search<T: Serialize + DeserializeOwned>(
+    caller: Thread,
+    stops_threads: bool,
+    scope: Option<Ranges>,
+    question: impl FnOnce(&Namer, &mut Search, Extras) -> T,
+) -> Result<T, String> {
+    let request = Request { caller, stops_threads, by_symbol: false, scope };
+    let answer = graph::with_capture(
+        request,
+        |Capture { mut graph, code, registrations, unread_threads }| {
+            let mut search = Search::new(&mut graph, &code, FIRST_OWN.load(Relaxed));
+            let names = Namer { graph: search.graph(), code: &code };
+            let answer = question(&names, &mut search, Extras { registrations, unread_threads });
+            serde_json::to_vec(&answer).unwrap_or_default()
+        },
+    )?;
+    serde_json::from_slice(&answer).map_err(|error| error.to_string())
+}
+
+fn objects(graph: &Graph) -> impl Iterator<Item = NodeId> {
+    graph.ids().filter(|&id| matches!(graph.node(id).kind, NodeKind::Object | NodeKind::Block))
+}
+
+/// The first item with each key, and how many have that key.
+fn grouped<K: Hash + Eq, T>(items: impl Iterator<Item = (K, T)>) -> Vec<(T, u64)> {
+    let (mut groups, mut places) = (Vec::new(), HashMap::new());
+    for (key, item) in items {
+        let place = *places.entry(key).or_insert(groups.len());
+        groups.extend((place == groups.len()).then_some((item, 0)));
+        groups[place].1 += 1;
+    }
+    groups
+}
+
+/// Objects of one class that one line expected to die are one finding, with the path to the first.
+fn still_alive(names: &Namer, search: &mut Search, unmet: &[Expectation]) -> Vec<(Finding, u64)> {
+    let place = |id| {
+        Some((unmet.binary_search_by_key(&names.graph.node(id).serial, |it| it.serial).ok()?, id))
+    };
+    let mut alive: Vec<_> =
+        objects(names.graph).filter(|&id| !is_zombie(names.graph, id)).filter_map(place).collect();
+    alive.sort_unstable();
+    let keyed = alive.into_iter().map(|(place, id)| {
+        let stack = StackId(unmet[place].stack.id());
+        ((names.graph.node(id).name, stack), (id, stack))
+    });
+    let finding =
+        |((id, stack), times)| (finding::still_alive(names, id, &search.explain(id), stack), times);
+    grouped(keyed).into_iter().take(MOST_FINDINGS).map(finding).collect()
+}
+
+pub fn expect_dealloc(value: Id) {
+    if let Some(object) = value.object().filter(|_| is_on()) {
+        expectations::add(object);
+    }
+}
+
+/// Reports the expected objects that are alive, and returns their number. `entry` is the function
+/// that the program has called. Absent while the check is off.
+pub fn check_deallocs(entry: usize) -> Option<usize> {
+    let unmet = is_on().then(expectations::take_unmet)?;
+    if !unmet.is_empty() {
+        let (caller, _undisturbed) = (Thread::calling(entry), Undisturbed::new());
+        with_room(|| {
+            announce(search(caller, false, None, |names, search, _| {
+                (still_alive(names, search, &unmet), 0)
+            }))
+        });
+    }
+    Some(unmet.len())
+}
+
+/// The lines that the checks add to an object's description.
+pub fn describe(object: Object, entry: usize) -> Vec<String> {
+    // While the checks are off, a `fork` does not wait for the locks of the records.
+    let serial = settings::get().and_then(|_| records::with(object, |record| record.serial()));
+    let Some(serial) = serial else { return Vec::new() };
+    let (caller, _undisturbed) = (Thread::calling(entry), Undisturbed::new());
+    let lines = search(caller, false, None, |names, search, _| {
+        let id = objects(names.graph).find(|&id| names.graph.node(id).serial == serial);
+        id.map(|id| describe::lines(names, search, id)).unwrap_or_default()
+    });
+    lines.unwrap_or_else(|reason| vec![format!("its holders could not be found: {reason}")])
+}

@@ -1,0 +1,8 @@
+//! One module for each check.
+
+pub mod leaks;
+mod pauses;
+pub mod pools;
+pub mod races;
+pub mod stack_blocks;
+pub mod zombies;

@@ -1,0 +1,140 @@
+//! The finding about a dead object.
+
+use super::causes::{Cause, Evidence};
+use super::misuse::Misuse;
+use super::quarantine::Grave;
+use crate::check::record::event::{Action, Event};
+use crate::check::record::history::Record;
+use crate::check::record::ledger::{Bookkeeper, Line};
+use crate::check::record::stack::Moment;
+use crate::check::record::{dangling, introspect, symbols};
+use crate::check::report::{self, Finding, Known, Occurrence};
+use crate::class::{lookup, selectors};
+use crate::memory::deferral;
+use crate::object::Object;
+use crate::sys::arch::stack_pointer;
+use arcrt_findings::LedgerLine;
+use std::cmp::Reverse;
+
+const MOST_LINES: usize = 12;
+
+/// The last release. Another thread's retain that came too late may follow it.
+fn death(record: &Record) -> Option<Event> {
+    record.history().rfind(|event| event.lowers_count() || event.action() == Action::Dispose)
+}
+
+pub fn note(object: Object, grave: Option<&Grave>, misuse: Misuse, now: Moment) -> Known {
+    let moment = |event: Option<Event>| event.map_or(Moment::default(), Event::moment);
+    let birth = moment(grave.map(|grave| grave.record.allocation()));
+    let death = moment(grave.and_then(|grave| death(&grave.record)));
+    let selector = match misuse {
+        Misuse::Message(selector) => selectors::name(selector).as_ptr().addr(),
+        _ => 0,
+    };
+    let detail = grave.map_or(0, |grave| grave.class.address()) ^ selector.rotate_left(24);
+    let (stacks, here) = ([now, birth, death].map(|moment| moment.stack), stack_pointer());
+    report::note(Occurrence { kind: misuse.kind(), stacks, detail }, || {
+        let class = grave.and_then(|grave| match grave.version == lookup::current_version() {
+            true => Some(grave.class),
+            false => introspect::vouch_for(grave.class),
+        });
+        let summary = misuse.summary(&introspect::noun(class));
+        let mut finding = Finding {
+            class: class.map(introspect::class_name),
+            selector: misuse.selector(),
+            address: Some(object.address()),
+            ..Finding::new(misuse.kind(), summary, Cause::UnownedPointer.advice(misuse, None))
+        };
+        if !matches!(misuse, Misuse::DiedInPool) {
+            finding.traces.push(report::trace("use", "This use", now));
+        }
+        if let Some(grave) = grave {
+            explain(&mut finding, grave, misuse, now, here);
+        }
+        finding
+    })
+}
+
+fn explain(
+    finding: &mut Finding,
+    grave: &Grave,
+    misuse: Misuse,
+    now: Moment,
+    stack_pointer: usize,
+) {
+    let record = &grave.record;
+    let (lines, suspect) = unbalanced(record);
+    let holder = dangling::nearby(grave.object.address(), stack_pointer);
+    let evidence = Evidence {
+        misuse,
+        now,
+        record,
+        death: death(record),
+        holder: holder.as_ref(),
+        has_suspect: suspect.is_some(),
+        is_late: deferral::is_running_late(),
+    };
+    let cause = evidence.cause();
+    finding.cause = Some(cause.name().into());
+    finding.advice = cause.advice(misuse, evidence.holder);
+    if let Some(holder) = evidence.holder {
+        finding.notes.push(format!("{} still points to it.", holder.name));
+        finding.variable = Some(holder.name.clone());
+    }
+    if let Some(line) = suspect.filter(|_| cause == Cause::ExtraRelease) {
+        let action = line.event.action().name();
+        let note = |site| format!("No retain answers the {action} at {site}.");
+        finding.notes.extend(symbols::site(line.stack()).map(note));
+    }
+    add_stacks(finding, &evidence);
+    finding.ledger = lines.iter().take(MOST_LINES).map(ledger_line).collect();
+    let entry = |(event, count): (Event, i64)| report::Event {
+        action: event.action().name().into(),
+        thread: event.thread().into(),
+        count: count.clamp(0, u8::MAX.into()) as u8,
+        frames: symbols::frames(event.stack()),
+    };
+    finding.history = record.counted_history().into_iter().map(entry).collect();
+}
+
+/// The ledger's lines, and the release that is most likely guilty, which is also the first.
+fn unbalanced(record: &Record) -> (Vec<Line>, Option<Line>) {
+    let ledger = record.ledger();
+    // The first bookkeeper has to read every class.
+    if ledger.lines().is_empty() {
+        return (Vec::new(), None);
+    }
+    let books = Bookkeeper::default();
+    let mut lines = books.unbalanced(ledger).lines().to_vec();
+    // Of several suspects the rarest comes first, since a bug strikes seldom.
+    lines.sort_by_key(|line| (Reverse(books.is_suspect(line)), line.count > 0, line.count.abs()));
+    let suspect = lines.first().copied().filter(|line| books.is_suspect(line));
+    (lines, suspect)
+}
+
+fn add_stacks(finding: &mut Finding, &Evidence { record, death, misuse, .. }: &Evidence) {
+    let mut add = |role, title, event: Event| {
+        finding.traces.push(report::trace(role, title, event.moment()));
+    };
+    let action = death.map(Event::action);
+    let title = match action {
+        Some(Action::Drain) => "Last released by a pool",
+        Some(Action::Dispose) => "Freed",
+        _ => "Last released",
+    };
+    death.inspect(|&death| add("last_release", title, death));
+    if action == Some(Action::Drain) || matches!(misuse, Misuse::DiedInPool) {
+        let autorelease = record.history().rfind(|event| event.action() == Action::Autorelease);
+        autorelease.inspect(|&event| add("autorelease", "Autoreleased", event));
+    }
+    add("allocation", "Allocated", record.allocation());
+}
+
+pub fn ledger_line(line: &Line) -> LedgerLine {
+    LedgerLine {
+        action: line.event.action().name().into(),
+        change: line.count.into(),
+        frames: symbols::frames(line.stack()),
+        note: line.event.is_lasting_store().then(|| "by a strong store".into()),
+    }
+}

@@ -1,0 +1,105 @@
+//! Which method a function is, which needs no symbols. It holds only addresses, so a class that is
+//! disposed of does no harm.
+
+use crate::check::record::stack::Stack;
+use crate::class::{methods, registry, selectors};
+use crate::object::Class;
+use crate::sys::fork::Forkable;
+use crate::sys::image;
+use crate::sys::lock::Lock;
+use crate::sys::table::{Map, new_map};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// `dealloc` or `.cxx_destruct`.
+    Destroys,
+    /// Its name promises the caller a reference.
+    Creates,
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub struct Method {
+    class: usize,
+    pub role: Role,
+}
+
+pub struct Methods {
+    /// How many were loaded. New code comes only with a new one.
+    images: usize,
+    by_function: Map<usize, Method>,
+    /// Leaves out the root classes, which would make all classes relatives.
+    superclasses: Map<usize, usize>,
+}
+
+pub struct Index(Option<Arc<Methods>>);
+
+impl Forkable for Index {}
+
+pub static INDEX: Lock<Index> = Lock::new(Index(None));
+
+fn role(name: &[u8]) -> Role {
+    let is_in_family = |family: &[u8]| {
+        name.strip_prefix(family)
+            .is_some_and(|rest| !rest.first().is_some_and(u8::is_ascii_lowercase))
+    };
+    match name {
+        b"dealloc" | b".cxx_destruct" => Role::Destroys,
+        _ if ["alloc", "new", "copy", "mutableCopy"]
+            .map(str::as_bytes)
+            .into_iter()
+            .any(is_in_family) =>
+        {
+            Role::Creates
+        }
+        _ => Role::Other,
+    }
+}
+
+impl Methods {
+    pub fn current() -> Arc<Self> {
+        let mut images = 0;
+        image::for_each(|_| images += 1);
+        let known = INDEX.lock().0.clone().filter(|known| known.images == images);
+        known.unwrap_or_else(|| {
+            let mut methods = Self { images, by_function: new_map(), superclasses: new_map() };
+            registry::all_linked().into_iter().for_each(|class| methods.add(class));
+            let methods = Arc::new(methods);
+            INDEX.lock().0 = Some(methods.clone());
+            methods
+        })
+    }
+
+    fn add(&mut self, class: Class) {
+        if let Some(superclass) = class.superclass().filter(|it| it.superclass().is_some()) {
+            self.superclasses.insert(class.address(), superclass.address());
+        }
+        for method in methods::list(class) {
+            let role = role(selectors::name(method.selector()).to_bytes());
+            let found = Method { class: class.address(), role };
+            self.by_function.entry(method.imp() as usize).or_insert(found);
+        }
+    }
+
+    /// Of the innermost frame.
+    pub fn at(&self, stack: Stack) -> Option<Method> {
+        self.by_function.get(&stack.function()).copied()
+    }
+
+    /// The method that the innermost frame works for, perhaps through a few helper functions.
+    pub fn behind(&self, stack: Stack) -> Option<Method> {
+        const HELPERS: usize = 2;
+        let callers = stack.outwards().take_while(|caller| caller.is_own() == stack.is_own());
+        callers.take(HELPERS + 1).find_map(|caller| self.at(caller))
+    }
+
+    /// Whether they are of one class, or one's class inherits from the other's.
+    pub fn are_related(&self, a: Method, b: Method) -> bool {
+        let inherits = |heir: Method, base: Method| {
+            std::iter::successors(Some(&heir.class), |class| self.superclasses.get(*class))
+                .any(|&class| class == base.class)
+        };
+        inherits(a, b) || inherits(b, a)
+    }
+}

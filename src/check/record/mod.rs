@@ -1,0 +1,15 @@
+//! What the checks remember: stacks, symbols, and each object's record and ledger.
+
+pub mod captures;
+pub mod dangling;
+pub mod dead;
+pub mod event;
+pub mod history;
+pub mod introspect;
+pub mod ledger;
+pub mod living;
+pub mod plumbing;
+pub mod record_table;
+pub mod records;
+pub mod stack;
+pub mod symbols;

@@ -1,0 +1,183 @@
+//! How to step from a return address to its caller: worked out once from `.eh_frame`, then kept
+//! in one word.
+
+use super::registers::{FRAME_POINTER, STACK_POINTER, VENDOR};
+use super::room::with_room;
+use super::word_table::{View, WordTable};
+use crate::check::process::images;
+use crate::check::process::thread::Undisturbed;
+use crate::check::record::symbols::files;
+use crate::sys::image::VISITS;
+use addr2line::gimli::{
+    BaseAddresses, CfaRule, EhFrame, EhFrameOffset, NativeEndian, Register, RegisterRule,
+    UnwindContext, UnwindContextStorage, UnwindSection, UnwindTableRow,
+};
+
+pub static RULES: WordTable<()> = WordTable::new(());
+
+/// From the top: the frame's size (24 bits), the flags (8), then how many bytes below its top the
+/// return address and the frame pointer are saved (16 each). A frame that counts from the stack
+/// pointer is large enough to hold both.
+#[derive(Clone, Copy)]
+pub struct Rule(pub u64);
+
+impl Rule {
+    /// There is no caller, or nothing that says where it is.
+    pub const OUTERMOST: u64 = 1 << 32;
+    /// A signal frame or a realigned one, which takes the full unwinder.
+    pub const UNUSUAL: u64 = 1 << 33;
+    /// The frame's size counts from the frame pointer, not the stack pointer.
+    pub const FROM_FRAME_POINTER: u64 = 1 << 34;
+    pub const IN_RUNTIME: u64 = 1 << 35;
+    pub const OWN_CODE: u64 = 1 << 36;
+
+    #[inline(always)]
+    pub fn has(self, flags: u64) -> bool {
+        self.0 & flags != 0
+    }
+
+    #[inline(always)]
+    pub fn frame_size(self) -> usize {
+        (self.0 >> 40) as usize
+    }
+
+    #[inline(always)]
+    pub fn return_address_depth(self) -> usize {
+        (self.0 as u32 >> 16) as usize
+    }
+
+    /// Zero if the function leaves the frame pointer alone.
+    #[inline(always)]
+    pub fn frame_pointer_depth(self) -> usize {
+        usize::from(self.0 as u16)
+    }
+
+    #[inline(always)]
+    pub fn deepest_slot(self) -> usize {
+        self.return_address_depth().max(self.frame_pointer_depth())
+    }
+
+    pub fn of(return_address: usize) -> Self {
+        Self::in_view(RULES.view(), return_address)
+    }
+
+    #[inline(always)]
+    pub fn in_view(rules: View, return_address: usize) -> Self {
+        rules.get(return_address as u64).map_or_else(|| Self::learn(return_address), Self)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn learn(return_address: usize) -> Self {
+        let _undisturbed = Undisturbed::new();
+        let call = return_address - 1;
+        let step = Description::of(call).map(|it| it.step_at(call).unwrap_or(Self::UNUSUAL));
+        // The program's `_start` is in every stack of the main thread, and nobody's own code.
+        let place = if step == Some(Self::OUTERMOST) { 0 } else { place_of(call) };
+        // On aarch64 the unwinder knows the way out of a signal handler by its instructions.
+        let undescribed =
+            if cfg!(target_arch = "aarch64") { Self::UNUSUAL } else { Self::OUTERMOST };
+        Self(RULES.get_or_insert(return_address as u64, |()| step.unwrap_or(undescribed) | place))
+    }
+}
+
+fn place_of(call: usize) -> u64 {
+    if images::is_in_runtime_library(call) {
+        return Rule::IN_RUNTIME;
+    }
+    let Some(image) = images::containing(call) else { return 0 };
+    // Where the runtime is linked into something else, only its names tell it apart. The unit
+    // tests are all part of it.
+    let holds_runtime = !cfg!(test) && images::runtime().is_some_and(|own| own.bias == image.bias);
+    if holds_runtime && with_room(|| files::read(vec![call])[0].frames.is_empty()) {
+        return Rule::IN_RUNTIME;
+    }
+    let is_own =
+        image.library.is_none_or(|path| arcrt_findings::is_own_code(&path.to_string_lossy()));
+    if is_own { Rule::OWN_CODE } else { 0 }
+}
+
+/// Where the function that holds `return_address` begins.
+pub fn function_start(return_address: usize) -> Option<usize> {
+    Description::of(return_address - 1).map(|description| description.function)
+}
+
+#[repr(C)]
+#[derive(Default)]
+struct Bases {
+    text: usize,
+    data: usize,
+    function: usize,
+}
+
+unsafe extern "C" {
+    safe fn _Unwind_Find_FDE(address: usize, bases: &mut Bases) -> *const u8;
+}
+
+/// Room for every register that a function saves. The usual rows take 4 KiB each, which is too
+/// much for the program's stack. A function that needs more is left to the full unwinder.
+struct SmallRows;
+
+impl UnwindContextStorage<usize> for SmallRows {
+    type Rules = [(Register, RegisterRule<usize>); 24];
+    type Stack = Box<[UnwindTableRow<usize, Self>; 4]>;
+}
+
+/// A function's entry in `.eh_frame`.
+struct Description {
+    /// From the common entry that it refers to, to its own end.
+    bytes: &'static [u8],
+    offset: usize,
+    function: usize,
+}
+
+impl Description {
+    fn of(address: usize) -> Option<Self> {
+        let mut bases = Bases::default();
+        // With an older libgcc or glibc, it goes through the list of images.
+        let entry = VISITS.during(|| _Unwind_Find_FDE(address, &mut bases));
+        // SAFETY: an entry begins with its length and the distance from that second field back to
+        // its common entry, which is in the same mapped section.
+        unsafe {
+            let [length, distance] =
+                entry.as_ref().map(|_| entry.cast::<[u32; 2]>().read_unaligned())?;
+            let offset = (distance as usize).checked_sub(4)?;
+            let bytes = std::slice::from_raw_parts(entry.sub(offset), offset + 4 + length as usize);
+            Some(Self { bytes, offset, function: bases.function })
+        }
+    }
+
+    fn step_at(&self, address: usize) -> Option<u64> {
+        let mut section = EhFrame::new(self.bytes, NativeEndian);
+        section.set_vendor(VENDOR);
+        let bases = BaseAddresses::default().set_eh_frame(self.bytes.as_ptr().addr() as u64);
+        let offset = EhFrameOffset(self.offset);
+        let entry = section.fde_from_offset(&bases, offset, EhFrame::cie_from_offset).ok()?;
+        let mut context = UnwindContext::<_, SmallRows>::new_in();
+        let row =
+            entry.unwind_info_for_address(&section, &bases, &mut context, address as u64).ok()?;
+
+        let depth =
+            |offset: i64| u16::try_from(-offset).ok().filter(|&depth| depth >= 8).map(u64::from);
+        let return_address = match row.register(entry.cie().return_address_register())? {
+            RegisterRule::Offset(offset) if !entry.is_signal_trampoline() => depth(offset)?,
+            RegisterRule::Undefined => return Some(Rule::OUTERMOST),
+            _ => return None,
+        };
+        let frame_pointer = match row.register(FRAME_POINTER) {
+            Some(RegisterRule::Offset(offset)) => depth(offset)?,
+            None | Some(RegisterRule::SameValue | RegisterRule::Undefined) => 0,
+            _ => return None,
+        };
+        let (base, size) = match *row.cfa() {
+            CfaRule::RegisterAndOffset { register: STACK_POINTER, offset } => (0, offset),
+            CfaRule::RegisterAndOffset { register: FRAME_POINTER, offset } => {
+                (Rule::FROM_FRAME_POINTER, offset)
+            }
+            _ => return None,
+        };
+        let size = u64::try_from(size).ok().filter(|&size| size < 1 << 24)?;
+        let is_whole = base != 0 || size >= return_address.max(frame_pointer);
+        is_whole.then_some(size << 40 | base | return_address << 16 | frame_pointer)
+    }
+}

@@ -1,0 +1,305 @@
+//! Finding the calling thread's stack, in programs with or without frame pointers.
+//!
+//! A thread remembers the frames of its last stack. A walk ends at the first of them that is still
+//! there, so it costs a few steps, and one comparison for each frame further out.
+
+use super::registers::Registers;
+use super::rules::{RULES, Rule};
+use super::tree::Stack;
+use crate::check::process::thread::{self, Boxed};
+use crate::language::exceptions::unwinder;
+use crate::sys::arch::ADDRESS_BITS;
+use crate::sys::kernel;
+use crate::sys::thread::ExitHook;
+use crate::sys::tls::thread_state;
+
+/// When this many frames in a row are as they were, those further out are taken to be so too.
+const COMPARED: usize = 256;
+/// Once a stack has this many frames and has reached own code, it is not worth the full unwinder.
+const ENOUGH: usize = 32;
+const REMEMBERED_CALLS: usize = 2048;
+
+/// Where a thread was when something happened.
+#[derive(Clone, Copy, Default)]
+pub struct Moment {
+    pub stack: Stack,
+    pub thread: u16,
+}
+
+impl Moment {
+    #[inline(always)]
+    pub fn now() -> Self {
+        #[inline(never)]
+        fn stack_from(registers: Registers) -> Stack {
+            walker().with(
+                &AT_EXIT,
+                #[inline(always)]
+                |walker| walker.walk(registers),
+            )
+        }
+        // Taken here, which spares the walk one frame.
+        let stack = stack_from(Registers::here());
+        Self { stack, thread: thread::current().number() }
+    }
+}
+
+/// A frame's return address, and where on the stack that is kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Anchor {
+    slot: usize,
+    word: usize,
+}
+
+impl Anchor {
+    /// Of the frame that holds the local variable at `address`, or of its caller, as they were at
+    /// this thread's last [`Moment::now`].
+    pub fn above(address: usize) -> Option<Self> {
+        let find = |walker: &mut Walker| {
+            walker.trail.iter().map(|&(anchor, _)| anchor).rfind(|anchor| anchor.slot > address)
+        };
+        thread::current().stack().contains(&address).then(|| walker().with(&AT_EXIT, find))?
+    }
+
+    /// Whether the frame has certainly ended. Any thread may ask.
+    pub fn is_gone(self) -> bool {
+        let is_ours = thread::current().stack().contains(&self.slot);
+        let was_passed_over = |walker: &mut Walker| {
+            let mut anchors = walker.trail.iter().map(|&(anchor, _)| anchor);
+            anchors.rfind(|anchor| anchor.slot >= self.slot).is_some_and(|anchor| anchor != self)
+        };
+        if is_ours && walker().with(&AT_EXIT, was_passed_over) {
+            return true;
+        }
+        // SAFETY: this thread's stack has reached that far, or the kernel has just read it.
+        !(is_ours || kernel::can_read(self.slot)) || unsafe { read(self.slot) } != self.word
+    }
+
+    /// The mask drops aarch64's pointer-authentication code.
+    #[inline(always)]
+    fn return_address(self) -> usize {
+        self.word & ((1 << ADDRESS_BITS) - 1)
+    }
+}
+
+/// # Safety
+/// The word must be readable.
+#[inline(always)]
+unsafe fn read(address: usize) -> usize {
+    // SAFETY: the caller's promise.
+    unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_unaligned() }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Call {
+    return_address: usize,
+    caller: Stack,
+    callee: Stack,
+}
+
+struct Walker {
+    /// The last stack, outermost first, with the stack that ends at each frame.
+    trail: Vec<(Anchor, Stack)>,
+    /// The frames of the walk under way that are not on the trail, innermost first.
+    fresh: Vec<(Anchor, Rule)>,
+    /// Spares most steps through the tree its lock.
+    calls: Box<[Call; REMEMBERED_CALLS]>,
+}
+
+impl Default for Walker {
+    fn default() -> Self {
+        // Built on the heap, since the program's stack may be small.
+        let calls = vec![Call::default(); REMEMBERED_CALLS].try_into();
+        Self {
+            trail: Vec::new(),
+            fresh: Vec::new(),
+            calls: calls.ok().expect("it has that length"),
+        }
+    }
+}
+
+thread_state!(fn walker() -> Boxed<Walker> = "arcrt_check_walker");
+
+/// Where the calling thread keeps its pointer to that, which the search for leaks must not follow.
+pub fn thread_slot() -> usize {
+    std::ptr::from_ref(walker()).addr()
+}
+
+static AT_EXIT: ExitHook = {
+    extern "C" fn discard(_: *mut std::ffi::c_void) {
+        walker().discard();
+    }
+    ExitHook::new(discard)
+};
+
+/// Moves to the caller's frame. It reads only the part of the stack that is in use, so a rule that
+/// `dlclose` has made stale can spoil a trace but cannot crash.
+#[inline(always)]
+fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<Anchor> {
+    let mut caller = registers.stack + rule.frame_size();
+    if rule.has(Rule::FROM_FRAME_POINTER) {
+        caller = registers.frame.wrapping_add(rule.frame_size());
+        if caller < registers.stack + rule.deepest_slot() {
+            return None;
+        }
+    }
+    if caller > top || rule.has(Rule::OUTERMOST | Rule::UNUSUAL) {
+        return None;
+    }
+    registers.stack = caller;
+    let slot = caller - rule.return_address_depth();
+    // SAFETY: both slots lie between the stack pointer and the top of this thread's stack.
+    unsafe {
+        if rule.frame_pointer_depth() != 0 {
+            registers.frame = read(caller - rule.frame_pointer_depth());
+        }
+        Some(Anchor { slot, word: read(slot) })
+    }
+}
+
+/// # Safety
+/// The slots must be readable.
+#[inline(always)]
+unsafe fn innermost_changed(trail: &[(Anchor, Stack)]) -> Option<usize> {
+    // SAFETY: the caller's promise.
+    let has_changed = |(old, _): &(Anchor, _)| unsafe { read(old.slot) != old.word };
+    // In fours, so that the loop is unrolled.
+    let (rest, fours) = trail.as_rchunks::<4>();
+    for (index, four) in fours.iter().enumerate().rev() {
+        if let Some(changed) = four.iter().rposition(has_changed) {
+            return Some(rest.len() + index * 4 + changed);
+        }
+    }
+    rest.iter().rposition(has_changed)
+}
+
+impl Walker {
+    #[inline(always)]
+    fn walk(&mut self, registers: Registers) -> Stack {
+        let Some(kept) = self.by_rules(registers) else { return self.by_unwinder() };
+        self.trail.truncate(kept);
+        let mut stack = self.trail.last().map_or(Stack::default(), |&(_, stack)| stack);
+        while let Some((anchor, rule)) = self.fresh.pop() {
+            if !rule.has(Rule::IN_RUNTIME) {
+                stack = self.calling(stack, anchor.return_address());
+            }
+            self.trail.push((anchor, stack));
+        }
+        stack
+    }
+
+    /// Fills `fresh`, and returns how much of the trail still holds.
+    #[inline(always)]
+    fn by_rules(&mut self, mut registers: Registers) -> Option<usize> {
+        let (bounds, rules) = (thread::current().stack(), RULES.view());
+        if !bounds.contains(&registers.stack) {
+            return None;
+        }
+        let mut anchor = Anchor { slot: 0, word: registers.return_address };
+        let mut kept = self.trail.len();
+        let mut rule = Rule::in_view(rules, anchor.return_address());
+        loop {
+            anchor = match step(&mut registers, rule, bounds.end) {
+                Some(anchor) if anchor.return_address() != 0 => anchor,
+                Some(_) => return Some(0),
+                None => return (rule.has(Rule::OUTERMOST) || self.has_enough()).then_some(0),
+            };
+            rule = Rule::in_view(rules, anchor.return_address());
+            if rule.has(Rule::IN_RUNTIME) && self.fresh.is_empty() {
+                continue;
+            }
+            while let [outer @ .., (old, _)] = &self.trail[..kept]
+                && old.slot <= anchor.slot
+            {
+                if (old.slot, old.word) != (anchor.slot, anchor.word) {
+                    kept -= 1;
+                    continue;
+                }
+                let unchecked = outer.len().saturating_sub(COMPARED);
+                // SAFETY: these slots lie between the one just read and the top of the stack.
+                match unsafe { innermost_changed(&outer[unchecked..]) } {
+                    Some(changed) => kept = unchecked + changed,
+                    None => return Some(kept),
+                }
+            }
+            self.fresh.push((anchor, rule));
+        }
+    }
+
+    #[cold]
+    fn has_enough(&self) -> bool {
+        self.fresh.len() >= ENOUGH && self.fresh.iter().any(|(_, rule)| rule.has(Rule::OWN_CODE))
+    }
+
+    /// Far slower, but at home in signal handlers and on the stacks of coroutines.
+    #[cold]
+    #[inline(never)]
+    fn by_unwinder(&mut self) -> Stack {
+        self.fresh.clear();
+        self.trail.clear();
+        let (mut calls, mut has_own) = (Vec::new(), false);
+        unwinder::walk_stack(&mut |frame| {
+            let return_address = frame.call_address().wrapping_add(1);
+            let rule = (return_address != 0).then(|| Rule::of(return_address));
+            if let Some(rule) = rule.filter(|rule| !rule.has(Rule::IN_RUNTIME)) {
+                calls.push(return_address);
+                has_own |= rule.has(Rule::OWN_CODE);
+            }
+            calls.len() < ENOUGH || !has_own
+        });
+        calls.iter().rfold(Stack::default(), |caller, &call| self.calling(caller, call))
+    }
+
+    #[inline(always)]
+    fn calling(&mut self, caller: Stack, return_address: usize) -> Stack {
+        let index = return_address.wrapping_add(caller.id() as usize * 0x9e5);
+        let call = &mut self.calls[index % REMEMBERED_CALLS];
+        if (call.return_address, call.caller) != (return_address, caller) {
+            *call = Call { return_address, caller, callee: caller.calling(return_address) };
+        }
+        call.callee
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::hint::black_box;
+
+    /// Each bit of `path` chooses a plain frame or a realigned one, which counts from the frame
+    /// pointer. `LEVEL` keeps the calls apart, so that they are not folded as a recursion.
+    #[inline(never)]
+    fn descend<const LEVEL: u32>(path: u32, next: &mut dyn FnMut()) {
+        #[repr(align(128))]
+        struct Aligned(#[expect(dead_code)] u8);
+        #[inline(never)]
+        fn realigned<const LEVEL: u32>(next: &mut dyn FnMut()) {
+            black_box(&Aligned(black_box(0)));
+            next();
+            black_box(LEVEL);
+        }
+        if path >> LEVEL & 1 == 0 {
+            next()
+        } else {
+            realigned::<LEVEL>(next)
+        }
+        black_box(LEVEL);
+    }
+
+    #[test]
+    fn a_walk_from_the_last_trail_finds_what_the_unwinder_finds() {
+        let (mut fast, mut slow) = (Walker::default(), Walker::default());
+        for path in (0..40).map(|turn| turn * 5 % 8) {
+            let mut compare = || {
+                let [fast, slow] =
+                    [fast.walk(Registers::here()), slow.by_unwinder()].map(Stack::return_addresses);
+                // They differ in the frames of their own calls, and the unwinder stops early.
+                let shared = slow.iter().position(|&call| call == fast[1]).unwrap();
+                assert_eq!(fast[1..9], slow[shared..shared + 8]);
+            };
+            descend::<0>(path, &mut || {
+                descend::<1>(path, &mut || descend::<2>(path, &mut compare))
+            });
+            assert!(!fast.trail.is_empty());
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Answering `arcrt-heap take`; `arcrt_heap_graph::snapshot::request` describes the exchange.
+
+use super::own_thread::ThreadStack;
+use super::writing;
+use crate::check::process::threads::Thread;
+use arcrt_heap_graph::snapshot::request::{COMPLAINT, Request};
+use std::ffi::c_void;
+use std::io::Write;
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
+use std::ptr::{null_mut, without_provenance_mut};
+
+/// The work has a thread with descriptors of its own. So it takes no number that the program counts
+/// on, and the copy keeps no connection open that the program closes meanwhile.
+pub fn answer(request: Request) {
+    extern "C" fn work(request: *mut c_void) -> *mut c_void {
+        // SAFETY: the call closes descriptors only in a new table, which no other thread uses.
+        unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_UNSHARE) };
+        serve(Request(request.addr() as u64));
+        null_mut()
+    }
+    let (stack, argument) = (ThreadStack::new(), without_provenance_mut(request.0 as usize));
+    // SAFETY: `work` gets the argument that it expects, and has ended before its stack is dropped.
+    unsafe {
+        match stack.as_ref().and_then(|stack| stack.spawn(work, argument)) {
+            Some(thread) => _ = libc::pthread_join(thread, null_mut()),
+            None => serve(request),
+        }
+    }
+}
+
+fn serve(request: Request) {
+    let Ok(mut tool) = request.socket().and_then(|it| UnixStream::connect_addr(&it)) else {
+        return;
+    };
+    let result = match may_be_read_by(&tool) {
+        true => writing::write(Thread::of_the_runtime(), request.wants_contents(), &tool),
+        false => {
+            Err("only root may read its memory, or its own user if it has not changed users".into())
+        }
+    };
+    if let Err(reason) = result {
+        let _ = tool.write_all(&[&[COMPLAINT], reason.as_bytes()].concat());
+    }
+}
+
+/// The rule for a debugger, which is stricter than the kernel's rule for a signal.
+fn may_be_read_by(tool: &UnixStream) -> bool {
+    let mut peer = libc::ucred { pid: 0, uid: 0, gid: 0 };
+    let (socket, mut length) = (tool.as_raw_fd(), size_of_val(&peer) as libc::socklen_t);
+    // SAFETY: `peer` has room for `length` bytes, and the other calls take no pointers.
+    unsafe {
+        libc::getsockopt(
+            socket,
+            libc::SOL_SOCKET,
+            libc::SO_PEERCRED,
+            (&raw mut peer).cast(),
+            &mut length,
+        ) == 0
+            && (peer.uid == 0
+                || peer.uid == libc::geteuid() && libc::prctl(libc::PR_GET_DUMPABLE) == 1)
+    }
+}
