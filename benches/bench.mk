@@ -8,7 +8,7 @@ BENCH := $(BUILD)/bench
 SUITES ?= paths sends calls arc_workload contention $(UNCOMPARED_SUITES) \
 	$(if $(GNUSTEP),foundation startup $(SCRIPT_SUITES))
 SCRIPT_SUITES := tools mimalloc checks checkers
-# These use libarcrt-base, or would take libobjc2 many minutes.
+# These use libarcrt-foundation, or would take libobjc2 many minutes.
 UNCOMPARED_SUITES := scaling crowds snapshots tagged_numbers
 
 BENCH_FLAGS := -O2 -gdwarf-4 -Wall -Wextra -Werror -pthread
@@ -36,7 +36,7 @@ $(BENCH)/snapshots: benches/snapshots.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY) $(CH
 $(BENCH)/arc_workload: benches/arc_workload.arc.m $(BENCH_SUPPORT) | $(BENCH_LIBRARY)
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ $(BENCH_LINK) -o $@
 
-$(BENCH)/tagged_numbers: benches/tagged_numbers.m $(BENCH)/measure.o | $(BUILD)/lib/libarcrt-base.so
+$(BENCH)/tagged_numbers: benches/tagged_numbers.m $(BENCH)/measure.o | $(BUILD)/lib/libarcrt-foundation.so
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ -larcrt-base $(BENCH_LINK) -o $@
 
 # Built against Base's own runtime and headers, as its users' programs are.

@@ -3,7 +3,7 @@
 # The peer in its table is GNUstep Base. Base runs on arcrt too, unless PEER names another runtime.
 
 $(BENCH)/collections: benches/collections.arc.m $(BENCH)/measure.o | $(FOUNDATION)
-	$(CLANG) $(BENCH_OBJC_FLAGS) $(FOUNDATION_INCLUDE) $^ -larcrt-foundation -larcrt-base $(BENCH_LINK) -o $@
+	$(CLANG) $(BENCH_OBJC_FLAGS) $(FOUNDATION_INCLUDE) $^ -larcrt-foundation $(BENCH_LINK) -o $@
 
 $(BENCH)/on-base/collections: benches/collections.arc.m $(BENCH)/measure.o
 	@mkdir -p $(@D)

@@ -1,10 +1,10 @@
 # The harness runs every example as a test. This file builds those that `make demo` shows.
 
 DEMOS := $(addprefix $(BUILD)/demo/,word_count first_program setter_race)
-DEMO_LIBRARIES := -larcrt-base -lobjc
-$(BUILD)/demo/word_count: DEMO_LIBRARIES := $(FOUNDATION_INCLUDE) -larcrt-foundation $(DEMO_LIBRARIES)
+DEMO_LIBRARIES := -larcrt-foundation -lobjc
+$(BUILD)/demo/word_count: DEMO_LIBRARIES := $(FOUNDATION_INCLUDE) $(DEMO_LIBRARIES)
 
-$(DEMOS): $(BUILD)/demo/%: examples/%.arc.m $(FOUNDATION) $(BASE) $(RUNTIME) | $(AFTER_SETUP)
+$(DEMOS): $(BUILD)/demo/%: examples/%.arc.m $(FOUNDATION) $(RUNTIME) | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(CLANG) $(CLANG_FLAGS) $(OBJC_ABI_FLAGS) -fobjc-arc $(WARNINGS) $(OBJCFLAGS) -pthread -Iinclude $< \
 		-L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' $(DEMO_LIBRARIES) -o $@

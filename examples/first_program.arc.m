@@ -1,4 +1,4 @@
-// Ordinary Objective-C under ARC, on libarcrt-base alone.
+// Ordinary Objective-C under ARC, on <arcrt/Base.h> alone.
 // uses: base
 #include <arcrt/Base.h>
 #include <stdio.h>

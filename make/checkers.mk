@@ -29,15 +29,11 @@ test-aarch64: | $(AFTER_SETUP) ## Cross-build for aarch64 and run the suites und
 		HARNESS_FLAGS='--emulator qemu-aarch64 --slowdown 5'
 	@benches/instructions/aarch64 $(AARCH64)-objdump $(BUILD)/aarch64/lib/$(SONAME)
 
-# The two Objective-C libraries share a source file. ASan would put its strings in groups of the same
-# name in both, and a static link would drop one library's.
-CLANG_FLAGS_asan := -fno-sanitize-address-globals-dead-stripping
-
 # $(call sanitized,label,sanitizer,more variables for cargo)
 sanitized = $(MAKE) $(SUITE) BUILD=$(BUILD)/$1 CARGO_DIR=$(CARGO_TARGET_DIR)/$1 \
 	RUST_TARGET=$(HOST)-unknown-linux-gnu \
 	CARGO_ENV="$3 $(LIGHT_BUILD) RUSTFLAGS='-Zsanitizer=$2 -Zexternal-clangrt -Cforce-frame-pointers'" \
-	CC='$(SANITIZER_CLANG) -fsanitize=$2' CLANG=$(SANITIZER_CLANG) CLANG_FLAGS='-fsanitize=$2 $(CLANG_FLAGS_$1)' \
+	CC='$(SANITIZER_CLANG) -fsanitize=$2' CLANG=$(SANITIZER_CLANG) CLANG_FLAGS='-fsanitize=$2' \
 	LABELS='$(HOST) $1' HARNESS_FLAGS='--slowdown 5'
 
 # Tests make allocations fail and children crash on purpose, and count live objects for themselves.

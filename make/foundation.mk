@@ -1,27 +1,48 @@
-# libarcrt-foundation, from every Objective-C file in src/foundation.
+# libarcrt-foundation, from src/foundation. libarcrt-base is another name for it.
 
-# Only the library's users get this flag, so that its Foundation.h never hides GNUstep's.
-FOUNDATION_INCLUDE := -Iinclude/foundation
+# For every call of clang. Set by the builds for another CPU or a sanitizer.
+CLANG_FLAGS :=
+
+OBJC_ABI_FLAGS := -fobjc-runtime=gnustep-2.0 -fblocks -fexceptions -fobjc-exceptions
+# A newer clang's warnings fail the tests, but must not stop an install. IMPs are made to be cast.
+WARNINGS ?= -Wall -Wextra -Wno-cast-function-type $(if $(filter test quick,$(MAKECMDGOALS)),-Werror)
+# valgrind 3.19 cannot read clang's DWARF 5.
+OBJCFLAGS ?= -O2 -gdwarf-4
+
+# Only the library's users get these flags, so that its Foundation.h never hides GNUstep's.
+FOUNDATION_INCLUDE := -Iinclude/foundation -Iinclude/darwin
 
 FOUNDATION_SONAME := libarcrt-foundation.so.0
-# libarcrt-base exports none of its helper functions, so this library has its own copy of them.
-FOUNDATION_OBJECTS := $(patsubst src/%,$(BUILD)/obj/%.o,$(wildcard src/foundation/*.m) \
-	src/base/Support.m src/base/Text.m)
-FOUNDATION := $(addprefix $(BUILD)/lib/,$(FOUNDATION_SONAME) libarcrt-foundation.so libarcrt-foundation.a)
+FOUNDATION_OBJECTS := $(patsubst src/%,$(BUILD)/obj/%.o,$(wildcard src/foundation/*.m src/foundation/*/*.m))
+FOUNDATION := $(foreach name,foundation base,$(addprefix $(BUILD)/lib/libarcrt-$(name),.so.0 .so .a))
 
 .PHONY: foundation
 foundation: $(FOUNDATION)
 
-$(BUILD)/obj/foundation/%.m.o: src/foundation/%.m make/base.mk | $(AFTER_SETUP)
-	$(call compile_library_source,$(FOUNDATION_INCLUDE))
+$(BUILD)/obj/foundation/%.m.o: src/foundation/%.m make/foundation.mk | $(AFTER_SETUP)
+	@command -v $(CLANG) >/dev/null || { echo "libarcrt-foundation needs $(CLANG): run 'make setup'," \
+		"or 'make runtime' for the runtime alone." >&2; exit 1; }
+	@mkdir -p $(@D)
+	$(CLANG) $(CLANG_FLAGS) $(OBJC_ABI_FLAGS) $(WARNINGS) $(OBJCFLAGS) -fPIC -fno-plt -D_GNU_SOURCE= \
+		-Iinclude $(FOUNDATION_INCLUDE) -iquote src/foundation -MMD -MP -c $< -o $@
 
-$(BUILD)/lib/$(FOUNDATION_SONAME): $(FOUNDATION_OBJECTS) | $(BUILD)/lib/$(BASE_SONAME)
-	$(call link_library,$(BUILD)/lib/$(BASE_SONAME))
+$(BUILD)/lib/$(FOUNDATION_SONAME): $(FOUNDATION_OBJECTS) | $(BUILD)/lib/$(SONAME)
+	$(CLANG) $(CLANG_FLAGS) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,-z,nodelete $(LDFLAGS) \
+		$^ $(BUILD)/lib/$(SONAME) -Wl,--as-needed -lm -o $@
 
 $(BUILD)/lib/libarcrt-foundation.so: | $(BUILD)/lib/$(FOUNDATION_SONAME)
 	ln -sf $(FOUNDATION_SONAME) $@
 
+# One object, since a linker would drop a member that only adds a category or is found by name.
+# Its helpers, whose names are in lower case, are made local so that they clash with no program's.
 $(BUILD)/lib/libarcrt-foundation.a: $(FOUNDATION_OBJECTS)
-	$(archive_library)
+	@mkdir -p $(@D)
+	@$(LD) --relocatable $^ -o $(BUILD)/obj/arcrt-foundation.o
+	@$(OBJCOPY) --wildcard --localize-symbol='!arcrt_*' --localize-symbol='[[:lower:]]*' \
+		$(BUILD)/obj/arcrt-foundation.o
+	$(AR) rcs $@ $(BUILD)/obj/arcrt-foundation.o
+
+$(BUILD)/lib/libarcrt-base.%: $(BUILD)/lib/libarcrt-foundation.%
+	ln -sf $(<F) $@
 
 -include $(FOUNDATION_OBJECTS:.o=.d)

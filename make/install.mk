@@ -5,7 +5,7 @@ DESTDIR ?=
 VERSION := $(shell sed -n '0,/^version = /s/^version = "\(.*\)"/\1/p' Cargo.toml)
 
 export PREFIX DESTDIR
-PACKAGING := BUILD=$(BUILD) VERSION=$(VERSION) SONAME=$(SONAME) BASE_SONAME=$(BASE_SONAME) \
+PACKAGING := BUILD=$(BUILD) VERSION=$(VERSION) SONAME=$(SONAME) \
 	FOUNDATION_SONAME=$(FOUNDATION_SONAME) OBJC_ABI_FLAGS='$(OBJC_ABI_FLAGS)' packaging
 
 .PHONY: install uninstall install-libobjc uninstall-libobjc deb test-install

@@ -7,7 +7,7 @@ $(MEMLAB)/node_modules: $(MEMLAB_TEST)/package.json $(MEMLAB_TEST)/package-lock.
 	@mkdir -p $(@D) && cp $^ $(@D)
 	cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
-$(MEMLAB)/web: $(MEMLAB_TEST)/web.arc.m $(BASE) | $(RUNTIME)
+$(MEMLAB)/web: $(MEMLAB_TEST)/web.arc.m $(FOUNDATION) | $(RUNTIME)
 	@mkdir -p $(@D)
 	$(CLANG) $(OBJC_ABI_FLAGS) -fobjc-arc $(WARNINGS) -Werror $(OBJCFLAGS) -Iinclude $< \
 		-L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -larcrt-base -lobjc -o $@

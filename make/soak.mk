@@ -5,11 +5,11 @@ SOAK := $(BUILD)/soak
 SOAK_COMPILE = $(CLANG) $(OBJC_ABI_FLAGS) $(WARNINGS) $(OBJCFLAGS) -D_GNU_SOURCE= -pthread -Iinclude \
 	-Ic_tests/support $< -L$(BUILD)/lib -Wl,-rpath,$(abspath $(BUILD)/lib) -larcrt-base -lobjc -o $@
 
-$(SOAK)/mixed_work: c_tests/soak/mixed_work.arc.m $(wildcard c_tests/support/*.h) $(BASE) | $(RUNTIME)
+$(SOAK)/mixed_work: c_tests/soak/mixed_work.arc.m $(wildcard c_tests/support/*.h) $(FOUNDATION) | $(RUNTIME)
 	@mkdir -p $(@D)
 	$(SOAK_COMPILE) -fobjc-arc -fobjc-arc-exceptions -ldl
 
-$(SOAK)/libvisitor.so: c_tests/soak/parts/visitor.m $(BASE) | $(RUNTIME)
+$(SOAK)/libvisitor.so: c_tests/soak/parts/visitor.m $(FOUNDATION) | $(RUNTIME)
 	@mkdir -p $(@D)
 	$(SOAK_COMPILE) -shared -fPIC
 

@@ -23,12 +23,10 @@
 
 // A collection owns its elements, whoever retained them.
 @interface NSMutableArray : NSObject
-@property(nonatomic) void *element;
-@end
-@implementation NSMutableArray
 @end
 
 @interface GSMutableArray : NSMutableArray
+@property(nonatomic) void *element;
 @end
 @implementation GSMutableArray
 - (unsigned long)count {

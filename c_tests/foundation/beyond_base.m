@@ -119,7 +119,10 @@ static void as_on_apples_systems(void) {
     CHECK_STR_EQ(twice.UTF8String, "ha-ha");
     BOOL (^is_one)(id, NSUInteger, BOOL *) = ^BOOL(id n, NSUInteger i, BOOL *stop) { return [n isEqual:@1]; };
     CHECK_EQ(([@[ @1, @2, @1, @2 ] indexOfObjectWithOptions:NSEnumerationReverse passingTest:is_one]), 2);
+    CHECK([[NSError errorWithDomain:@"D" code:1 userInfo:nil].userInfo isEqual:@{}]);
     NSRange range = {1, 2};
+    CHECK_STR_EQ(NSStringFromRange(range).UTF8String, "{1, 2}");
+    CHECK_STR_EQ(@(range).description.UTF8String, "NSRange: {1, 2}");
     CHECK(NSEqualRanges(@(range).rangeValue, range));
     NSMutableArray *a = [NSMutableArray arrayWithObjects:@1, @2, nil];
     [a enumerateObjectsUsingBlock:^(id n, NSUInteger i, BOOL *stop) { a[i] = [NSSet setWithObject:n]; }];

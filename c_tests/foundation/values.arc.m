@@ -72,7 +72,6 @@ static void values(void) {
     SHOW(@(cell));
     SHOW(@[ @([@(cell) isEqual:@(unboxed)]), @([@(cell) isEqual:@(other)]), @([@(cell) isEqual:@1]) ]);
     SHOW(@{@(cell) : @"found", @(other) : @"wrong"}[@(unboxed)]);
-    SHOW([NSValue valueWithRange:NSMakeRange(1, 2)]);
     SHOW_RANGE([NSValue valueWithRange:NSMakeRange(3, 4)].rangeValue);
     SHOW_NUMBER([NSValue valueWithPointer:&nothing].pointerValue == &nothing);
     SHOW([NSValue valueWithNonretainedObject:@"a literal string"].nonretainedObjectValue);

@@ -1,6 +1,5 @@
-// Strings, numbers, dates and logging for programs that have no Foundation. Link with
-// -larcrt-base. Where Foundation would raise an exception, these print a report and abort,
-// unless libarcrt-foundation is there to raise it.
+// The strings, numbers, dates and logging of libarcrt-foundation, for programs that do without
+// the rest of <Foundation/Foundation.h> and its macros.
 #ifndef ARCRT_BASE_H
 #define ARCRT_BASE_H
 
@@ -15,7 +14,7 @@ typedef double NSTimeInterval;
 #define NSTimeIntervalSince1970 978307200.0
 
 // With a named enumeration, clang can infer the type of a block that returns these constants. C++
-// assigns no integer to one, so only programs built with libarcrt-foundation's flags get it.
+// assigns no integer to one, so only programs built with arcrt-foundation's flags get it.
 #if defined(__OBJC__) && __has_include(<Foundation/NSComparisonResult.h>)
 #include <Foundation/NSComparisonResult.h>
 #else
@@ -77,10 +76,19 @@ static inline NSRange NSMakeRange(NSUInteger location, NSUInteger length) {
 @interface NSConstantString : NSString
 @end
 
+/// A copy of a C value, as `@(value)` makes of a struct that has the attribute `objc_boxable`.
+/// A subclass supplies its own by overriding `objCType` and `getValue:`.
+@interface NSValue : NSObject <NSCopying>
+/// The `@encode` of the type that the value was made from.
+@property(readonly) const char *objCType __attribute__((objc_returns_inner_pointer));
+/// Stores the value as that type.
+- (void)getValue:(void *)destination;
+@end
+
 /// A C number, in a tagged pointer if 56 bits hold it exactly. Numbers compare by their exact
 /// values, whatever their types. A subclass may supply its own value by overriding `objCType` and
 /// `getValue:`.
-@interface NSNumber : NSObject <NSCopying>
+@interface NSNumber : NSValue
 + (NSNumber *)numberWithBool:(BOOL)value;
 + (NSNumber *)numberWithChar:(char)value;
 + (NSNumber *)numberWithUnsignedChar:(unsigned char)value;
@@ -130,10 +138,6 @@ static inline NSRange NSMakeRange(NSUInteger location, NSUInteger length) {
 @property(readonly) double doubleValue;
 @property(readonly, copy) NSString *stringValue;
 
-/// The `@encode` of the type that the number was made from.
-@property(readonly) const char *objCType;
-/// Stores the value as that type.
-- (void)getValue:(void *)destination;
 /// NaN is equal to itself and less than every other number.
 - (NSComparisonResult)compare:(NSNumber *)other;
 - (BOOL)isEqualToNumber:(NSNumber *)other;

@@ -1,4 +1,4 @@
-// The root class of libarcrt-base. Link with -larcrt-base, and never beside another Foundation.
+// The root class of libarcrt-foundation, which must never be linked beside another Foundation.
 #ifndef ARCRT_OBJC_NSOBJECT_H
 #define ARCRT_OBJC_NSOBJECT_H
 

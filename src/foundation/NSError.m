@@ -1,4 +1,4 @@
-#include "Collections.h"
+#include "Support.h"
 
 NSErrorDomain const NSCocoaErrorDomain = @"NSCocoaErrorDomain";
 NSErrorDomain const NSPOSIXErrorDomain = @"NSPOSIXErrorDomain";
@@ -24,7 +24,7 @@ NSErrorUserInfoKey const NSUnderlyingErrorKey = @"NSUnderlyingErrorKey";
     if (!(self = [super init])) return nil;
     _domain = [domain copy];
     _code = code;
-    _userInfo = [userInfo copy];
+    _userInfo = [userInfo copy] ?: [NSDictionary new];
     return self;
 }
 

@@ -1,6 +1,4 @@
-#include <Foundation/Foundation.h>
-
-#include "../base/Support.h"
+#include "Support.h"
 
 #include <objc/objc-exception.h>
 
@@ -8,11 +6,6 @@ NSExceptionName const NSGenericException = @"NSGenericException";
 NSExceptionName const NSRangeException = @"NSRangeException";
 NSExceptionName const NSInvalidArgumentException = @"NSInvalidArgumentException";
 NSExceptionName const NSInternalInconsistencyException = @"NSInternalInconsistencyException";
-
-static void raise_for_misuse(Misuse misuse, const char *report) {
-    [NSException raise:misuse == MISUSE_RANGE ? NSRangeException : NSInvalidArgumentException
-                format:@"%s", report];
-}
 
 static void raise_for_mutation(id collection) {
     [NSException raise:NSGenericException
@@ -24,7 +17,6 @@ static void raise_for_mutation(id collection) {
 @implementation NSException
 
 + (void)load {
-    arcrt_base_misuse_handler = raise_for_misuse;
     objc_setEnumerationMutationHandler(raise_for_mutation);
 }
 

@@ -1,10 +1,8 @@
-#include "Collections.h"
-
-#include "../base/Text.h"
+#include "strings/Text.h"
 
 #include <objc/encoding.h>
 
-/// NSValue itself can have no ivars, because it becomes NSNumber's superclass. Here the bytes and
+/// NSValue itself can have no ivars, because it is NSNumber's superclass. Here the bytes and
 /// then the type follow the object in the same allocation.
 @interface NSBytesValue : NSValue {
   @public
@@ -22,14 +20,10 @@ static size_t size_of(NSValue *value) {
 
 /// Declares a copy of a value's bytes, which is freed with its scope.
 #define LOCAL_BYTES(name, value, size)                                                       \
-    __attribute__((cleanup(free_bytes))) void *name = base_reallocate(NULL, (size) ?: 1, 1); \
+    __attribute__((cleanup(free_bytes))) void *name = reallocate(NULL, (size) ?: 1, 1); \
     [value getValue:name]
 
 @implementation NSValue
-
-+ (void)load {
-    class_setSuperclass((Class)objc_getRequiredClass("NSNumber"), self);
-}
 
 - (instancetype)initWithBytes:(const void *)bytes objCType:(const char *)type {
     if ([self class] != [NSValue class]) FAIL_TO_INITIALIZE("a subclass must override this method");
@@ -37,7 +31,7 @@ static size_t size_of(NSValue *value) {
     [self release];
     size_t size = objc_sizeof_type(type), type_size = strlen(type) + 1;
     NSBytesValue *value = class_createInstance([NSBytesValue class], size + type_size);
-    if (!value) base_fail("out of memory: cannot allocate a value of %zu bytes", size);
+    if (!value) fail_fatally("out of memory: cannot allocate a value of %zu bytes", size);
     value->_size = size;
     memcpy(mempcpy(object_getIndexedIvars(value), bytes, size), type, type_size);
     return value;
@@ -124,7 +118,9 @@ static void read_value(NSValue *self, SEL _cmd, void *destination, size_t size) 
 
 - (NSString *)description {
     const char *type = [self objCType];
-    if (strcmp(type, @encode(NSRange)) == 0) return NSStringFromRange([self rangeValue]);
+    if (strcmp(type, @encode(NSRange)) == 0) {
+        return [@"NSRange: " stringByAppendingString:NSStringFromRange([self rangeValue])];
+    }
     size_t size = size_of(self);
     LOCAL_BYTES(bytes, self, size);
     NSMutableString *text = [NSMutableString stringWithFormat:@"(%s) <", type];

@@ -1,7 +1,13 @@
-// From names to the runtime's things, and back. libarcrt-base has the two that it needs itself.
+// From names to the runtime's things, and back.
 #include <Foundation/Foundation.h>
 
-const char arcrt_foundation_anchor = 0;
+NSString *NSStringFromClass(Class aClass) {
+    return aClass ? [NSString stringWithFormat:@"%s", class_getName(aClass)] : nil;
+}
+
+NSString *NSStringFromSelector(SEL selector) {
+    return selector ? [NSString stringWithFormat:@"%s", sel_getName(selector)] : nil;
+}
 
 Class NSClassFromString(NSString *name) {
     const char *text = [name UTF8String];
@@ -22,5 +28,5 @@ NSString *NSStringFromProtocol(Protocol *protocol) {
 }
 
 NSString *NSStringFromRange(NSRange range) {
-    return [NSString stringWithFormat:@"{location=%lu, length=%lu}", range.location, range.length];
+    return [NSString stringWithFormat:@"{%lu, %lu}", range.location, range.length];
 }

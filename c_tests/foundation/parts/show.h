@@ -18,10 +18,15 @@ static inline void show(const char *source, id (^evaluate)(void)) {
     }
 }
 
+/// Base's NSStringFromRange differs from Apple's.
+static inline NSString *range_text(NSRange range) {
+    return [NSString stringWithFormat:@"{location=%lu, length=%lu}", range.location, range.length];
+}
+
 /// Each prints its argument, and then the value or the name of the exception.
 #define SHOW(...) show(#__VA_ARGS__, ^id { return __VA_ARGS__; })
 #define SHOW_NUMBER(...) show(#__VA_ARGS__, ^id { return @(__VA_ARGS__); })
-#define SHOW_RANGE(...) show(#__VA_ARGS__, ^id { return NSStringFromRange(__VA_ARGS__); })
+#define SHOW_RANGE(...) show(#__VA_ARGS__, ^id { return range_text(__VA_ARGS__); })
 /// Runs statements, and prints what they have made of the subject.
 #define AFTER(subject, ...) show(#__VA_ARGS__, ^id { __VA_ARGS__; return subject; })
 

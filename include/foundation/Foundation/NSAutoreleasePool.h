@@ -1,4 +1,4 @@
-// NSAutoreleasePool is declared in libarcrt-base's headers.
+// NSAutoreleasePool is declared in <arcrt/Base.h>.
 #ifndef ARCRT_FOUNDATION_NSAUTORELEASEPOOL_H
 #define ARCRT_FOUNDATION_NSAUTORELEASEPOOL_H
 

@@ -27,7 +27,8 @@ FOUNDATION_EXPORT NSErrorUserInfoKey const NSUnderlyingErrorKey;
                       userInfo:(nullable NSDictionary<NSErrorUserInfoKey, id> *)userInfo;
 @property(nonatomic, readonly, copy) NSErrorDomain domain;
 @property(nonatomic, readonly) NSInteger code;
-@property(nonatomic, nullable, readonly, copy) NSDictionary<NSErrorUserInfoKey, id> *userInfo;
+/// Empty if the error was given nil.
+@property(nonatomic, readonly, copy) NSDictionary<NSErrorUserInfoKey, id> *userInfo;
 
 /// What `userInfo` holds under the keys above. The first falls back on the second, and then on
 /// the domain and the code.

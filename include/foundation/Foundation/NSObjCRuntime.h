@@ -3,6 +3,7 @@
 #define ARCRT_FOUNDATION_NSOBJCRUNTIME_H
 
 #include "../../arcrt/Base.h"
+#include "../../darwin/MacSpellings.h"
 #include <float.h>
 
 #ifdef __cplusplus
@@ -53,15 +54,6 @@
 #define NS_ROOT_CLASS __attribute__((objc_root_class))
 #define NS_FORMAT_ARGUMENT(index) __attribute__((format_arg(index)))
 #define NS_WARN_UNUSED_RESULT __attribute__((warn_unused_result))
-#ifndef UNAVAILABLE_ATTRIBUTE
-#define UNAVAILABLE_ATTRIBUTE NS_UNAVAILABLE
-#endif
-#ifndef DEPRECATED_ATTRIBUTE
-#define DEPRECATED_ATTRIBUTE __attribute__((deprecated))
-#endif
-#ifndef DEPRECATED_MSG_ATTRIBUTE
-#define DEPRECATED_MSG_ATTRIBUTE(message) __attribute__((deprecated(message)))
-#endif
 
 // These speak to Swift, or only allow an optimisation.
 #define NS_NOESCAPE
@@ -75,19 +67,17 @@
 #define NS_SWIFT_NOTHROW
 #define NS_SWIFT_SENDABLE
 
-// These name versions of Apple's systems. libdispatch defines the last three in the same way.
+// These name versions of Apple's systems.
 #define NS_AVAILABLE(...)
 #define NS_CLASS_AVAILABLE(...)
 #define NS_DEPRECATED(...)
-#ifndef API_AVAILABLE
-#define API_AVAILABLE(...)
-#endif
-#ifndef API_UNAVAILABLE
-#define API_UNAVAILABLE(...)
-#endif
-#ifndef API_DEPRECATED
-#define API_DEPRECATED(...)
-#endif
+#define NS_AVAILABLE_MAC(...)
+#define NS_AVAILABLE_IOS(...)
+#define NS_CLASS_AVAILABLE_MAC(...)
+#define NS_CLASS_AVAILABLE_IOS(...)
+#define NS_ENUM_AVAILABLE(...)
+#define NS_DEPRECATED_MAC(...)
+#define NS_DEPRECATED_IOS(...)
 
 #ifndef TRUE
 #define TRUE 1

@@ -1,4 +1,4 @@
-// NSObject is declared in libarcrt-base's headers.
+// NSObject is declared in <objc/NSObject.h>.
 #ifndef ARCRT_FOUNDATION_NSOBJECT_H
 #define ARCRT_FOUNDATION_NSOBJECT_H
 

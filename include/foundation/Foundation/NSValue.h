@@ -1,4 +1,4 @@
-// C values as objects. NSNumber is declared in <arcrt/Base.h>.
+// More methods for the values of <arcrt/Base.h>.
 #ifndef ARCRT_FOUNDATION_NSVALUE_H
 #define ARCRT_FOUNDATION_NSVALUE_H
 
@@ -7,9 +7,7 @@
 #ifdef __OBJC__
 NS_ASSUME_NONNULL_BEGIN
 
-/// A copy of a C value, as `@(value)` makes of a struct that has the attribute `objc_boxable`.
-/// A subclass supplies its own by overriding `objCType` and `getValue:`.
-@interface NSValue : NSObject <NSCopying>
+@interface NSValue ()
 /// The type is an `@encode`.
 + (NSValue *)valueWithBytes:(const void *)bytes objCType:(const char *)type;
 + (NSValue *)value:(const void *)bytes withObjCType:(const char *)type;
@@ -18,8 +16,6 @@ NS_ASSUME_NONNULL_BEGIN
 + (NSValue *)valueWithPointer:(nullable const void *)pointer;
 + (NSValue *)valueWithNonretainedObject:(nullable id)object;
 
-@property(readonly) const char *objCType NS_RETURNS_INNER_POINTER;
-- (void)getValue:(void *)destination;
 /// These raise NSInvalidArgumentException if the value has another size.
 - (void)getValue:(void *)destination size:(NSUInteger)size;
 @property(readonly) NSRange rangeValue;

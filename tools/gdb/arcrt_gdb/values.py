@@ -1,4 +1,4 @@
-"""What the strings, numbers and dates of libarcrt-base hold, and the small ones of GNUstep Base."""
+"""What the strings, numbers and dates of libarcrt-foundation hold, and GNUstep Base's small ones."""
 
 import json
 import struct
@@ -37,7 +37,7 @@ def tagged_string(value: int) -> str:
 
 
 def tagged_number(value: int) -> str:
-    last_signed_kind, first_real_kind = 4, 9
+    last_signed_kind, first_real_kind = 4, 10
     bits, kind = divmod(payload(value), 16)
     if kind >= first_real_kind:
         return double(bits << 8)

@@ -78,8 +78,9 @@ impl<'a> Builder<'a> {
         command.extend(source.language.flags(&self.mode.variant.abi));
         // valgrind 3.19 cannot read clang's DWARF 5.
         command.extend(strings(["-gdwarf-4", "-Ic_tests/support"]));
-        let uses_foundation = self.uses(source) == Uses::Foundation;
-        command.extend(uses_foundation.then(|| "-Iinclude/foundation".into()));
+        if self.uses(source) == Uses::Foundation {
+            command.extend(strings(["-Iinclude/foundation", "-Iinclude/darwin"]));
+        }
         // An IMP has to be cast to its method's type.
         command.push("-Wno-cast-function-type".into());
         // A variant's flags serve for both compiling and linking.
@@ -104,8 +105,7 @@ impl<'a> Builder<'a> {
             _ if self.mode.is_static && image == Image::Library => &[],
             Uses::Nothing => &[],
             Uses::Runtime => &["libobjc"],
-            Uses::Base => &["libarcrt-base", "libobjc"],
-            Uses::Foundation => &["libarcrt-foundation", "libarcrt-base", "libobjc"],
+            Uses::Base | Uses::Foundation => &["libarcrt-foundation", "libobjc"],
         };
         let extension = if self.mode.is_static { "a" } else { "so" };
         names.iter().map(|name| self.config.lib().join(name).with_extension(extension)).collect()

@@ -1,0 +1,226 @@
+// The methods that all strings share, written in terms of `_textUsing:`.
+#include "Strings.h"
+
+#include <string.h>
+
+/// What `[NSString alloc]` returns, since the form is not known until the contents are.
+@interface NSPlaceholderString : NSString
+@end
+
+static Class string_class;
+static struct {
+    Class isa;
+} placeholder;
+
+/// NSString can have no ivars, because clang fixes the layout of literals. A subclass that has no
+/// contents of its own keeps them in an association with this key.
+static const char contents_key;
+
+unichar checked_unit(id self, SEL _cmd, Text text, NSUInteger index) {
+    if (index >= text.length) FAIL_RANGE("index %lu is beyond the length %zu", index, text.length);
+    return text_at(text, index);
+}
+
+@implementation NSString
+
++ (void)initialize {
+    if (self != [NSString class]) return;
+    string_class = self;
+    placeholder.isa = [NSPlaceholderString class];
+    start_tagging_strings();
+}
+
++ (instancetype)allocWithZone:(NSZone *)zone {
+    return self == string_class ? (id)&placeholder : [super allocWithZone:zone];
+}
+
+#pragma mark Making
+
++ (instancetype)string {
+    return [[[self alloc] init] autorelease];
+}
+
++ (instancetype)stringWithString:(NSString *)string {
+    return [[[self alloc] initWithString:string] autorelease];
+}
+
++ (instancetype)stringWithUTF8String:(const char *)bytes {
+    return [[[self alloc] initWithUTF8String:bytes] autorelease];
+}
+
++ (instancetype)stringWithCharacters:(const unichar *)characters length:(NSUInteger)length {
+    return [[[self alloc] initWithCharacters:characters length:length] autorelease];
+}
+
++ (instancetype)stringWithFormat:(NSString *)format, ... {
+    va_list arguments;
+    va_start(arguments, format);
+    NSString *string = [[self alloc] initWithFormat:format arguments:arguments];
+    va_end(arguments);
+    return [string autorelease];
+}
+
+- (instancetype)initWithString:(NSString *)string {
+    REQUIRE_NONNULL(string);
+    LOCAL_BUFFER(scratch);
+    return [self _initWithText:[string _textUsing:&scratch]];
+}
+
+- (instancetype)initWithUTF8String:(const char *)bytes {
+    REQUIRE_NONNULL(bytes);
+    LOCAL_BUFFER(decoded);
+    if (buffer_append_utf8(&decoded, bytes, strlen(bytes), REFUSE_INVALID)) {
+        return [self _initWithText:buffer_text(&decoded)];
+    }
+    [self release];
+    return nil;
+}
+
+- (instancetype)initWithCharacters:(const unichar *)characters length:(NSUInteger)length {
+    if (length == 0) return [self _initWithText:ascii_text("", 0)];
+    REQUIRE_NONNULL(characters);
+    if (length > NSIntegerMax) FAIL("the length %lu is too large", length);
+    return [self _initWithText:wide_text(characters, length)];
+}
+
+- (instancetype)initWithFormat:(NSString *)format, ... {
+    va_list arguments;
+    va_start(arguments, format);
+    self = [self initWithFormat:format arguments:arguments];
+    va_end(arguments);
+    return self;
+}
+
+- (instancetype)initWithFormat:(NSString *)format arguments:(va_list)arguments {
+    REQUIRE_NONNULL(format);
+    LOCAL_BUFFER(formatted);
+    buffer_append_format(&formatted, format, arguments);
+    return [self _initWithText:buffer_text(&formatted)];
+}
+
+- (instancetype)_initWithText:(Text)text {
+    NSString *contents = new_string(text);
+    objc_setAssociatedObject(self, &contents_key, contents, OBJC_ASSOCIATION_RETAIN_NONATOMIC);
+    [contents release];
+    return self;
+}
+
+#pragma mark What a subclass may override
+
+- (NSUInteger)length {
+    return [(NSString *)objc_getAssociatedObject(self, &contents_key) length];
+}
+
+- (unichar)characterAtIndex:(NSUInteger)index {
+    return [objc_getAssociatedObject(self, &contents_key) ?: @"" characterAtIndex:index];
+}
+
+#pragma mark Reading
+
+- (Text)_textUsing:(Buffer *)scratch {
+    for (NSUInteger index = 0, length = [self length]; index < length; index++) {
+        buffer_append_code_point(scratch, [self characterAtIndex:index]);
+    }
+    return buffer_text(scratch);
+}
+
+- (const char *)UTF8String {
+    LOCAL_BUFFER(scratch);
+    return autoreleased_utf8([self _textUsing:&scratch]);
+}
+
+- (NSString *)description {
+    return self;
+}
+
+- (NSUInteger)hash {
+    LOCAL_BUFFER(scratch);
+    return text_hash([self _textUsing:&scratch]);
+}
+
+- (BOOL)isEqual:(id)object {
+    return [self isEqualToString:object];
+}
+
+- (BOOL)isEqualToString:(NSString *)other {
+    if (other == self) return YES;
+    bool is_same_form = object_getClass(other) == object_getClass(self);
+    if (!is_same_form && ![other isKindOfClass:string_class]) return NO;
+    LOCAL_BUFFER(mine);
+    LOCAL_BUFFER(theirs);
+    return text_equal([self _textUsing:&mine], [other _textUsing:&theirs]);
+}
+
+- (NSString *)stringByAppendingString:(NSString *)suffix {
+    REQUIRE_NONNULL(suffix);
+    LOCAL_BUFFER(joined);
+    LOCAL_BUFFER(mine);
+    LOCAL_BUFFER(theirs);
+    buffer_append(&joined, [self _textUsing:&mine]);
+    buffer_append(&joined, [suffix _textUsing:&theirs]);
+    return [new_string(buffer_text(&joined)) autorelease];
+}
+
+#pragma mark Copying
+
+- (id)copyWithZone:(NSZone *)zone {
+    (void)zone;
+    LOCAL_BUFFER(scratch);
+    return new_string([self _textUsing:&scratch]);
+}
+
+- (id)mutableCopyWithZone:(NSZone *)zone {
+    return [[NSMutableString allocWithZone:zone] initWithString:self];
+}
+
+@end
+
+@implementation NSImmutableString
+
+- (NSUInteger)length {
+    LOCAL_BUFFER(scratch);
+    return [self _textUsing:&scratch].length;
+}
+
+- (unichar)characterAtIndex:(NSUInteger)index {
+    LOCAL_BUFFER(scratch);
+    return checked_unit(self, _cmd, [self _textUsing:&scratch], index);
+}
+
+- (id)copyWithZone:(NSZone *)zone {
+    (void)zone;
+    return [self retain];
+}
+
+/// `[[string class] alloc]` gives a string, whichever private class that names.
++ (instancetype)allocWithZone:(NSZone *)zone {
+    return (id)[NSString allocWithZone:zone];
+}
+
+@end
+
+@implementation NSPlaceholderString
+
+- (instancetype)init {
+    return (id)new_string(ascii_text("", 0));
+}
+
+- (instancetype)initWithString:(NSString *)string {
+    REQUIRE_NONNULL(string);
+    return [string copy];
+}
+
+- (instancetype)_initWithText:(Text)text {
+    return (id)new_string(text);
+}
+
+// There is one placeholder, which is shared and never dies.
+
+- (instancetype)retain {
+    return self;
+}
+
+- (oneway void)release {
+}
+
+@end
