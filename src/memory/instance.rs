@@ -5,7 +5,6 @@ use crate::class::selectors::known;
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, ClassLayout, Id, Imp, Object, Sel};
 use crate::sys::lock_rules::before_user_code;
-use crate::sys::recycling;
 use crate::sys::report::report;
 use std::ptr::NonNull;
 
@@ -30,7 +29,7 @@ pub fn create(class: Class, extra: usize) -> Option<Object> {
         return create_slowly(class, extra, Kind::Usual);
     }
     let size = (class.instance_size() + extra).next_multiple_of(8).max(MIN_SIZE);
-    let memory = recycling::allocate(size)?;
+    let memory = malloc(size)?;
     // SAFETY: the memory is unused, aligned and of that size.
     Some(unsafe { inhabit(memory, size, Isa::packed(class)) })
 }
@@ -79,13 +78,19 @@ fn allocate(class: Class, extra: usize, kind: Kind) -> Option<Object> {
         NonNull::new(unsafe { libc::memalign(class.alignment(), size) }.cast())
     } else {
         let spare = observer::of_lives().and_then(|observer| observer.spare_memory(size));
-        spare.or_else(|| recycling::allocate(size))
+        spare.or_else(|| malloc(size))
     }?;
     let isa = if kind == Kind::RawIsa { Isa::raw(class) } else { first_isa(class) };
     // SAFETY: the block is fresh, aligned and of that size.
     let object = unsafe { inhabit(memory, size, isa) };
     observer::of_lives().inspect(|observer| observer.allocated(object, size));
     Some(object)
+}
+
+#[inline(always)]
+fn malloc(size: usize) -> Option<NonNull<u8>> {
+    // SAFETY: `malloc` has no preconditions.
+    NonNull::new(unsafe { libc::malloc(size) }.cast())
 }
 
 /// The isa of a new instance.

@@ -9,7 +9,6 @@ use crate::object::block::Block;
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, Id, Imp, Object, Sel};
 use crate::sys::lock_rules::before_user_code;
-use crate::sys::recycling;
 
 /// Tears the object down and frees it.
 ///
@@ -32,7 +31,7 @@ pub unsafe fn dispose(object: Object) {
             && !isa.class().has(ClassFlags::WATCHED | ClassFlags::RECORDED)
             && !deferral::is_active()
         {
-            recycling::free(object.memory());
+            libc::free(object.memory().as_ptr().cast());
         } else {
             // Not rare, but long enough for a jump not to matter.
             std::hint::cold_path();
@@ -59,7 +58,7 @@ pub(super) unsafe fn dispose_destructed(object: Object) {
 unsafe fn free(object: Object) {
     if !observer::of_lives().is_some_and(|observer| observer.keeps_memory(object)) {
         // SAFETY: both callers have torn the object down, and own its memory.
-        unsafe { recycling::free(object.memory()) }
+        unsafe { libc::free(object.memory().as_ptr().cast()) }
     }
 }
 

@@ -10,9 +10,9 @@ use crate::check;
 use crate::class::flags;
 use crate::language::exceptions::discarding;
 use crate::language::{blocks, libdispatch, protocol_class};
-use crate::memory::{observer, unwinding};
+use crate::memory::unwinding;
 use crate::object::{ClassFlags, tagged};
-use crate::sys::{alone, glibc_malloc, options, recycling, report, sanitizer};
+use crate::sys::{alone, glibc_malloc, options, report, sanitizer};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
@@ -79,9 +79,6 @@ pub fn start() {
         prepare();
         options::announce();
         check::start();
-        if observer::of_lives().is_none() {
-            recycling::start();
-        }
         fork::rehearse();
         protocol_class::define();
         blocks::classes::register();

@@ -15,7 +15,6 @@ pub mod options;
 pub mod pages;
 pub mod private_heap;
 pub mod recent_map;
-pub mod recycling;
 pub mod report;
 pub mod sanitizer;
 pub mod signal_lock;

@@ -57,8 +57,6 @@ variables! {
         "turn off Apple's tagged pointers (clang's literals and GNUstep's small objects remain)"
     DisableTagObfuscation c"OBJC_DISABLE_TAG_OBFUSCATION" OffByDefault
         "leave the payloads of tagged pointers unscrambled"
-    DisableRecycling c"ARCRT_DISABLE_RECYCLING" OffByDefault
-        "pass each dead object to free at once, instead of keeping some for the next objects"
     Check c"ARCRT_CHECK" Text "run the memory checks: all, or some of zombies, races, leaks, pools, census and heap"
     CheckQuarantine c"ARCRT_CHECK_QUARANTINE" Text "how much memory dead objects may keep (64M by default)"
     CheckStackFrames c"ARCRT_CHECK_STACK_FRAMES" Text

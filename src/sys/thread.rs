@@ -72,23 +72,17 @@ impl ExitHook {
 
     /// If the hook has already run on this thread, it runs again.
     pub fn arm(&self) {
-        self.try_arm().unwrap_or_else(|cause| fatal!("{cause}"));
-    }
-
-    /// For a caller that can do without it.
-    pub fn try_arm(&self) -> Result<(), &'static str> {
-        let key = self.key.get_or_try_init(|| {
+        let key = self.key.get_or_init(|| {
             let mut key = 0;
             // SAFETY: `key` is writable.
-            match unsafe { libc::pthread_key_create(&mut key, Some(self.destructor)) } {
-                0 => Ok(Box::new(Key(key))),
-                _ => Err("the process has used up its pthread keys, and the runtime needs one"),
+            if unsafe { libc::pthread_key_create(&mut key, Some(self.destructor)) } != 0 {
+                fatal!("the process has used up its pthread keys, and the runtime needs one");
             }
-        })?;
+            Box::new(Key(key))
+        });
         // SAFETY: the key is valid, and any value but null makes its destructor run.
-        match unsafe { libc::pthread_setspecific(key.0, std::ptr::dangling()) } {
-            0 => Ok(()),
-            _ => Err("out of memory: the runtime could not set a pthread key"),
+        if unsafe { libc::pthread_setspecific(key.0, std::ptr::dangling()) } != 0 {
+            fatal!("out of memory: the runtime could not set a pthread key");
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Heap memory for the copy of a block or of a `__block` variable.
 
-use crate::sys::recycling;
 use crate::sys::report::fatal;
 use std::ptr::NonNull;
 
@@ -23,9 +22,10 @@ impl Storage {
     /// `alignment` is a power of two.
     #[inline(always)]
     pub fn aligned(size: usize, alignment: usize) -> Self {
-        match recycling::allocate(size) {
+        // SAFETY: `malloc` has no preconditions.
+        match NonNull::new(unsafe { libc::malloc(size) }.cast::<u8>()) {
             Some(memory) if memory.addr().get() & (alignment - 1) == 0 => Self(memory),
-            // SAFETY: it is fresh from `malloc`, or as good as that.
+            // SAFETY: it is fresh from `malloc`.
             memory => unsafe { Self::realigned(memory, size, alignment) },
         }
     }
@@ -73,11 +73,7 @@ impl Storage {
 impl Drop for Storage {
     #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: the value owns memory from `malloc` or `posix_memalign`, of several words.
-        unsafe {
-            // A count that is left there might pass for the mark of memory that is free already.
-            self.0.cast::<usize>().write(0);
-            recycling::free(self.0);
-        }
+        // SAFETY: the value owns memory from `malloc` or `posix_memalign`.
+        unsafe { libc::free(self.0.as_ptr().cast()) }
     }
 }

@@ -12,7 +12,6 @@ use crate::object::isa::Isa;
 use crate::object::{Class, Object};
 use crate::sys::arch::prefetch;
 use crate::sys::glibc_malloc::{self, GRAIN};
-use crate::sys::recycling;
 use std::collections::VecDeque;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -28,7 +27,7 @@ const LOOK_AHEAD: usize = 3;
 static IS_ON: AtomicBool = AtomicBool::new(false);
 
 pub fn prepare() {
-    IS_ON.store(recycling::is_allowed(), Relaxed);
+    IS_ON.store(glibc_malloc::is_unwatched(), Relaxed);
 }
 
 /// The size of a chunk that may be kept.
