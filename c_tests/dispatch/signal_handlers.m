@@ -1,5 +1,5 @@
 // A signal handler may send an existing method to an initialised class, also for the first time,
-// whatever the thread that it interrupted was doing. That of a lone thread may also fork, or jump out.
+// whatever the thread that it interrupted was doing. That of a lone thread may also fork.
 // with: ../support/tracked.m
 // variant: -fobjc-legacy-dispatch
 // skip: asan tsan valgrind (they replace malloc)
@@ -9,7 +9,6 @@
 #include <objc/hooks.h>
 #include <objc/message.h>
 #include <pthread.h>
-#include <setjmp.h>
 #include <sys/time.h>
 
 enum { SELECTORS = 400, CLASSES = 20, SIGNALS = 2000 };
@@ -93,25 +92,6 @@ static void take_signals(void) {
     for (unsigned round = 0; handled < SIGNALS; round++) disturb(round);
 }
 
-static sigjmp_buf timed_out;
-
-static void jump_out(int signal) { siglongjmp(timed_out, signal); }
-
-static void change_methods_after_jumps(void) {
-    static volatile unsigned jumps;
-    Class class = object_getClass(receivers[0]);
-    CHECK(signal(SIGALRM, jump_out) != SIG_ERR);
-    send_numbered(0);
-    while (jumps++ < 100) {
-        if (!sigsetjmp(timed_out, true)) {
-            CHECK_EQ(setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 200}}, NULL), 0);
-            for (;;) _objc_flush_caches(class), send_numbered(0);
-        }
-        class_replaceMethod(class, selectors[0], (IMP)(void *)same_name, "q@:");
-        send_numbered(0);
-    }
-}
-
 static void *flush_now_and_then(void *unused) {
     while (usleep(100) == 0) _objc_flush_caches([Dial class]);
     return unused;
@@ -146,7 +126,6 @@ int main(void) {
     }
     CHECK_EXITED(run_in_child(take_signals), 0);
     CHECK_EXITED(run_in_child(take_signals_beside_a_thread), 0);
-    CHECK_EXITED(run_in_child(change_methods_after_jumps), 0);
     handler_forks = true;
     CHECK_EXITED(run_in_child(take_signals), 0);
 }

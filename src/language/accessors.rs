@@ -27,11 +27,14 @@ pub fn get_atomic(ivar: Variable) -> Id {
         pins::retain_and_unlock(pins, value);
         value
     }
-    let retained = OBJECT_LOCKS.get(Stripe::of(ivar.address().get())).if_free(|_| {
+    let retain_value = |_: &mut Pins| {
         let value = ivar.get();
         let retain = |object| fast_path::retained(object, ClassFlags::SLOW_COUNTING);
         value.object().is_none_or(retain).then_some(value)
-    });
+    };
+    // SAFETY: the program calls a getter with no lock held, and the closure touches only an isa.
+    let retained =
+        unsafe { OBJECT_LOCKS.get(Stripe::of(ivar.address().get())).if_free(retain_value) };
     retained.flatten().unwrap_or_else(|| slowly(ivar))
 }
 

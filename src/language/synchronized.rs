@@ -90,7 +90,8 @@ pub fn try_enter(key: Key) -> bool {
 #[inline(always)]
 pub fn enter(key: Key) {
     let take = |table: &mut Table| table.holds.add_if_empty(key, Hold::once_by_this_thread());
-    if TABLES.get(Stripe::of(key.get())).if_free(take) != Some(true) {
+    // SAFETY: no guard of these tables leaves this file, and the closure calls nothing.
+    if unsafe { TABLES.get(Stripe::of(key.get())).if_free(take) } != Some(true) {
         enter_slowly(key);
     }
 }
@@ -130,7 +131,9 @@ pub fn exit(key: Key) -> bool {
     let give_up = |table: &mut Table| {
         table.waiters.is_empty() && table.holds.remove_if_first(key, Hold::once_by_this_thread())
     };
-    TABLES.get(Stripe::of(key.get())).if_free(give_up) == Some(true) || exit_slowly(key)
+    // SAFETY: as in `enter`.
+    let is_done = unsafe { TABLES.get(Stripe::of(key.get())).if_free(give_up) };
+    is_done == Some(true) || exit_slowly(key)
 }
 
 #[inline(never)]

@@ -9,10 +9,10 @@ pub mod fork;
 use crate::check;
 use crate::class::flags;
 use crate::language::exceptions::discarding;
-use crate::language::{blocks, libdispatch, protocol_class};
+use crate::language::{blocks, libdispatch, loader, protocol_class};
 use crate::memory::unwinding;
 use crate::object::{ClassFlags, tagged};
-use crate::sys::{alone, glibc_malloc, options, report, sanitizer};
+use crate::sys::{alone, glibc_malloc, image, options, report, sanitizer};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
@@ -43,6 +43,7 @@ static CONSTRUCTOR: extern "C" fn() = construct;
 
 extern "C" fn construct() {
     prepare();
+    loader::files::pin_the_runtime();
     blocks::other_runtime::redirect_new_images();
     libdispatch::hook_new_images();
     check::watch_children();
@@ -59,7 +60,7 @@ pub fn prepare() {
         blocks::other_runtime::detect();
         alone::prepare();
         glibc_malloc::detect();
-        sanitizer::detect();
+        sanitizer::detect(image::first_definition);
         if sanitizer::is_present() {
             flags::add_to_every_class(ClassFlags::WATCHED);
         }

@@ -33,3 +33,47 @@ impl<T: Forkable + Send> ForkLock for Lock<T> {
         unsafe { self.resume(repair) }
     }
 }
+
+#[cfg(all(test, debug_assertions, not(feature = "loom")))]
+mod tests {
+    use super::*;
+    use crate::sys::lock_rules::before_user_code;
+
+    fn two_in_order() -> [Lock<()>; 2] {
+        let locks = [Lock::new(()), Lock::new(())];
+        locks.iter().for_each(Lock::before_fork);
+        // SAFETY: each was held just above.
+        locks.iter().for_each(|lock| unsafe { lock.after_fork(false) });
+        locks
+    }
+
+    #[test]
+    fn locks_nest_in_order_and_end_in_any() {
+        let [first, second] = &two_in_order();
+        drop((first.lock(), second.lock()));
+        drop(second.lock_with(first));
+        before_user_code();
+    }
+
+    #[test]
+    #[should_panic = "comes before"]
+    fn the_wrong_order_is_caught() {
+        let [first, second] = &two_in_order();
+        drop((second.lock(), first.lock()));
+    }
+
+    #[test]
+    #[should_panic = "already held"]
+    fn re_entry_is_caught() {
+        let lock = Lock::new(());
+        drop((lock.lock(), lock.lock()));
+    }
+
+    #[test]
+    #[should_panic = "user code would run"]
+    fn user_code_under_a_lock_is_caught() {
+        let lock = Lock::new(());
+        let _held = lock.lock();
+        before_user_code();
+    }
+}

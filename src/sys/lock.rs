@@ -1,41 +1,44 @@
-//! The runtime's one kind of lock, for short sections that run no user code.
+//! The lock of the runtime's tables, for short sections that run no user code.
 //!
-//! Taking a free lock is one compare-exchange, and giving it up is a plain store. A waiter spins
-//! for a moment and then sleeps. `startup::fork` lists every lock in the order in which they may
-//! nest, and `lock_rules` holds a debug build to that.
+//! Taking a free lock is one compare-exchange, or a plain store while the process has one thread.
+//! Giving it up is a plain store. A waiter spins for a moment and then sleeps. `startup::fork` lists
+//! every lock in the order in which they may nest, and `lock_rules` holds a debug build to that.
 
-use super::atomic::SpinMutex;
+use super::atomic::LockWord;
 use super::lock_rules::Rank;
+use super::report::fatal;
 use super::sleepers::Sleepers;
 use super::{kernel, sanitizer, thread};
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// Not re-entrant. While the process has one thread it is not taken at all: no second thread can
-/// appear under it, because starting one takes user code.
+/// Not re-entrant. A lone thread that would wait for itself stops with a report.
+// The word comes first, on the cache line of the data's first fields.
+#[repr(C)]
 pub struct Lock<T> {
     raw: RawLock,
     rank: Rank,
+    /// Relaxed: only a lone thread sets it.
+    fork_interrupted_holder: AtomicBool,
     data: UnsafeCell<T>,
 }
 
-// SAFETY: the data is reached only through a guard, which one thread holds at a time.
+// SAFETY: the data is reached only through a guard, of which there is one at a time.
 unsafe impl<T: Send> Sync for Lock<T> {}
 
 struct RawLock {
-    mutex: SpinMutex<()>,
+    word: LockWord,
     sleepers: Sleepers,
 }
 
 impl RawLock {
     #[inline(always)]
-    fn try_take(&self) -> Option<()> {
-        self.mutex.try_lock().map(std::mem::forget)
-    }
-
-    #[inline(always)]
     fn take(&self) {
-        if self.try_take().is_none() {
+        if thread::is_only_thread() && !self.word.is_taken() {
+            return self.word.take_alone();
+        }
+        if !self.word.try_take() {
             self.wait();
         }
         sanitizer::acquire(self.address());
@@ -44,7 +47,13 @@ impl RawLock {
     #[cold]
     #[inline(never)]
     extern "C" fn wait(&self) {
-        let attempt = || if self.mutex.is_locked() { None } else { self.try_take() };
+        if thread::is_only_thread() {
+            fatal!(
+                "this thread would wait for ever for a lock of the runtime that it holds itself. A \
+                 signal handler has probably made, or jumped out of, a call that is not safe there"
+            );
+        }
+        let attempt = || (!self.word.is_taken() && self.word.try_take()).then_some(());
         kernel::amid_locks(|| self.sleepers.wait_for(attempt));
     }
 
@@ -52,8 +61,7 @@ impl RawLock {
     /// This thread must have taken the lock, and be done with its data.
     #[inline(always)]
     unsafe fn give_up(&self) {
-        // SAFETY: the caller's promise.
-        unsafe { self.mutex.force_unlock() };
+        self.word.give_up();
         self.sleepers.wake_one();
     }
 
@@ -64,34 +72,30 @@ impl RawLock {
 
 pub struct Guard<'a, T> {
     lock: &'a Lock<T>,
-    /// False for a lone thread, and for the second of a pair that is one lock.
-    is_taken: bool,
 }
 
 /// Two locks, which may be the same one.
-///
-/// The second guard is not an `Option`: the optimiser may test the fields of an absent one before
-/// its tag, and valgrind reports that in the user's program.
 pub struct PairGuard<'a, T> {
     first: Guard<'a, T>,
-    second: Guard<'a, T>,
+    second: Option<Guard<'a, T>>,
 }
 
 impl<T> Lock<T> {
     pub const fn new(data: T) -> Self {
-        let raw = RawLock { mutex: SpinMutex::new(()), sleepers: Sleepers::new() };
-        Self { raw, rank: Rank::new(), data: UnsafeCell::new(data) }
+        Self {
+            raw: RawLock { word: LockWord::new(), sleepers: Sleepers::new() },
+            rank: Rank::new(),
+            fork_interrupted_holder: AtomicBool::new(false),
+            data: UnsafeCell::new(data),
+        }
     }
 
     #[inline(always)]
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn lock(&self) -> Guard<'_, T> {
         self.rank.enter();
-        let is_taken = !thread::is_only_thread();
-        if is_taken {
-            self.raw.take();
-        }
-        Guard { lock: self, is_taken }
+        self.raw.take();
+        Guard { lock: self }
     }
 
     /// Takes this lock and `second`, the one at the lower address first.
@@ -99,28 +103,33 @@ impl<T> Lock<T> {
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn lock_with<'a>(&'a self, second: &'a Self) -> PairGuard<'a, T> {
         if second.raw.address() < self.raw.address() {
-            let second = second.lock();
+            let second = Some(second.lock());
             return PairGuard { first: self.lock(), second };
         }
         let first = self.lock();
-        let is_same = std::ptr::eq(self, second);
         PairGuard {
             first,
-            second: if is_same { Guard { lock: self, is_taken: false } } else { second.lock() },
+            second: if std::ptr::eq(self, second) { None } else { Some(second.lock()) },
         }
     }
 
-    /// Runs `body`, which must not unwind, under the lock if that takes neither a wait nor a call,
-    /// so that a fast path needs no stack frame.
+    /// Runs `body` under the lock if that takes neither a wait nor a call, so that a fast path needs
+    /// no stack frame.
+    ///
+    /// # Safety
+    /// A lone thread leaves the lock's word alone. So the caller must not hold the lock, and `body`
+    /// must not take it, start a thread or unwind.
     #[inline(always)]
     #[cfg_attr(debug_assertions, track_caller)]
-    pub fn if_free<R>(&self, body: impl FnOnce(&mut T) -> R) -> Option<R> {
+    pub unsafe fn if_free<R>(&self, body: impl FnOnce(&mut T) -> R) -> Option<R> {
         // Two copies of the body, so that a lone thread need not even work out which lock it is.
         if thread::is_only_thread() {
-            // SAFETY: there is no other thread.
+            // SAFETY: there is no other thread, and the caller vouches for this one.
             return Some(unsafe { self.run(body) });
         }
-        (!sanitizer::is_present()).then(|| self.raw.try_take())??;
+        if sanitizer::is_present() || !self.raw.word.try_take() {
+            return None;
+        }
         // SAFETY: the lock was taken above.
         unsafe {
             let result = self.run(body);
@@ -130,7 +139,7 @@ impl<T> Lock<T> {
     }
 
     /// # Safety
-    /// This thread must have taken the lock, or be the only one.
+    /// Nothing else may use the data meanwhile.
     #[inline(always)]
     #[cfg_attr(debug_assertions, track_caller)]
     unsafe fn run<R>(&self, body: impl FnOnce(&mut T) -> R) -> R {
@@ -143,7 +152,13 @@ impl<T> Lock<T> {
 
     /// Takes the lock and keeps it across a `fork`.
     pub(super) fn hold(&self) {
-        self.raw.take();
+        // A lone thread may fork in a signal handler. The code that this interrupted goes on in both
+        // processes, and gives up its own lock.
+        if thread::is_only_thread() && self.raw.word.is_taken() {
+            self.fork_interrupted_holder.store(true, Relaxed);
+        } else {
+            self.raw.take();
+        }
         self.rank.hold_for_fork();
     }
 
@@ -153,7 +168,9 @@ impl<T> Lock<T> {
     /// This thread must have called `hold`, and not this function since.
     pub(super) unsafe fn resume(&self, repair: impl FnOnce(&mut T)) {
         self.rank.resume_after_fork();
-        repair(&mut Guard { lock: self, is_taken: true });
+        if !self.fork_interrupted_holder.swap(false, Relaxed) {
+            repair(&mut Guard { lock: self });
+        }
     }
 }
 
@@ -173,7 +190,7 @@ impl<T> PairGuard<'_, T> {
 
     #[inline(always)]
     pub fn second(&mut self) -> &mut T {
-        &mut self.second
+        self.second.as_mut().unwrap_or(&mut self.first)
     }
 }
 
@@ -182,7 +199,7 @@ impl<T> Deref for Guard<'_, T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        // SAFETY: the guard holds the lock, or its thread is the only one.
+        // SAFETY: the guard holds the lock.
         unsafe { &*self.lock.data.get() }
     }
 }
@@ -199,11 +216,9 @@ impl<T> Drop for Guard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
         self.lock.rank.leave();
-        if self.is_taken {
-            sanitizer::release(self.lock.raw.address());
-            // SAFETY: this guard took the lock, and no borrow of the data outlives it.
-            unsafe { self.lock.raw.give_up() };
-        }
+        sanitizer::release(self.lock.raw.address());
+        // SAFETY: this guard took the lock, and no borrow of the data outlives it.
+        unsafe { self.lock.raw.give_up() };
     }
 }
 
@@ -234,16 +249,12 @@ mod tests {
     #[test]
     fn a_pair_is_held_in_either_order_and_may_be_one_lock() {
         let locks = [Lock::new(0), Lock::new(1)];
-        let check_pairs = || {
-            for (a, b) in [(0, 1), (1, 0), (1, 1)] {
-                let mut pair = locks[a].lock_with(&locks[b]);
-                assert_eq!((*pair.first(), *pair.second()), (a, b));
-                assert!(locks[a].raw.mutex.is_locked() && locks[b].raw.mutex.is_locked());
-                drop(pair);
-                assert!(!locks.iter().any(|lock| lock.raw.mutex.is_locked()));
-            }
-        };
-        // With one thread, locks are not taken.
-        std::thread::scope(|scope| _ = scope.spawn(check_pairs));
+        for (a, b) in [(0, 1), (1, 0), (1, 1)] {
+            let mut pair = locks[a].lock_with(&locks[b]);
+            assert_eq!((*pair.first(), *pair.second()), (a, b));
+            assert!(locks[a].raw.word.is_taken() && locks[b].raw.word.is_taken());
+            drop(pair);
+            assert!(!locks.iter().any(|lock| lock.raw.word.is_taken()));
+        }
     }
 }

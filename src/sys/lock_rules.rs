@@ -1,8 +1,7 @@
 //! What a debug build asserts of every lock: that the fork handlers list it, that locks nest only
 //! in the order of that list, and that no user code runs under one.
 //!
-//! The rules are checked while the process has one thread too, when no lock is really taken. A
-//! lock learns its place when the fork handlers first hold it, which start-up rehearses.
+//! A lock learns its place when the fork handlers first hold it, which start-up rehearses.
 
 #[cfg(debug_assertions)]
 pub use checked::*;
@@ -113,47 +112,4 @@ mod unchecked {
 
     pub fn learn_order(_: impl FnOnce()) {}
     pub fn before_user_code() {}
-}
-
-#[cfg(all(test, debug_assertions, not(feature = "loom")))]
-mod tests {
-    use super::*;
-    use crate::sys::fork::ForkLock;
-    use crate::sys::lock::Lock;
-
-    fn two_in_order() -> [Lock<()>; 2] {
-        let locks = [Lock::new(()), Lock::new(())];
-        locks.iter().for_each(Lock::before_fork);
-        // SAFETY: each was held just above.
-        locks.iter().for_each(|lock| unsafe { lock.after_fork(false) });
-        locks
-    }
-
-    #[test]
-    fn locks_nest_in_order_and_end_in_any() {
-        let [first, second] = &two_in_order();
-        drop((first.lock(), second.lock()));
-        drop(second.lock_with(first));
-        before_user_code();
-    }
-
-    #[test]
-    #[should_panic = "comes before"]
-    fn the_wrong_order_is_caught() {
-        let [first, second] = &two_in_order();
-        drop((second.lock(), first.lock()));
-    }
-
-    #[test]
-    #[should_panic = "already held"]
-    fn re_entry_is_caught() {
-        let lock = Lock::new(());
-        lock.if_free(|()| drop(lock.lock()));
-    }
-
-    #[test]
-    #[should_panic = "user code would run"]
-    fn user_code_under_a_lock_is_caught() {
-        Lock::new(()).if_free(|()| before_user_code());
-    }
 }

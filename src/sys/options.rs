@@ -2,7 +2,7 @@
 
 mod switch;
 
-use super::report::{halt, report};
+use super::report::{halt, halt_by_exit, report};
 use once_cell::race::OnceBox;
 use std::ffi::{CStr, CString, c_char};
 use switch::Switch;
@@ -106,9 +106,23 @@ impl Definition {
     }
 }
 
+impl Value {
+    fn is_on(&self) -> bool {
+        matches!(self.switch, Some(Switch::On | Switch::Fatal))
+    }
+}
+
+fn read_all() -> Box<[Value; TABLE.len()]> {
+    let values = Box::new(std::array::from_fn(|i| TABLE[i].read()));
+    if values[Variable::DebugDontCrash as usize].is_on() {
+        halt_by_exit();
+    }
+    values
+}
+
 impl Variable {
     fn value(self) -> &'static Value {
-        &VALUES.get_or_init(|| Box::new(std::array::from_fn(|i| TABLE[i].read())))[self as usize]
+        &VALUES.get_or_init(read_all)[self as usize]
     }
 
     pub fn name(self) -> &'static str {
@@ -120,12 +134,7 @@ impl Variable {
     }
 
     pub fn is_on(self) -> bool {
-        matches!(self.value().switch, Some(Switch::On | Switch::Fatal))
-    }
-
-    /// For the path that reports exhausted memory, which must not allocate.
-    pub(super) fn is_on_if_read(self) -> bool {
-        VALUES.get().is_some() && self.is_on()
+        self.value().is_on()
     }
 
     /// Call after the warning that this variable enables.

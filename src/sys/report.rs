@@ -1,8 +1,11 @@
 //! `objc[pid]:` reports on standard error. Printing allocates nothing, so it works when memory is gone.
 
 use super::kernel;
-use super::options::Variable;
 use std::fmt::{self, Arguments, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Relaxed: it publishes nothing.
+static HALTS_BY_EXIT: AtomicBool = AtomicBool::new(false);
 
 /// Prints one report, formatted like `println!`.
 macro_rules! report {
@@ -65,10 +68,15 @@ pub fn print_and_halt(message: Arguments) -> ! {
     halt()
 }
 
+/// Makes [`halt`] exit with status 1, instead of aborting.
+pub(super) fn halt_by_exit() {
+    HALTS_BY_EXIT.store(true, Relaxed);
+}
+
 /// Ends the process after a fatal report.
 #[cold]
 pub fn halt() -> ! {
-    if Variable::DebugDontCrash.is_on_if_read() {
+    if HALTS_BY_EXIT.load(Relaxed) {
         report!("HALTED");
         // SAFETY: `_exit` has no preconditions.
         unsafe { libc::_exit(1) }

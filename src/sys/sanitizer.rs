@@ -1,7 +1,6 @@
 //! Tells checking tools what they cannot see for themselves: above all ThreadSanitizer, when the
 //! program was built with it, about the orderings inside this library, which is not instrumented.
 
-use super::image;
 use std::arch::asm;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
@@ -10,16 +9,14 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 static ACQUIRE: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 static RELEASE: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
-pub fn detect() {
-    image::for_each(|image| {
-        if !is_present()
-            && let Some(acquire) = image.definition("__tsan_acquire")
-            && let Some(release) = image.definition("__tsan_release")
-        {
-            ACQUIRE.store(std::ptr::with_exposed_provenance_mut(acquire), Relaxed);
-            RELEASE.store(std::ptr::with_exposed_provenance_mut(release), Relaxed);
-        }
-    });
+/// `find` gives the address of a function that the process defines.
+pub fn detect(find: impl Fn(&str) -> Option<usize>) {
+    if let Some(acquire) = find("__tsan_acquire")
+        && let Some(release) = find("__tsan_release")
+    {
+        ACQUIRE.store(std::ptr::with_exposed_provenance_mut(acquire), Relaxed);
+        RELEASE.store(std::ptr::with_exposed_provenance_mut(release), Relaxed);
+    }
 }
 
 #[inline(always)]

@@ -7,6 +7,7 @@
 
 use super::atomic::AtomicU32;
 use super::kernel;
+use spin::relax::{RelaxStrategy, Spin};
 use std::sync::atomic::Ordering::{AcqRel, Relaxed, SeqCst};
 use std::sync::atomic::compiler_fence;
 use std::time::Duration;
@@ -73,7 +74,7 @@ impl Sleepers {
 
 fn spin<T>(attempt: &mut impl FnMut() -> Option<T>) -> Option<T> {
     (0..SPINS).find_map(|_| {
-        std::hint::spin_loop();
+        Spin::relax();
         attempt()
     })
 }

@@ -1,8 +1,8 @@
 //! Which loaded file an address belongs to.
 
-use crate::sys::image::{self, VISITS};
+use crate::sys::image;
 use once_cell::race::OnceBox;
-use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::ffi::OsStr;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -41,23 +41,6 @@ pub fn program() -> Option<&'static Path> {
     PATH.get_or_try_init(|| link_to_program().read_link().map(Box::new)).ok().map(PathBuf::as_path)
 }
 
-/// How many libraries have been closed. Another may since have taken the addresses of each.
-pub fn unloads() -> u64 {
-    unsafe extern "C" fn visit(
-        info: *mut libc::dl_phdr_info,
-        _: usize,
-        count: *mut c_void,
-    ) -> c_int {
-        // SAFETY: the loader describes an image, and passes on the argument given below.
-        unsafe { *count.cast() = (*info).dlpi_subs };
-        1
-    }
-    let mut count = 0u64;
-    // SAFETY: `visit` takes the argument for what it is, and it outlives the call.
-    VISITS.during(|| unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut count).cast()) });
-    count
-}
-
 fn file_mapped_at(address: usize) -> Option<PathBuf> {
     let maps = std::fs::read("/proc/thread-self/maps").ok()?;
     maps.split(|&byte| byte == b'\n').find_map(|line| {
@@ -71,37 +54,13 @@ fn file_mapped_at(address: usize) -> Option<PathBuf> {
     })
 }
 
-/// Unlike `dladdr`, this does not wait for a `dlopen` that is running constructors.
 pub fn containing(address: usize) -> Option<LoadedFile> {
-    type Search = (usize, Option<LoadedFile>);
-    unsafe extern "C" fn visit(
-        info: *mut libc::dl_phdr_info,
-        _: usize,
-        search: *mut c_void,
-    ) -> c_int {
-        // SAFETY: the loader describes a mapped image, and passes on the argument given below.
-        let (info, headers, name, (address, found)) = unsafe {
-            let info = &*info;
-            let headers = std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into());
-            (info, headers, CStr::from_ptr(info.dlpi_name), &mut *search.cast::<Search>())
-        };
-        let bias = info.dlpi_addr as usize;
-        *found = headers
-            .iter()
-            .filter(|header| header.p_type == libc::PT_LOAD)
-            .map(|header| (bias.wrapping_add(header.p_vaddr as usize), header.p_memsz as usize))
-            .map(|(start, size)| start..start + size)
-            .find(|segment| segment.contains(address))
-            .map(|segment| {
-                let library = (!name.is_empty()).then(|| OsStr::from_bytes(name.to_bytes()).into());
-                LoadedFile { library, bias, segment }
-            });
-        found.is_some().into()
-    }
-    let mut search: Search = (address, None);
-    // SAFETY: `visit` takes the argument for what it is, and it outlives the call.
-    VISITS.during(|| unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) });
-    search.1
+    image::find_map(|image| {
+        let segment = image.segments().find(|segment| segment.contains(&address))?;
+        let name = image.path.to_bytes();
+        let library = (!name.is_empty()).then(|| OsStr::from_bytes(name).into());
+        Some(LoadedFile { library, bias: image.bias, segment })
+    })
 }
 
 /// The library or program that holds the runtime.

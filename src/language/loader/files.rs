@@ -7,13 +7,7 @@ use std::ptr::NonNull;
 
 /// The path of the first file that `is_wanted`. It is empty for the executable.
 pub fn find(is_wanted: impl Fn(&Image) -> bool) -> Option<CString> {
-    let mut found = None;
-    image::for_each(|image| {
-        if found.is_none() && is_wanted(image) {
-            found = Some(image.path.to_owned());
-        }
-    });
-    found
+    image::find_map(|image| is_wanted(image).then(|| image.path.to_owned()))
 }
 
 /// How a report names a file that [`find`] found.
@@ -47,4 +41,14 @@ pub fn pin(address: usize) -> Option<NonNull<c_void>> {
     let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
     // SAFETY: the path is terminated, and `RTLD_NOLOAD` maps nothing new.
     NonNull::new(unsafe { libc::dlopen(path.as_ptr(), flags) })
+}
+
+/// Keeps the library that holds the runtime mapped for good, since the fork and thread-exit handlers
+/// and the kernel point into it. The shared runtime is linked that way, but not a plug-in that has
+/// `libobjc.a` inside it.
+pub fn pin_the_runtime() {
+    let address = (pin_the_runtime as *const ()).addr();
+    if find(|file| file.contains(address) && file.can_be_closed()).is_some() {
+        pin(address);
+    }
 }

@@ -4,7 +4,7 @@
 //! for its superclass's, and a category's for its class's.
 
 pub mod by_name;
-pub(super) mod files;
+pub mod files;
 pub mod foreign;
 pub mod images;
 pub mod sections;

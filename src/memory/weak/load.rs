@@ -27,14 +27,17 @@ pub fn load_retained(variable: Variable) -> Id {
     if Handle::is_one(object.address()) {
         return load_slowly(variable);
     }
-    let is_retained = SIDE_TABLES.get(Stripe::of(object.address())).if_free(
-        #[inline(always)]
-        |_| {
-            variable.bits() == object.address()
-                && object.isa().load().is_weakly_referenced()
-                && fast_path::retained(object, ClassFlags::SLOW_COUNTING)
-        },
-    );
+    // SAFETY: weak loads are made with no lock held, and the closure touches only an isa.
+    let is_retained = unsafe {
+        SIDE_TABLES.get(Stripe::of(object.address())).if_free(
+            #[inline(always)]
+            |_| {
+                variable.bits() == object.address()
+                    && object.isa().load().is_weakly_referenced()
+                    && fast_path::retained(object, ClassFlags::SLOW_COUNTING)
+            },
+        )
+    };
     if is_retained == Some(true) { object.id() } else { load_slowly(variable) }
 }
 

@@ -5,7 +5,6 @@
 //! These choose in line. The two ways may be mixed on one word.
 
 use std::arch::asm;
-use std::marker::PhantomData;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
 
@@ -94,42 +93,5 @@ atomic!(AtomicU32, u32, "w");
 impl AtomicU32 {
     pub const fn new(value: u32) -> Self {
         Self(std::sync::atomic::AtomicU32::new(value))
-    }
-}
-
-/// The part of the `spin` crate's mutex that the runtime uses, with the same orderings.
-pub struct SpinMutex<T>(AtomicU32, PhantomData<T>);
-
-pub struct SpinMutexGuard<'a>(&'a SpinMutex<()>);
-
-impl SpinMutex<()> {
-    pub const fn new((): ()) -> Self {
-        Self(AtomicU32::new(0), PhantomData)
-    }
-
-    #[inline(always)]
-    pub fn try_lock(&self) -> Option<SpinMutexGuard<'_>> {
-        // Acquire: pairs with `force_unlock`.
-        self.0.compare_exchange(0, 1, Acquire, Relaxed).ok().map(|_| SpinMutexGuard(self))
-    }
-
-    pub fn is_locked(&self) -> bool {
-        // Relaxed: `try_lock` confirms it.
-        self.0.load(Relaxed) != 0
-    }
-
-    /// # Safety
-    /// This thread must hold the lock.
-    #[inline(always)]
-    pub unsafe fn force_unlock(&self) {
-        // Release: pairs with `try_lock`.
-        self.0.store(0, Release);
-    }
-}
-
-impl Drop for SpinMutexGuard<'_> {
-    fn drop(&mut self) {
-        // SAFETY: a guard exists only while its thread holds the lock.
-        unsafe { self.0.force_unlock() }
     }
 }

@@ -3,16 +3,19 @@
 std::cfg_select! {
     all(test, feature = "loom") => {
         pub mod modelled;
-        pub use modelled::{AtomicPtr, AtomicUsize, SpinMutex};
+        pub use modelled::{AtomicPtr, AtomicUsize, LockWord};
         pub use std::sync::atomic::AtomicU32;
     }
     target_arch = "aarch64" => {
         mod aarch64;
-        pub use aarch64::{AtomicU32, AtomicUsize, SpinMutex};
+        mod lock_word;
+        pub use aarch64::{AtomicU32, AtomicUsize};
+        pub use lock_word::LockWord;
         pub use std::sync::atomic::AtomicPtr;
     }
     _ => {
-        pub use spin::mutex::SpinMutex;
+        mod lock_word;
+        pub use lock_word::LockWord;
         pub use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
     }
 }

@@ -106,43 +106,34 @@ impl<T> AtomicPtr<T> {
     }
 }
 
-/// The `spin` crate's mutex, with the same orderings.
-pub struct SpinMutex<T>(AtomicUsize, PhantomData<T>);
+/// The word of `lock_word.rs`, with the same orderings.
+pub struct LockWord(AtomicUsize);
 
-pub struct SpinMutexGuard<'a, T>(&'a SpinMutex<T>);
-
-impl SpinMutex<()> {
-    pub const fn new((): ()) -> Self {
-        Self(AtomicUsize(std::sync::atomic::AtomicUsize::new(0)), PhantomData)
+impl LockWord {
+    pub const fn new() -> Self {
+        Self(AtomicUsize(std::sync::atomic::AtomicUsize::new(0)))
     }
-}
 
-impl<T> SpinMutex<T> {
-    pub fn try_lock(&self) -> Option<SpinMutexGuard<'_, T>> {
-        // Acquire: pairs with `force_unlock`.
-        self.0.compare_exchange(0, 1, Acquire, Relaxed).ok().map(|_| SpinMutexGuard(self))
+    pub fn try_take(&self) -> bool {
+        // Acquire: pairs with `give_up`.
+        self.0.compare_exchange(0, 1, Acquire, Relaxed).is_ok()
+    }
+
+    pub fn take_alone(&self) {
+        self.0.store(1, Relaxed);
     }
 
     /// Only a waiter asks, so this is where the holder gets its turn.
-    pub fn is_locked(&self) -> bool {
+    pub fn is_taken(&self) -> bool {
         if self.0.shadow().is_some() {
             loom::thread::yield_now();
         }
         self.0.load(Relaxed) != 0
     }
 
-    /// # Safety
-    /// This thread must hold the lock.
-    pub unsafe fn force_unlock(&self) {
-        // Release: pairs with `try_lock`. An exchange, since loom may order a plain store before
+    pub fn give_up(&self) {
+        // Release: pairs with `try_take`. An exchange, since loom may order a plain store before
         // another thread's failed attempt and then show that thread a stale lock for ever.
         let _ = self.0.compare_exchange(1, 0, Release, Relaxed);
-    }
-}
-
-impl<T> Drop for SpinMutexGuard<'_, T> {
-    fn drop(&mut self) {
-        // SAFETY: a guard exists only while its thread holds the lock.
-        unsafe { self.0.force_unlock() }
     }
 }

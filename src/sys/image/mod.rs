@@ -36,10 +36,12 @@ const DATA_RELOCATIONS: [u32; 2] = [abi::R_X86_64_64, abi::R_AARCH64_ABS64];
 pub struct Image<'a> {
     /// Empty for the executable.
     pub path: &'a CStr,
-    bias: usize,
+    /// What is added to an address in the file to give the one in memory.
+    pub bias: usize,
     headers: &'a [Elf64_Phdr],
     /// How many images the process has loaded so far, closed ones included.
     process_loads: usize,
+    process_unloads: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -51,28 +53,50 @@ pub enum Rebinding {
     Refused,
 }
 
-/// Visits the images in the order of loading. The dynamic linker holds its lock meanwhile, so no
-/// two threads visit at once.
-pub fn for_each<F: FnMut(&Image)>(mut visit: F) {
-    unsafe extern "C" fn step<F: FnMut(&Image)>(
-        info: *mut dl_phdr_info,
-        _size: usize,
-        visit: *mut c_void,
-    ) -> c_int {
+/// Visits the images in the order of loading, up to the first for which `visit` has an answer. The
+/// dynamic linker holds its lock meanwhile, so no two threads visit at once. Unlike `dladdr`, this
+/// does not wait for a `dlopen` that is running constructors.
+pub fn find_map<T>(mut visit: impl FnMut(&Image) -> Option<T>) -> Option<T> {
+    type IsLast<'a> = &'a mut dyn FnMut(&Image) -> bool;
+    unsafe extern "C" fn step(info: *mut dl_phdr_info, _: usize, is_last: *mut c_void) -> c_int {
         // SAFETY: glibc describes a mapped image, and passes back the closure given below.
         unsafe {
             let info = &*info;
-            (*visit.cast::<F>())(&Image {
+            c_int::from((*is_last.cast::<IsLast>())(&Image {
                 path: CStr::from_ptr(info.dlpi_name),
                 bias: info.dlpi_addr as usize,
                 headers: std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()),
                 process_loads: info.dlpi_adds as usize,
-            });
+                process_unloads: info.dlpi_subs,
+            }))
         }
-        0
     }
-    // SAFETY: `step` takes its last argument for an `F`, which outlives the call.
-    VISITS.during(|| unsafe { libc::dl_iterate_phdr(Some(step::<F>), (&raw mut visit).cast()) });
+    let mut found = None;
+    let mut is_last: IsLast = &mut |image| {
+        found = visit(image);
+        found.is_some()
+    };
+    // SAFETY: `step` takes its last argument for what it is, and that outlives the call.
+    VISITS.during(|| unsafe { libc::dl_iterate_phdr(Some(step), (&raw mut is_last).cast()) });
+    found
+}
+
+/// [`find_map`] over every image.
+pub fn for_each(mut visit: impl FnMut(&Image)) {
+    find_map(|image| {
+        visit(image);
+        None::<()>
+    });
+}
+
+/// The address of a symbol in the first image that exports it.
+pub fn first_definition(name: &str) -> Option<usize> {
+    find_map(|image| image.definition(name))
+}
+
+/// How many libraries have been closed. Another may since have taken the addresses of each.
+pub fn unloads() -> u64 {
+    find_map(|image| Some(image.process_unloads)).unwrap_or(0)
 }
 
 /// Remembers how far a visitor has come, so that each `dlopen` costs it only the images added.
@@ -108,8 +132,7 @@ impl Newcomers {
 fn for_each_relocated(mut visit: impl FnMut(&Image)) {
     let mut is_done = false;
     while !is_done {
-        let mut loads = 0;
-        for_each(|image| loads = image.process_loads);
+        let loads = find_map(|image| Some(image.process_loads)).unwrap_or(0);
         // It takes the lock that `dlopen` holds throughout, so those loads are then complete.
         // SAFETY: any address may be asked about, and the result is writable.
         unsafe { libc::dladdr(std::ptr::null(), MaybeUninit::uninit().as_mut_ptr()) };
@@ -129,6 +152,11 @@ impl<'a> Image<'a> {
 
     pub fn segments(&self) -> impl Iterator<Item = Range<usize>> {
         self.ranges(abi::PT_LOAD).map(|(_, range)| range)
+    }
+
+    /// Whether it was linked without `-z nodelete`.
+    pub fn can_be_closed(&self) -> bool {
+        self.dynamic_entry(abi::DT_FLAGS_1).unwrap_or(0) & abi::DF_1_NODELETE as usize == 0
     }
 
     /// Whether it was linked against the library with this soname.

@@ -26,6 +26,7 @@ pub use half_dead::DYING;
 pub use holders::Holding;
 pub use keepers::MAPPED;
 pub use lost::{Blindness, Lost};
+pub use origin::is_in_family;
 pub use program::{Call, Class, Code, Ivar, IvarKind, Module, Program};
 pub use route::{Path, Step};
 pub use survey::{Held, is_zombie};

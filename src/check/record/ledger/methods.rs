@@ -8,6 +8,7 @@ use crate::sys::fork::Forkable;
 use crate::sys::image;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
+use arcrt_heap_graph::leaks::is_in_family;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,19 +41,10 @@ impl Forkable for Index {}
 pub static INDEX: Lock<Index> = Lock::new(Index(None));
 
 fn role(name: &[u8]) -> Role {
-    let is_in_family = |family: &[u8]| {
-        name.strip_prefix(family)
-            .is_some_and(|rest| !rest.first().is_some_and(u8::is_ascii_lowercase))
-    };
+    let is_in = |family| str::from_utf8(name).is_ok_and(|name| is_in_family(name, family));
     match name {
         b"dealloc" | b".cxx_destruct" => Role::Destroys,
-        _ if ["alloc", "new", "copy", "mutableCopy"]
-            .map(str::as_bytes)
-            .into_iter()
-            .any(is_in_family) =>
-        {
-            Role::Creates
-        }
+        _ if ["alloc", "new", "copy", "mutableCopy"].into_iter().any(is_in) => Role::Creates,
         _ => Role::Other,
     }
 }

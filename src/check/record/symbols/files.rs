@@ -41,7 +41,7 @@ pub static FILES: Lock<Files> =
     Lock::new(Files { modules: BTreeMap::new(), places: new_map(), unloads: 0 });
 
 fn remembered(addresses: &[usize]) -> Vec<Option<Arc<Place>>> {
-    let unloads = images::unloads();
+    let unloads = crate::sys::image::unloads();
     let mut files = FILES.lock();
     if std::mem::replace(&mut files.unloads, unloads) != unloads {
         files.places.clear();
