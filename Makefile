@@ -11,7 +11,7 @@ OBJC = $(CLANG)
 .PHONY: all clean help
 all: runtime foundation checker ## Build everything under build/
 
-include make/setup.mk make/runtime.mk make/foundation.mk make/headers.mk make/test.mk make/peers.mk make/memlab.mk make/checkers.mk make/soak.mk make/fuzz.mk make/python.mk make/install.mk
+include make/setup.mk make/runtime.mk make/foundation.mk make/headers.mk make/test.mk make/peers.mk make/memlab.mk make/checkers.mk make/debian.mk make/soak.mk make/fuzz.mk make/python.mk make/install.mk
 include examples/examples.mk benches/bench.mk
 
 clean: ## Remove build/

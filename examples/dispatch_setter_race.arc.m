@@ -74,8 +74,8 @@ int main(int argc, char **argv) {
     if (crashes("short string (tagged):", SHORT, 3)) return 1;
     cpu_set_t cpus;
     if (sched_getaffinity(0, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) == 1) {
-        puts("With one CPU, libdispatch runs one block at a time, so the long string is not tried.");
-        return 0;
+        fputs("skipped: with one CPU, libdispatch runs one block at a time\n", stderr);
+        return 77;
     }
     return crashes("long string (heap):", LONG, 1000) ? 0 : 1;
 }

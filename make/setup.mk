@@ -3,20 +3,22 @@
 
 GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),test)
 
+# Each name must hold across releases: mimalloc's own changes with its version, but not its -dev package's.
 SUITE_PACKAGES := lld g++ libc++-dev libc++abi-dev pkg-config libglib2.0-dev libuv1-dev libblocksruntime0 \
-	libmimalloc2.0 valgrind gdb
+	libmimalloc-dev valgrind gdb
 CLANG_19 := clang-19 libclang-rt-19-dev
 
 PACKAGES_test-aarch64 := g++-aarch64-linux-gnu qemu-user
 PACKAGES_test-asan := $(CLANG_19) llvm-19
 PACKAGES_test-tsan := $(CLANG_19) llvm-19
-PACKAGES_bench := $(if $(GNUSTEP),libmimalloc2.0 heaptrack valgrind $(CLANG_19))
+PACKAGES_bench := $(if $(GNUSTEP),libmimalloc-dev heaptrack valgrind $(CLANG_19))
 PACKAGES_lint-python := python3-venv
 PACKAGES_test-memlab := $(if $(shell command -v npm),,npm)
+PACKAGES_test-debian := debootstrap debian-archive-keyring
 PACKAGES_test-install := cmake git
 
 RUNS_TESTS := $(filter quick test test-%,$(GOALS))
-PACKAGES := clang $(if $(RUNS_TESTS),$(SUITE_PACKAGES)) $(foreach goal,$(GOALS),$(PACKAGES_$(goal)))
+PACKAGES := clang $(filter clang-%,$(CLANG)) $(if $(RUNS_TESTS),$(SUITE_PACKAGES)) $(foreach goal,$(GOALS),$(PACKAGES_$(goal)))
 # Tests build variants with these where the distribution has them.
 OPTIONAL_PACKAGES := $(if $(RUNS_TESTS),$(filter-out $(PACKAGES),$(CLANG_19)))
 

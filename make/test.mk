@@ -6,7 +6,8 @@ LABELS := $(HOST)
 WRAPPER :=
 RUST_TESTS := --rust-tests
 HARNESS_FLAGS :=
-HARNESS = ulimit -c 0 && $(CARGO) run --quiet --package arcrt-harness -- --build $(BUILD) \
+HARNESS_PROGRAM := $(CARGO) run --quiet --package arcrt-harness --
+HARNESS = ulimit -c 0 && $(HARNESS_PROGRAM) --build $(BUILD) \
 	--cc '$(CC)' --clang $(CLANG) --clang-flags '$(CLANG_FLAGS)' --labels '$(LABELS)' \
 	--wrapper '$(WRAPPER)' $(HARNESS_FLAGS)
 

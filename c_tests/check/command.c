@@ -77,6 +77,24 @@ static void names_each_mistake(void) {
     refuses("\"$CHECKER\" no-such-program", 127, "cannot run no-such-program");
 }
 
+static void destroys_no_file_for_nothing(void) {
+    const char *runs[] = {"./typo", "sh -c ./typo", "sh -c '\"$FAULTY\" fine; false'", "\"$FAULTY\" zombie crash"};
+    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
+        setenv("RUN", runs[i], true);
+        CHECK_STR_EQ(output_of("echo all:x > known; eval '\"$CHECKER\" --write-suppressions known' \"$RUN\"; cat known"), "all:x\n");
+    }
+    CHECK_STR_EQ(output_of("\"$CHECKER\" --json known --junit new ./typo; cat known; ! test -e new"), "all:x\n");
+    refuses("\"$CHECKER\" --json known --sarif no/such echo ran", 125, "cannot write no/such");
+    refuses("\"$CHECKER\" --suppressions known --snapshot ./known echo ran", 125, "the same file");
+    refuses("ln -s new link; \"$CHECKER\" --json link --snapshot new echo ran", 125, "the same file");
+    refuses("\"$CHECKER\" --json - --sarif - echo ran", 125, "the same file");
+    refuses("\"$CHECKER\" --snapshot - echo ran", 125, "an ordinary one");
+    CHECK_STR_EQ(output_of("cat known; ! test -e new && ! test -e ./-"), "all:x\n");
+    CHECK_STR_EQ(output_of("\"$CHECKER\" --write-suppressions known \"$FAULTY\" fine; cat known"), "");
+    CHECK_IN_ORDER(output_of("\"$CHECKER\" --json /dev/stdout echo ran"), "ran\n{");
+    CHECK_CONTAINS(errors_of("\"$CHECKER\" --snapshot a%p.%p1 \"$FAULTY\" fine", 0), "arcrt-check: wrote ");
+}
+
 static void finds_its_library(void) {
     refuses("mkdir -p 'a prefix/bin' 'a prefix/lib/arcrt'; cp \"$CHECKER\" 'a prefix/bin'; "
             "ln -s 'a prefix/bin/arcrt-check' linked; ./linked true", 125, "cannot find the runtime");
@@ -92,6 +110,7 @@ int main(void) {
     gathers_every_process();
     applies_options();
     names_each_mistake();
+    destroys_no_file_for_nothing();
     finds_its_library();
 
     remove_folder(scratch);

@@ -13,6 +13,8 @@ static void lacks(void) { CHECK_LACKS("a b", "b"); }
 static void killed(void) { CHECK_EXITED(run_in_child(abort), 0); }
 static void silent_abort(void) { CHECK_FATAL(abort, ""); }
 
+static void skip(void) { SKIP("no reason"); }
+
 static void check_fails(void (*body)(void), const char *message) {
     Outcome outcome = run_in_child(body);
     if (outcome.status != 99 || !strstr(outcome.err, message)) abort();
@@ -29,6 +31,10 @@ int main(int argc, char **argv) {
     check_fails(lacks, "unexpected \"b\"");
     check_fails(killed, "signal 6");
     check_fails(silent_abort, "no \"objc[\"");
+
+    Outcome skipped = run_in_child(skip);
+    CHECK_EXITED(skipped, 77);
+    CHECK_STR_EQ(skipped.err, "skipped: no reason\n");
 
     CHECK_STR_EQ(run_self("all", NULL).out, "good day, all");
     CHECK_EXITED(run_self("all", "GREETING=hi", NULL), 7);

@@ -11,7 +11,7 @@ static void work(void) {
 
 int main(int count, char **arguments UNUSED) {
     if (count == 1) {
-        CHECK_EXITED(run_self("preloaded", "LD_PRELOAD=libmimalloc.so.2", NULL), 0);
+        CHECK_EXITED(run_self("preloaded", "LD_PRELOAD=libmimalloc.so", NULL), 0);
         return 0;
     }
     bool (*is_its_block)(const void *) = dlsym(RTLD_DEFAULT, "mi_is_in_heap_region");

@@ -25,6 +25,9 @@ test_fail(const char *file, int line, const char *format, ...) {
     _exit(99);
 }
 
+// Ends a test that cannot do its work here. The harness counts it as skipped, and not as passed.
+#define SKIP(reason) (fprintf(stderr, "skipped: %s\n", reason), fflush(stdout), _exit(77))
+
 #define FAIL(...) test_fail(__FILE__, __LINE__, __VA_ARGS__)
 #define CHECK_MSG(condition, ...) ((condition) ? (void)0 : FAIL(__VA_ARGS__))
 #define CHECK(...) CHECK_MSG((__VA_ARGS__), "failed: %s", #__VA_ARGS__)

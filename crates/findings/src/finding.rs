@@ -1,5 +1,4 @@
-//! One finding. Its JSON form is version 1 of the report, so a field is never removed or renamed,
-//! and a new one needs a default.
+//! One finding. Its JSON form is version 1 of the report, so a field is never removed or renamed.
 
 use crate::frame::Frame;
 use crate::kind::{Kind, Level};
@@ -12,7 +11,6 @@ use std::hash::Hasher;
 pub struct Finding {
     pub check: Check,
     pub kind: Kind,
-    #[serde(default)]
     pub level: Level,
     /// What happened, and to which class. It holds no address and no count, so that it is the same
     /// each time. The first line of the report adds the site.
@@ -22,18 +20,16 @@ pub struct Finding {
     /// One word for what the evidence points to, such as `extra_release`.
     pub cause: Option<String>,
     /// Sentences of evidence, which may hold counts.
-    #[serde(default)]
     pub notes: Vec<String>,
     pub advice: String,
     pub class: Option<String>,
     pub variable: Option<String>,
     pub selector: Option<String>,
-    #[serde(default, with = "hexadecimal")]
+    #[serde(with = "hexadecimal")]
     pub address: Option<usize>,
     #[serde(rename = "stacks")]
     pub traces: Vec<Trace>,
     /// The retains and releases that nothing balances, the most suspect first.
-    #[serde(default)]
     pub ledger: Vec<LedgerLine>,
     /// Oldest first.
     pub history: Vec<Event>,
@@ -41,17 +37,14 @@ pub struct Finding {
     pub path: Option<String>,
     pub cycle: Option<Vec<Link>>,
     /// The chain that keeps the object alive, from a root to its last holder.
-    #[serde(default)]
     pub held_by: Vec<Link>,
     /// What the object or the pool keeps alive, the most numerous first.
-    #[serde(default)]
     pub holds: Vec<Tally>,
     /// Findings of one kind and group are one bug, whatever their summaries and stacks.
     pub group: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Default, Debug, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Trace {
     /// For programs, such as `last_release`.
     pub role: String,
@@ -94,13 +87,6 @@ pub struct Tally {
     /// Zero if it is not known.
     pub bytes: u64,
     pub site: Option<Frame>,
-}
-
-impl Trace {
-    /// The first release logged no titles.
-    pub fn heading(&self) -> &str {
-        if self.title.is_empty() { &self.role } else { &self.title }
-    }
 }
 
 impl Finding {

@@ -83,24 +83,6 @@ impl Frame {
             .into_iter()
             .chain(paths.flat_map(|path| [path, last_component(path)]))
     }
-
-    /// Reads back what `Display` wrote, as far as it takes to write the same again.
-    pub(crate) fn from_text(text: &str) -> Self {
-        let (function, place) = text.rsplit_once(' ').map_or((None, text), |(a, b)| (Some(a), b));
-        let frame = Self { function: function.map(Into::into), ..Self::default() };
-        let in_module = || {
-            let inside = place.strip_prefix('(')?.strip_suffix(')')?;
-            let (module, offset) = inside.rsplit_once("0x")?;
-            let module = module.strip_suffix('+').map(Into::into);
-            Some(Self { module, offset: usize::from_str_radix(offset, 16).ok()?, ..frame.clone() })
-        };
-        in_module().unwrap_or_else(|| {
-            let split =
-                place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
-            let (file, line) = split.unzip();
-            Self { file: Some(file.unwrap_or(place).into()), line, ..frame }
-        })
-    }
 }
 
 /// `-[Ledger post:] ledger.m:12`, or without debug information `-[Ledger post:] (ledger+0x11a9)`.

@@ -3,15 +3,12 @@
 use crate::syntax::Check;
 use serde::{Deserialize, Serialize};
 
-#[derive(
-    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Debug, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     /// Very likely a bug, but it may be meant. It fails a run only if the run is strict.
     Warning,
-    /// Certain. The first release had no other level, so its logs do not name one.
-    #[default]
+    /// Certain.
     Error,
 }
 

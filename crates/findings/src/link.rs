@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// An object or a root, and how it holds the next.
 #[derive(Clone, PartialEq, Default, Debug, Serialize, Deserialize)]
-#[serde(from = "Stored", into = "Stored")]
+#[serde(into = "Stored")]
 pub struct Link {
     pub class: String,
     pub via: String,
@@ -14,17 +14,18 @@ pub struct Link {
     /// How many such objects follow one another.
     pub repeats: usize,
     /// Where the holder was allocated, or where a block is written.
+    #[serde(rename = "site_frame")]
     pub site: Option<Frame>,
     /// The line that made the reference.
     pub made_at: Option<Frame>,
 }
 
 /// In version 1 of the report `site` is text, so the frame goes beside it.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Stored {
     class: String,
     via: String,
-    name: Option<String>,
+    name: String,
     repeats: usize,
     site: Option<String>,
     site_frame: Option<Frame>,
@@ -34,19 +35,6 @@ struct Stored {
 impl From<Link> for Stored {
     fn from(Link { class, via, name, repeats, site, made_at }: Link) -> Self {
         let text = site.as_ref().map(Frame::to_string);
-        Self { class, via, name: Some(name), repeats, site: text, site_frame: site, made_at }
-    }
-}
-
-impl From<Stored> for Link {
-    fn from(Stored { class, via, name, repeats, site, site_frame, made_at }: Stored) -> Self {
-        // The first release logged no name, and had only these ways to hold.
-        let name = name.unwrap_or_else(|| match via.as_str() {
-            "" | "capture" | "value" | "element" => class.clone(),
-            "association" => format!("{class} (association)"),
-            ivar => format!("{class}.{ivar}"),
-        });
-        let site = site_frame.or_else(|| site.as_deref().map(Frame::from_text));
-        Self { class, via, name, repeats, site, made_at }
+        Self { class, via, name, repeats, site: text, site_frame: site, made_at }
     }
 }

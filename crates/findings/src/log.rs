@@ -25,7 +25,6 @@ pub enum Record<'a> {
         number: usize,
         count: u64,
         /// Whether its text, or that of the same bug, reached the standard error of `arcrt-check`.
-        #[serde(default)]
         seen: bool,
         #[serde(flatten)]
         finding: Box<Finding>,

@@ -45,6 +45,9 @@ pub(crate) fn printable(text: impl Display) -> String {
     out
 }
 
+/// No one reads more reports than this, so later ones are shown by their first lines.
+const MOST_IN_FULL: usize = 500;
+
 /// The whole report of a finding, ending with a line break.
 pub struct Text<'a> {
     finding: &'a Finding,
@@ -75,6 +78,18 @@ impl Display for Text<'_> {
 }
 
 impl Text<'_> {
+    /// As the `ordinal`th of a list shows it, counting from 1.
+    pub fn in_list(&self, ordinal: usize) -> String {
+        let note = format!(
+            "  Past {MOST_IN_FULL} findings only first lines are shown; --json has each in full.\n"
+        );
+        match ordinal.saturating_sub(MOST_IN_FULL) {
+            0 => self.to_string(),
+            1 => format!("{}\n{note}", self.first_line()),
+            _ => self.first_line(),
+        }
+    }
+
     /// Without the address.
     pub fn first_line(&self) -> String {
         let (finding, check) = (self.finding, self.finding.check.name());
@@ -148,8 +163,8 @@ impl Text<'_> {
     fn stacks(&self, out: &mut dyn Write) -> fmt::Result {
         for trace in &self.finding.traces {
             let title = match trace.thread {
-                0 => trace.heading().into(),
-                thread => format!("{}, on thread {thread}", trace.heading()),
+                0 => trace.title.clone(),
+                thread => format!("{}, on thread {thread}", trace.title),
             };
             let excuse = "(in the runtime, with no frame of the program on the stack)";
             let excuse = trace.frames.is_empty().then(|| excuse.into());

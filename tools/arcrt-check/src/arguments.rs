@@ -6,7 +6,7 @@ use clap::{Arg, Command, arg, value_parser};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Report {
     Json,
     Sarif,

@@ -17,7 +17,7 @@ use arcrt_findings::Style;
 use arcrt_findings::run::{Ending, Manner, Run};
 use arguments::{Arguments, Report};
 use folder::Folder;
-use output::Output;
+use output::{Named, Output};
 use snapshots::Snapshots;
 use std::ffi::c_int;
 use std::io::{ErrorKind, IsTerminal, Write};
@@ -62,27 +62,30 @@ fn check(arguments: &Arguments) -> Result<ExitStatus, Failure> {
     command.args(&arguments.program_arguments).envs(arguments.variables());
     command.env("LD_PRELOAD", library::preload_list(folder.path())?);
     command.env("ARCRT_CHECK_LOG", &folder.log);
-    let outputs = create_outputs(arguments)?;
     let snapshots = arguments.snapshot.as_deref().map(Snapshots::prepare).transpose()?;
+    let outputs = prepare_outputs(arguments)?;
     command.envs(snapshots.iter().map(Snapshots::variable));
 
     let mut program = 0;
     let status = child::run(command, &mut program).map_err(|error| Failure {
         status: if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN },
         message: format!("cannot run {}: {error}", arguments.program.display()),
-    });
+    })?;
 
     let unreadable =
         |error| format!("cannot read the findings in {}: {error}", folder.path().display());
     let mut run = Run { strict: arguments.strict, ..folder.close().map_err(unreadable)? };
     late_symbols::add(&mut run, &arguments.suppressions.rules);
-    let ending = status.as_ref().map(|it| Ending { exit_code: it.code(), signal: it.signal() });
-    let ending = ending.unwrap_or_default();
+    let ending = Ending { exit_code: status.code(), signal: status.signal() };
     // One report that cannot be written costs neither the others nor the summary.
-    let fill =
-        |(report, output): (Report, Output)| output.fill(&write(report, &run, ending, arguments)?);
+    let fill = |(report, output): (Report, Output)| match doubt_about_rules(&run, status) {
+        Some(doubt) if report == Report::Rules && output.replaces_something() => {
+            say(&format!("arcrt-check: {} is left as it was: {doubt}\n", output.path().display()));
+            Ok(())
+        }
+        _ => output.fill(&write(report, &run, ending, arguments)?),
+    };
     let written: Vec<_> = outputs.into_iter().map(fill).collect();
-    let status = status?;
     if !arguments.quiet || run.fails() || !run.sightings.is_empty() {
         let file = &arguments.suppressions;
         let style = Style::for_stream(std::io::stderr().is_terminal());
@@ -100,14 +103,28 @@ fn check(arguments: &Arguments) -> Result<ExitStatus, Failure> {
     Ok(if spoiled { ExitStatus::from_raw(c_int::from(arguments.exit_code) << 8) } else { status })
 }
 
-fn create_outputs(arguments: &Arguments) -> Result<Vec<(Report, Output<'_>)>, String> {
-    let mut taken = Vec::from_iter(arguments.suppressions.path.as_deref());
-    let mut outputs = Vec::new();
-    for (report, path) in &arguments.reports {
-        outputs.push((*report, Output::create(path, &taken)?));
-        taken.push(path);
+fn prepare_outputs(arguments: &Arguments) -> Result<Vec<(Report, Output<'_>)>, String> {
+    let mut named = Named::new();
+    if let Some(path) = &arguments.suppressions.path {
+        named.input(path);
     }
-    Ok(outputs)
+    if let Some(path) = &arguments.snapshot {
+        named.output(path)?;
+    }
+    arguments.reports.iter().map(|(report, path)| Ok((*report, named.output(path)?))).collect()
+}
+
+/// Why the rules for this run may be fewer than a whole run would need.
+fn doubt_about_rules(run: &Run, status: ExitStatus) -> Option<&'static str> {
+    if run.processes.is_empty() {
+        Some("nothing was checked")
+    } else if status.signal().is_some() {
+        Some("a signal cut the run short")
+    } else if !status.success() && run.sightings.is_empty() {
+        Some("the program failed before anything was found")
+    } else {
+        None
+    }
 }
 
 fn write(

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 pub struct Snapshots {
     path: PathBuf,
-    /// What comes before and after the number in a name.
-    around: (String, String),
+    /// A file's name, with `%p` for the number.
+    pattern: String,
     earlier: BTreeSet<(u32, u64)>,
 }
 
@@ -18,23 +18,34 @@ impl Snapshots {
     /// Tries the path, so that a bad one does not cost a whole run.
     pub fn prepare(path: &Path) -> Result<Self, String> {
         let cannot = |why: String| format!("cannot write {}: {why}", path.display());
-        if path.metadata().is_ok_and(|old| !old.is_file()) {
+        if path == "-" || path.metadata().is_ok_and(|old| !old.is_file()) {
             return Err(cannot("each process needs a file, so it must be an ordinary one".into()));
         }
         let absolute = WholeFile::create(path).and_then(|_| std::path::absolute(path));
         let path = absolute.map_err(|error| cannot(error.to_string()))?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let around = match (name.split_once("%p"), name.rsplit_once('.')) {
-            (Some((before, after)), _) => (before.into(), after.into()),
-            (_, Some((stem, extension))) => (format!("{stem}."), format!(".{extension}")),
-            _ => (format!("{name}."), String::new()),
+        let pattern = match name.rsplit_once('.') {
+            _ if name.contains("%p") => name.to_string(),
+            Some((stem, extension)) => format!("{stem}.%p.{extension}"),
+            None => format!("{name}.%p"),
         };
-        let snapshots = Self { path, around, earlier: BTreeSet::new() };
+        if path.parent().is_some_and(|folder| folder.to_string_lossy().contains("%p")) {
+            return Err(cannot("%p may stand only in the file's own name".into()));
+        }
+        let snapshots = Self { path, pattern, earlier: BTreeSet::new() };
         Ok(Self { earlier: snapshots.list(), ..snapshots })
     }
 
     fn path_for(&self, process: impl std::fmt::Display) -> PathBuf {
-        self.path.with_file_name(format!("{}{process}{}", self.around.0, self.around.1))
+        self.path.with_file_name(self.pattern.replace("%p", &process.to_string()))
+    }
+
+    /// The process whose file has this name.
+    fn process_of(&self, name: &str) -> Option<u32> {
+        let digits = name.len().checked_sub(self.pattern.replace("%p", "").len())?
+            / self.pattern.matches("%p").count();
+        let number = name.get(self.pattern.find("%p")?..)?.get(..digits)?;
+        number.parse().ok().filter(|_| self.pattern.replace("%p", number) == name)
     }
 
     pub fn variable(&self) -> (&'static str, OsString) {
@@ -44,12 +55,9 @@ impl Snapshots {
     /// The process and the inode of each file with such a name.
     fn list(&self) -> BTreeSet<(u32, u64)> {
         let entries = self.path.parent().and_then(|folder| folder.read_dir().ok());
-        let process = |name: &str| {
-            name.strip_prefix(&self.around.0)?.strip_suffix(&self.around.1)?.parse().ok()
-        };
         let entries = entries.into_iter().flatten().flatten();
         entries
-            .filter_map(|entry| Some((process(entry.file_name().to_str()?)?, entry.ino())))
+            .filter_map(|entry| Some((self.process_of(entry.file_name().to_str()?)?, entry.ino())))
             .collect()
     }
 

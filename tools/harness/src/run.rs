@@ -16,6 +16,13 @@ use std::process::{Command, ExitStatus, Stdio};
 const DEFAULT_TIMEOUT_SECONDS: u32 = 60;
 /// The status by which timeout(1) reports that time ran out.
 const TIMED_OUT: i32 = 124;
+/// The status of a test that calls `SKIP`, as in Automake.
+const SKIPPED: i32 = 77;
+
+enum Verdict {
+    Passed,
+    Skipped(String),
+}
 
 pub fn in_every_mode(config: &Config, path: &Path, tally: &Tally) {
     let test = match Source::read(path) {
@@ -34,17 +41,21 @@ pub fn in_every_mode(config: &Config, path: &Path, tally: &Tally) {
         if has_any(&config.without) || has_any(&test.directives.skip) {
             continue;
         }
-        if let Some(reason) = obstacle(config, &test, &mode) {
-            tally.skip(reason);
-        } else if let Err(error) = build_and_run(config, &test, &mode) {
-            // The other modes would mostly say the same again.
-            tally.add(passes, 0);
-            return tally.fail(&format!("{} [{}]", text(path), labels.join(" ")), &error);
-        } else {
-            passes += 1;
-            if config.quick {
-                break;
+        let verdict = match obstacle(config, &test, &mode) {
+            Some(reason) => Ok(Verdict::Skipped(reason)),
+            None => build_and_run(config, &test, &mode),
+        };
+        match verdict {
+            Ok(Verdict::Skipped(reason)) => tally.skip(reason),
+            Ok(Verdict::Passed) => passes += 1,
+            Err(error) => {
+                // The other modes would mostly say the same again.
+                tally.add(passes, 0);
+                return tally.fail(&format!("{} [{}]", text(path), labels.join(" ")), &error);
             }
+        }
+        if config.quick && passes > 0 {
+            break;
         }
     }
     tally.pass(&text(path), passes);
@@ -57,10 +68,7 @@ fn obstacle(config: &Config, test: &Source, mode: &Mode) -> Option<String> {
     }
     if let Some(peer) = mode.peer {
         if config.installed(peer).is_none() {
-            return Some(format!(
-                "skipped without {}=, the prefix of that library",
-                peer.variable()
-            ));
+            return Some(format!("{}= does not give that library's prefix", peer.variable()));
         } else if config.emulator.is_some() {
             return Some("outside libraries are not cross-built".into());
         }
@@ -74,7 +82,7 @@ fn obstacle(config: &Config, test: &Source, mode: &Mode) -> Option<String> {
     Some(format!("{missing} is not installed"))
 }
 
-fn build_and_run(config: &Config, test: &Source, mode: &Mode) -> Result<()> {
+fn build_and_run(config: &Config, test: &Source, mode: &Mode) -> Result<Verdict> {
     let builder = Builder::new(config, mode, test);
     let program = text(&builder.test(test)?);
     let directory = &builder.images;
@@ -118,9 +126,17 @@ fn build_and_run(config: &Config, test: &Source, mode: &Mode) -> Result<()> {
     let read = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let (out, err) = (read(&out)?, read(&err)?);
 
+    if let Some(reason) = reason_to_skip(status, &err) {
+        return Ok(Verdict::Skipped(reason.into()));
+    }
     let expected = fs::read_to_string(test.path.with_file_name(test.stem() + ".expected")).ok();
     judge(&test.directives, expected.as_deref(), status, &out, &err)
+        .map(|()| Verdict::Passed)
         .map_err(|error| anyhow!("{error}\n{out}{err}To repeat: {}", quoted(&command)))
+}
+
+fn reason_to_skip(status: ExitStatus, err: &str) -> Option<&str> {
+    err.lines().next()?.strip_prefix("skipped: ").filter(|_| status.code() == Some(SKIPPED))
 }
 
 fn judge(
@@ -174,6 +190,13 @@ mod tests {
         assert!(!passes("// stderr: bad", 0, "", ""));
         assert!(passes("// stdout: a\n// stdout: b", 0, "a b", ""));
         assert!(!passes("// stdout: a\n// stdout: b", 0, "b a", ""));
+    }
+
+    #[test]
+    fn a_skip_takes_its_status_and_a_reason() {
+        let reason = |status, err| reason_to_skip(ExitStatus::from_raw(status << 8), err);
+        assert_eq!(reason(SKIPPED, "skipped: one CPU\n"), Some("one CPU"));
+        assert_eq!([reason(SKIPPED, ""), reason(0, "skipped: one CPU\n")], [None, None]);
     }
 
     #[test]

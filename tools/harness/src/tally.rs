@@ -28,7 +28,10 @@ impl Tally {
 
     pub fn pass(&self, name: &str, runs: usize) {
         self.add(runs, 0);
-        println!("{} {name} ({runs})", if runs == 0 { "skip" } else { "ok  " });
+        match runs {
+            0 => println!("skipped {name}"),
+            _ => println!("ok   {name} ({runs})"),
+        }
     }
 
     pub fn fail(&self, name: &str, error: &anyhow::Error) {
@@ -45,11 +48,11 @@ impl Tally {
         let counts = self.counts();
         println!();
         for (reason, runs) in &counts.skipped {
-            println!("Left out {runs} runs: {reason}");
+            println!("{runs} skipped: {reason}");
         }
         counts.failures.iter().for_each(|name| println!("FAIL {name}"));
         if counts.passed + counts.failed == 0 {
-            println!("No test was selected.");
+            println!("No test ran.");
         }
         println!("{} passed, {} failed", counts.passed, counts.failed);
         if counts.passed > 0 && counts.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }

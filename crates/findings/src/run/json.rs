@@ -6,7 +6,7 @@ use crate::log::FORMAT_VERSION;
 use crate::suppressions::Suppressions;
 use serde_json::{Value, json};
 
-/// How the program itself ended. Both are absent if it could not be started.
+/// How the program itself ended.
 #[derive(Clone, Copy, Default)]
 pub struct Ending {
     pub exit_code: Option<i32>,

@@ -37,7 +37,7 @@ impl LogReader {
         if matches!(record, Record::Start { .. }) {
             self.processes.remove(&key);
         }
-        // The first release does not announce its processes.
+        // A process may switch between the spool and the log, so `Start` need not be read first.
         let mut process = || {
             *self.processes.entry(key).or_insert_with(|| {
                 let program = program.as_deref().map(str::to_owned);

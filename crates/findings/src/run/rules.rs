@@ -8,6 +8,9 @@ use crate::kind::Kind;
 use crate::suppressions::{Rule, Suppressions};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Each is compared with every name of the run, so their number is bounded.
+const MOST_RULES_TO_SPELL: usize = 100;
+
 impl Run {
     /// A suppressions file that covers every finding, and as little else as it can.
     pub fn to_rules(&self) -> String {
@@ -32,9 +35,15 @@ impl Run {
         all: &'a Suppressions,
         mut most: usize,
     ) -> Vec<(&'a Rule, Option<String>)> {
+        if self.unused(all).next().is_none() {
+            return Vec::new();
+        }
         let bugs = self.bugs();
-        let mut names = BTreeSet::new();
+        let (mut names, mut matched) = (BTreeSet::new(), BTreeMap::new());
         for finding in bugs.iter().map(|bug| bug.finding) {
+            for rule in all.matching(finding) {
+                matched.entry(rule.line).or_insert(finding.check);
+            }
             let selector = finding.selector.iter().map(|selector| format!("-{selector}"));
             let places =
                 finding.frames().map(|it| Frame { function: None, ..it.clone() }.to_string());
@@ -42,11 +51,13 @@ impl Run {
             names.extend(own.map(|name| (finding.check.name(), name)));
         }
         let names: Vec<_> = names.iter().map(|entry| (Spelling::of(&entry.1), entry)).collect();
-        let near_miss = |rule: &Rule| {
-            if let Some(bug) = bugs.iter().find(|bug| rule.matches(bug.finding)) {
-                let check = bug.finding.check.name();
-                return (!rule.covers(bug.finding)).then(|| format!("{check}:{}", rule.pattern()));
+        let mut tries = MOST_RULES_TO_SPELL;
+        let mut near_miss = |rule: &Rule| {
+            if let Some(&check) = matched.get(&rule.line) {
+                return (!rule.is_for(check))
+                    .then(|| format!("{}:{}", check.name(), rule.pattern()));
             }
+            tries = tries.checked_sub(1)?;
             let pattern = Spelling::of(rule.pattern().trim_matches(['*', '"', '\'']));
             let scored =
                 names.iter().filter_map(|(name, entry)| Some((pattern.likeness(name)?, entry)));

@@ -1,4 +1,5 @@
-//! The report in SARIF 2.1.0, which code-scanning services and editors read.
+//! The report in SARIF 2.1.0, which code-scanning services and editors read. It has the
+//! properties that GitHub's "SARIF support for code scanning" asks for.
 
 use super::bugs::Bug;
 use super::summary::{explained, grouped};
@@ -10,11 +11,13 @@ use crate::text::Style;
 use path_clean::PathClean;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
 use std::path::Path;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/// GitHub refuses a file that has more.
+const MOST_RESULTS: usize = 25_000;
 const ROOT: &str = "%SRCROOT%";
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -22,8 +25,12 @@ const ESCAPED: &AsciiSet =
 impl Run {
     /// The paths of files under `root` are relative to it.
     pub fn to_sarif(&self, root: &Path) -> String {
-        let (bugs, files) = (self.bugs(), Files { root });
-        let kinds: BTreeSet<_> = bugs.iter().map(|bug| bug.finding.kind).collect();
+        let (mut bugs, files) = (self.bugs(), Files { root });
+        let left_out = bugs.len().saturating_sub(MOST_RESULTS);
+        if left_out > 0 {
+            bugs.sort_by_key(|bug| Reverse(bug.finding.level));
+            bugs.truncate(MOST_RESULTS);
+        }
         let root_uri = format!("file://{}/", escaped(root).trim_end_matches('/'));
         let report = json!({
             "$schema": SCHEMA,
@@ -32,19 +39,21 @@ impl Run {
                 "tool": { "driver": {
                     "name": "arcrt-check",
                     "version": env!("CARGO_PKG_VERSION"),
-                    "rules": kinds.into_iter().map(rule).collect::<Value>(),
+                    "rules": Kind::ALL.iter().copied().map(rule).collect::<Value>(),
                 }},
                 "originalUriBaseIds": { ROOT: { "uri": root_uri } },
-                "invocations": [self.invocation()],
+                "invocations": [self.invocation(left_out)],
                 "results": bugs.iter().map(|bug| files.result(bug)).collect::<Value>(),
             }],
         });
         format!("{report:#}\n")
     }
 
-    fn invocation(&self) -> Value {
+    fn invocation(&self, left_out: usize) -> Value {
         let unchecked = self.refused.iter().chain(&self.out_of_reach).map(explained);
+        let left_out = (left_out > 0).then(|| format!("{left_out} more bugs are only in --json"));
         let groups = [
+            ("error", Vec::from_iter(left_out)),
             ("error", grouped(self.losses.iter().cloned())),
             ("warning", grouped(unchecked)),
             (if self.processes.is_empty() { "warning" } else { "note" }, vec![self.coverage()]),
@@ -64,8 +73,15 @@ fn rule_id(kind: Kind) -> String {
 }
 
 fn rule(kind: Kind) -> Value {
+    let check = kind.check().name();
+    let help = format!(
+        "The alert gives the evidence, and advice if that points to one cause. To see it again, run \
+         the program under `arcrt-check --checks {check}`. To ignore it, see `--write-suppressions`."
+    );
     json!({
         "id": rule_id(kind),
+        "fullDescription": { "text": format!("{}. The check `{check}` saw this in a run.", kind.meaning()) },
+        "help": { "text": help },
         "shortDescription": { "text": kind.meaning() },
         "defaultConfiguration": { "level": kind.level().name() },
     })
@@ -75,6 +91,11 @@ fn rule(kind: Kind) -> Value {
 fn message(text: &str) -> Value {
     let text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
     json!({ "text": text.replace('{', "{{").replace('}', "}}") })
+}
+
+/// With no `endColumn`, a region runs to the end of its line.
+fn whole_line(line: u32) -> Value {
+    json!({ "startLine": line, "startColumn": 1, "endLine": line })
 }
 
 fn escaped(path: &Path) -> String {
@@ -94,20 +115,44 @@ impl Files<'_> {
         let program = Frame { module: bug.processes[0].program.clone(), ..Frame::default() };
         let mut stacks: Vec<_> = finding.traces.iter().map(|trace| self.stack(trace)).collect();
         stacks.dedup();
+        let mut location = self.location(finding.site().unwrap_or(&program));
+        if let Some(Value::Object(place)) = location.get_mut("physicalLocation") {
+            place.entry("region").or_insert_with(|| whole_line(1));
+        }
+        let flows = finding.traces.iter().filter_map(|trace| self.flow(trace));
         json!({
             "ruleId": rule_id(finding.kind),
             "level": finding.level.name(),
             "message": message(&text),
-            "locations": [self.location(finding.site().unwrap_or(&program))],
+            "locations": [location],
             "stacks": stacks,
+            "codeFlows": flows.collect::<Value>(),
             "occurrenceCount": bug.count.max(1),
-            "partialFingerprints": { "arcrtBug/v1": bug.fingerprint },
+            // GitHub reads no other key than the first.
+            "partialFingerprints": {
+                "primaryLocationLineHash": bug.fingerprint,
+                "arcrtBug/v1": bug.fingerprint,
+            },
         })
     }
 
     fn stack(&self, trace: &Trace) -> Value {
         let frames = trace.frames.iter().map(|frame| json!({ "location": self.location(frame) }));
-        json!({ "message": message(trace.heading()), "frames": frames.collect::<Value>() })
+        json!({ "message": message(&trace.title), "frames": frames.collect::<Value>() })
+    }
+
+    /// The same as a path from the outermost caller, which is the form that GitHub shows.
+    fn flow(&self, trace: &Trace) -> Option<Value> {
+        let step = |frame: &Frame| {
+            let mut location = self.location(frame);
+            location["message"] = message(&format!("{}: {frame}", trace.title));
+            json!({ "location": location })
+        };
+        let frames = trace.frames.iter().rev().filter(|it| it.file.is_some() && it.line > Some(0));
+        let steps: Vec<_> = frames.map(step).collect();
+        (!steps.is_empty()).then(
+            || json!({ "message": message(&trace.title), "threadFlows": [{ "locations": steps }] }),
+        )
     }
 
     fn location(&self, frame: &Frame) -> Value {
@@ -115,7 +160,7 @@ impl Files<'_> {
         if let Some(path) = frame.file.as_ref().or(frame.module.as_ref()) {
             location["physicalLocation"]["artifactLocation"] = self.artifact(Path::new(path));
             if let Some(line @ 1..) = frame.line {
-                location["physicalLocation"]["region"]["startLine"] = line.into();
+                location["physicalLocation"]["region"] = whole_line(line);
             }
         }
         if let Some(name) = &frame.function {
@@ -126,10 +171,9 @@ impl Files<'_> {
 
     fn artifact(&self, path: &Path) -> Value {
         let written = self.root.join(path).clean();
-        // The compiler may have come to the folder through a symbolic link.
+        // GitHub shows no result in a symbolic link, so the file that it leads to comes first.
         let resolved = self.root.join(path).canonicalize().ok();
-        match [&written].into_iter().chain(&resolved).find_map(|it| it.strip_prefix(self.root).ok())
-        {
+        match resolved.iter().chain([&written]).find_map(|it| it.strip_prefix(self.root).ok()) {
             Some(relative) => json!({ "uri": escaped(relative), "uriBaseId": ROOT }),
             None => json!({ "uri": format!("file://{}", escaped(&written)) }),
         }

@@ -21,7 +21,8 @@ impl Run {
     pub fn summary(&self, manner: &Manner) -> String {
         let bugs = self.bugs();
         let unseen = bugs.iter().filter(|bug| !self.is_seen(bug));
-        let mut out: String = unseen.map(|bug| self.report(bug, manner.style)).collect();
+        let mut out: String =
+            unseen.zip(1..).map(|(bug, ordinal)| self.report(bug, ordinal, manner.style)).collect();
         let (file, rules) = manner.suppressions;
         let unused = self.near_misses(rules, LONGEST_LIST);
         let mut unused: Vec<_> = unused.iter().collect();
@@ -50,9 +51,9 @@ impl Run {
         bug.sightings.iter().any(|&index| self.sightings[index].is_seen)
     }
 
-    fn report(&self, bug: &Bug, style: Style) -> String {
+    fn report(&self, bug: &Bug, ordinal: usize, style: Style) -> String {
         let sighting = &self.sightings[bug.sightings[0]];
-        let (process, text) = (bug.processes[0], sighting.finding.text(style));
+        let (process, text) = (bug.processes[0], sighting.finding.text(style).in_list(ordinal));
         let (command, pid, number) = (&process.command, process.pid, sighting.number);
         format!("{PREFIX}from {command}\nobjc[{pid}]: #{number} {text}\n")
     }

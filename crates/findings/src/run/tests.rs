@@ -1,14 +1,13 @@
 use super::*;
 use crate::examples::{frame, zombie};
-use crate::log::{Line, Obstacle, Record};
-use crate::{Finding, Kind, LedgerLine, Level, Link, Style, Suppressions, Tally};
+use crate::log::{CensusRow, Line, Obstacle, Record};
+use crate::{Event, Finding, Kind, LedgerLine, Level, Link, Style, Suppressions, Tally};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use std::path::Path;
 
-// What release 0.1.0 wrote and read for one program, `c_tests/check/parts/shop.m`.
-const RELEASED_LOG: &str = include_str!("../../samples/0.1.0/log.jsonl");
+// What release 0.1.0 wrote for `c_tests/check/parts/shop.m`.
 const RELEASED_REPORT: &str = include_str!("../../samples/0.1.0/report.json");
-const RELEASED_RULES: &str = include_str!("../../samples/0.1.0/known.supp");
 
 fn read(log: &str) -> Run {
     let mut reader = LogReader::default();
@@ -44,45 +43,45 @@ fn sarif(run: &Run, root: &str) -> Value {
     serde_json::from_str::<Value>(&run.to_sarif(Path::new(root))).unwrap()["runs"][0].take()
 }
 
-fn assert_keeps(new: &Value, old: &Value, place: &str) {
-    match old {
-        Value::Object(fields) => {
-            // These differ from one run of the sample to the next.
-            for (name, old) in
-                fields.iter().filter(|(name, _)| *name != "pid" && *name != "address")
-            {
-                assert_keeps(new.get(name).expect(name), old, &format!("{place}.{name}"));
-            }
-        }
+fn cycle() -> Finding {
+    let site = Some(frame("link_up", "z.m", 10));
+    let link = Link { class: "Order".into(), name: "Order._next".into(), site, ..Link::default() };
+    let path = Some("Order._next -> Order".into());
+    Finding { cycle: Some(vec![link]), path, ..Finding::new(Kind::Cycle, "a cycle", "") }
+}
+
+/// The path and the type of each value that is not null.
+fn shape(value: &Value, path: &str) -> BTreeSet<String> {
+    match value {
+        Value::Null => BTreeSet::new(),
         Value::Array(items) => {
-            assert_eq!(new.as_array().map(Vec::len), Some(items.len()), "{place}");
-            items.iter().enumerate().for_each(|(index, old)| assert_keeps(&new[index], old, place));
+            items.iter().flat_map(|it| shape(it, &format!("{path}[]"))).collect()
         }
-        _ => assert_eq!(new, old, "{place}"),
+        Value::Object(fields) => {
+            fields.iter().flat_map(|(name, it)| shape(it, &format!("{path}.{name}"))).collect()
+        }
+        _ => [format!("{path}: {:?}", std::mem::discriminant(value))].into(),
     }
 }
 
 #[test]
-fn a_released_log_gives_every_field_of_the_released_report() {
-    let run = read(RELEASED_LOG);
+fn the_report_keeps_every_field_of_the_released_one() {
+    let history = vec![Event { frames: vec![frame("f", "z.m", 3)], ..Event::default() }];
+    let mut run = run_of([Finding { history, address: Some(16), ..zombie(4) }, cycle()]);
+    let row = CensusRow { class: "Order".into(), site: "z.m:1".into(), count: 1, bytes: 16 };
+    run.censuses.push((0, vec![row]));
     let report = run.to_json(Ending { exit_code: Some(0), signal: None }, &Suppressions::default());
-    let report: Value = serde_json::from_str(&report).unwrap();
-    assert_keeps(&report, &serde_json::from_str(RELEASED_REPORT).unwrap(), "report");
-    let first: Value = serde_json::from_str(RELEASED_LOG.lines().next().unwrap()).unwrap();
-    assert!(["pid", "address"].iter().all(|name| report["findings"][0][name] == first[name]));
-    assert!(run.fails() && run.processes.len() == 1);
+    let [new, old] = [&*report, RELEASED_REPORT].map(|it| shape(&it.parse().unwrap(), ""));
+    assert_eq!(Vec::from_iter(old.difference(&new)), [""; 0]);
+    assert_eq!(run.sightings[1].finding, cycle());
 }
 
 #[test]
-fn released_rules_leave_what_they_left() {
-    let run = read(RELEASED_LOG);
-    for rule in RELEASED_RULES.lines() {
-        let rules = Suppressions::parse(rule).unwrap();
-        let left = run.sightings.iter().filter(|it| rules.covering(&it.finding).is_empty());
-        let left: Vec<_> = left.map(|it| it.finding.check.name()).collect();
-        let left = if left.is_empty() { "nothing".into() } else { left.join(" ") };
-        assert_eq!(left, rule.split_once("# leaves ").unwrap().1, "{rule}");
-    }
+fn a_long_list_is_abridged_but_whole() {
+    let text = summary(&run_of((1..=600).map(zombie)), "");
+    assert_eq!(text.matches("What to do").count(), 500);
+    assert_eq!(text.matches("#1 zombies: message").count(), 600);
+    assert_eq!(text.matches("only first lines are shown").count(), 1);
 }
 
 #[test]
@@ -154,8 +153,7 @@ fn written_rules_cover_their_findings_after_an_edit_and_no_others() {
     let odd = Finding { summary: "a #1\tclass  died".into(), ..zombie(4) };
     let grouped =
         Finding { group: Some("worker".into()), ..Finding::new(Kind::NoPool, "stray", "") };
-    let released = read(RELEASED_LOG).sightings.into_iter().map(|it| it.finding);
-    let run = run_of([zombie(4), odd, grouped.clone()].into_iter().chain(released));
+    let run = run_of([zombie(4), odd, grouped.clone(), cycle()]);
     let rules = Suppressions::parse(&run.to_rules()).unwrap();
     let covers = |finding: &Finding| rules.covering(finding).len() == 1;
     assert!(run.sightings.iter().all(|it| covers(&it.finding)), "{}", run.to_rules());
@@ -170,14 +168,32 @@ fn sarif_has_relative_paths_and_fingerprints_that_outlast_edits() {
         sarif(&run_of([at(4, "/project/out/../a b/z.m"), at(8, "/other/z.m")]), "/project");
     let place = |index: usize| &before["results"][index]["locations"][0]["physicalLocation"];
     let relative = json!({ "uri": "a%20b/z.m", "uriBaseId": "%SRCROOT%" });
-    assert_eq!(*place(0), json!({ "artifactLocation": relative, "region": { "startLine": 4 } }));
+    let region = json!({ "startLine": 4, "startColumn": 1, "endLine": 4 });
+    assert_eq!(*place(0), json!({ "artifactLocation": relative, "region": region }));
     assert_eq!(place(1)["artifactLocation"], json!({ "uri": "file:///other/z.m" }));
-    assert_eq!(before["results"][0]["ruleId"], before["tool"]["driver"]["rules"][0]["id"]);
 
     let after = sarif(&run_of([at(18, "/moved/z.m"), at(9, "/moved/z.m")]), "/moved");
-    let print = |run: &Value, index: usize| run["results"][index]["partialFingerprints"].clone();
+    let print = |run: &Value, index: usize| {
+        run["results"][index]["partialFingerprints"]["primaryLocationLineHash"].clone()
+    };
     assert_eq!([print(&before, 0), print(&before, 1)], [print(&after, 1), print(&after, 0)]);
     assert_ne!(print(&before, 0), print(&before, 1));
+}
+
+#[test]
+fn sarif_has_what_github_requires() {
+    let run = sarif(&run_of([zombie(4), Finding::new(Kind::Lost, "lost", "")]), "/project");
+    let rules = run["tool"]["driver"]["rules"].as_array().unwrap();
+    assert_eq!(rules.len(), Kind::ALL.len());
+    for result in run["results"].as_array().unwrap() {
+        let rule = rules.iter().find(|rule| rule["id"] == result["ruleId"]).unwrap();
+        for name in ["shortDescription", "fullDescription", "help"] {
+            assert_ne!(rule[name]["text"].as_str().unwrap(), "");
+        }
+        assert!(result["locations"][0]["physicalLocation"]["region"]["startLine"].is_u64());
+    }
+    let steps = &run["results"][0]["codeFlows"][0]["threadFlows"][0]["locations"];
+    assert_eq!(steps[0]["location"]["message"]["text"], "This use: main z.m:99");
 }
 
 #[test]

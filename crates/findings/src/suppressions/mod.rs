@@ -1,5 +1,6 @@
 //! The suppressions file: lines of `check:pattern`.
 
+mod index;
 mod pattern;
 #[cfg(test)]
 mod tests;
@@ -7,12 +8,16 @@ mod tests;
 use crate::finding::Finding;
 use crate::frame::Frame;
 use crate::syntax::Check;
-use pattern::Pattern;
+use index::Index;
+use pattern::{Pattern, texts_of_finding, texts_of_frame};
 use std::fmt;
 use std::path::Path;
 
 #[derive(Clone, Default, Debug)]
-pub struct Suppressions(Vec<Rule>);
+pub struct Suppressions {
+    rules: Vec<Rule>,
+    index: Index,
+}
 
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -42,29 +47,42 @@ impl Suppressions {
         let text = text.replace("\r\n", "\n");
         // Files that were joined with `cat` have a byte order mark at the start of each.
         let lines = text.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}'));
-        lines
+        let rules = lines
             .zip(1..)
             .map(|(line, number)| (line.split('#').next().unwrap_or_default().trim(), number))
             .filter(|(line, _)| !line.is_empty())
             .map(|(line, number)| {
                 Rule::parse(line, number).map_err(|why| format!("line {number} ({line:?}) {why}"))
             })
-            .collect::<Result<_, _>>()
-            .map(Self)
+            .collect::<Result<Vec<_>, _>>()?;
+        Ok(Self { index: Index::of(&rules)?, rules })
     }
 
     pub fn rules(&self) -> &[Rule] {
-        &self.0
+        &self.rules
+    }
+
+    fn candidates(&self, texts: impl Iterator<Item = String>) -> impl Iterator<Item = &Rule> {
+        self.index.candidates(texts).into_iter().map(|index| &self.rules[index])
+    }
+
+    /// The rules, for any check, that match a finding.
+    pub fn matching(&self, finding: &Finding) -> impl Iterator<Item = &Rule> {
+        self.candidates(texts_of_finding(finding)).filter(|rule| rule.pattern.matches(finding))
     }
 
     /// The lines of the rules that cover a finding.
     pub fn covering(&self, finding: &Finding) -> Vec<usize> {
-        self.0.iter().filter(|rule| rule.covers(finding)).map(|rule| rule.line).collect()
+        self.matching(finding)
+            .filter(|rule| rule.is_for(finding.check))
+            .map(|rule| rule.line)
+            .collect()
     }
 
     /// The lines of the rules, for any check, that name this frame of a stack.
     pub fn naming(&self, frame: &Frame) -> impl Iterator<Item = usize> {
-        self.0.iter().filter(|rule| rule.pattern.matches_frame(frame)).map(|rule| rule.line)
+        let rules = self.candidates(texts_of_frame(frame));
+        rules.filter(|rule| rule.pattern.matches_frame(frame)).map(|rule| rule.line)
     }
 }
 
@@ -83,13 +101,12 @@ impl Rule {
         Ok(Self { line, check, pattern })
     }
 
-    pub fn covers(&self, finding: &Finding) -> bool {
-        self.check.is_none_or(|check| check == finding.check) && self.matches(finding)
+    pub fn is_for(&self, check: Check) -> bool {
+        self.check.is_none_or(|own| own == check)
     }
 
-    /// Whatever the check.
-    pub fn matches(&self, finding: &Finding) -> bool {
-        self.pattern.matches(finding)
+    pub fn covers(&self, finding: &Finding) -> bool {
+        self.is_for(finding.check) && self.pattern.matches(finding)
     }
 
     pub fn pattern(&self) -> &str {

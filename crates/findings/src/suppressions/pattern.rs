@@ -25,6 +25,12 @@ impl Pattern {
         &self.0[0]
     }
 
+    /// If it matches, each of these is in one of `texts_of_finding` or `texts_of_frame`.
+    pub fn pieces(&self) -> impl Iterator<Item = &str> {
+        let text = without_address(&self.0[self.0.len() - 1]);
+        text.strip_prefix("./").unwrap_or(text).split('*').filter(|piece| !piece.is_empty())
+    }
+
     pub fn matches(&self, finding: &Finding) -> bool {
         self.0.iter().any(|text| {
             finding.names().any(|name| glob(text, name))
@@ -40,6 +46,20 @@ impl Pattern {
             frame.names().any(|name| glob(text, name)) || is_place(text) && is_at(text, frame)
         })
     }
+}
+
+/// Every spelling that `Pattern::matches` looks at.
+pub fn texts_of_finding(finding: &Finding) -> impl Iterator<Item = String> {
+    let selector = finding.selector.as_deref().unwrap_or(finding.kind.name());
+    let names = finding.names().chain(finding.group.as_deref()).map(String::from);
+    let rest =
+        std::iter::once_with(move || format!("-{selector} +{selector} {}", finding.headline()));
+    names.chain(rest).chain(finding.frames().flat_map(texts_of_frame))
+}
+
+pub fn texts_of_frame(frame: &Frame) -> impl Iterator<Item = String> {
+    let places = std::iter::once_with(|| frame.to_string()).chain(long_place(frame));
+    frame.names().map(String::from).chain(places)
 }
 
 impl Finding {
@@ -88,15 +108,22 @@ fn is_place(text: &str) -> bool {
 /// The place may have any part of its path before it, or its function as in a report.
 fn is_at(text: &str, frame: &Frame) -> bool {
     let bare = Frame { function: None, ..frame.clone() };
-    let long = frame.file.as_ref().zip(frame.line).map(|(file, line)| format!("{file}:{line}"));
     let tail = format!("*/{}", text.strip_prefix("./").unwrap_or(text));
     [frame.to_string(), bare.to_string()].iter().any(|place| glob(text, place))
-        || long.is_some_and(|long| glob(text, &long) || glob(&tail, &long))
+        || long_place(frame).is_some_and(|long| glob(text, &long) || glob(&tail, &long))
+}
+
+fn long_place(frame: &Frame) -> Option<String> {
+    Some(format!("{}:{}", frame.file.as_ref()?, frame.line?))
+}
+
+fn without_address(text: &str) -> &str {
+    text.rsplit_once(" (0x").map_or(text, |(line, _address)| line)
 }
 
 /// The first line of the report, with or without its site and its address.
 fn is_first_line_of(text: &str, finding: &Finding) -> bool {
-    let text = text.rsplit_once(" (0x").map_or(text, |(line, _address)| line);
+    let text = without_address(text);
     text == finding.summary || text.contains(", at ") && glob(text, &finding.headline())
 }
 

@@ -70,3 +70,12 @@ fn a_bad_line_is_named() {
     let error = Suppressions::decode(b"pools:*\r\n# caf\xe9\r\n").unwrap_err();
     assert!(error.starts_with("line 2 is not UTF-8"), "{error}");
 }
+
+#[test]
+fn a_finding_is_compared_with_few_of_many_rules() {
+    let rule = |n| format!("zombies:message -hash sent to *, at -[Old{n} print] *\nall:z.m:{n}\n");
+    let rules = Suppressions::parse(&(1000..3000).map(rule).collect::<String>()).unwrap();
+    assert_eq!(rules.candidates(texts_of_finding(&zombie(2999))).count(), 1);
+    assert_eq!(rules.covering(&zombie(2999)), [4000]);
+    assert_eq!(Vec::from_iter(rules.naming(&frame("f", "/src/z.m", 1000))), [2]);
+}
