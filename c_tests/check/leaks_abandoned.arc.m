@@ -70,7 +70,7 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(no_leak);
     }
     CHECK_SILENT(no_leak);
-    if (!sees_plain_memory()) return 0;
+    if (!sees_plain_memory()) SKIP("the search cannot see plain memory here");
     CHECK_WARNING(timer, "Pager is kept only by its own repeating timer: Pager._registration -> NSTimer._target -> Pager", "4 times");
     CHECK_WARNING(weak_timer, "Pager._weakTimer -> NSTimer._target -> Pager");
     CHECK_WARNING(observer, "its own observer's block: Pager._registration -> Token._block -> block -> Pager", "at observe leaks_abandoned");

@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(no_leak);
     }
     CHECK_SILENT(no_leak);
-    if (!sees_plain_memory()) return 0;
+    if (!sees_plain_memory()) SKIP("the search cannot see plain memory here");
     CHECK_CONTAINS(leaks_of("array", 1, 0), ": Owner._collection -> NSMutableArray -> Owner", "100 NSObject");
     CHECK_CONTAINS(leaks_of("dictionary", 1, 0), ": Owner._collection -> NSDictionary -> NSSet -> Owner");
     CHECK_CONTAINS(leaks_of("vector", 1, 0), ": Owner._vector -> Owner");

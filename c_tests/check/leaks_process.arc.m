@@ -117,8 +117,8 @@ int main(int argc, char **argv) {
     CHECK_EXITED(stuck, FOUND);
     CHECK_CONTAINS(stuck.err, "the search for leaks could not run: cannot fork");
 
-    if (dlopen("libmimalloc.so.2", RTLD_LAZY)) {
-        Outcome preloaded = run_self("cycle", "ARCRT_CHECK=all", "LD_PRELOAD=libmimalloc.so.2", NULL);
+    if (dlopen("libmimalloc.so", RTLD_LAZY)) {
+        Outcome preloaded = run_self("cycle", "ARCRT_CHECK=all", "LD_PRELOAD=libmimalloc.so", NULL);
         CHECK_CONTAINS(check_leaks("cycle", preloaded, 1, 0), path);
     }
 }

@@ -1,6 +1,6 @@
 // What arcrt-check makes of a whole run: its summary, its reports, and processes that are hard to hear.
 // uses: nothing
-// program: parts/faulty.c parts/shop.m
+// program: parts/faulty.c parts/shop.m parts/many_cycles.m
 // skip: static raw-isa (it links no runtime)
 // skip: checked qemu asan tsan valgrind (it starts programs of the host)
 #include "parts/shell.h"
@@ -59,6 +59,18 @@ static void helps_with_suppressions(void) {
     // A rule for one caller does not hide the same line's bug when another calls it.
     CHECK_CONTAINS(errors_of("echo zombies:branch > known; \"$CHECKER\" --suppressions known \"$FAULTY\" branches over-release", FOUND),
                    "1 finding suppressed", "1 finding (zombies: 1)");
+}
+
+static void hides_no_finding_behind_known_ones(void) {
+    const char *text = errors_of("\"$CHECKER\" --write-suppressions all \"$TEST_DIR/many_cycles\"", FOUND);
+    CHECK_CONTAINS(text, "#600 leaks: ", "600 findings");
+    CHECK_EQ(occurrences(text, "only first lines"), 1);
+    CHECK_CONTAINS(errors_of("grep ^leaks all | head -n 599 > known; \"$CHECKER\" --suppressions known \"$TEST_DIR/many_cycles\"", FOUND),
+                   "599 findings suppressed", "1 finding (leaks: 1)");
+}
+
+static void names_the_methods_of_a_stripped_program(void) {
+    CHECK_CONTAINS(errors_of("strip -o stripped \"$SHOP\"; \"$CHECKER\" ./stripped", FOUND), "-[Order ship] (stripped+0x");
 }
 
 // Each sample says what release 0.1.0 still reported with that rule alone.
@@ -160,6 +172,8 @@ int main(void) {
     writes_reports();
     helps_with_suppressions();
     keeps_the_meaning_of_released_rules();
+    hides_no_finding_behind_known_ones();
+    names_the_methods_of_a_stripped_program();
     loses_nothing_in_silence();
     hears_a_program_that_another_user_starts();
     hears_a_thread_while_another_ends_the_process();

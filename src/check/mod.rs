@@ -22,7 +22,7 @@ use faults::{pools, races, stack_blocks, zombies};
 use leaks::Ending;
 use process::threads::Thread;
 use process::{settings, thread};
-use record::{captures, ledger, plumbing, records, stack, symbols};
+use record::{captures, plumbing, records, stack, symbols};
 use search::graph;
 use settings::{Check, Settings};
 use std::ffi::{c_int, c_void};
@@ -122,7 +122,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &pools::LARGE_POOLS,
     &stack_blocks::RETAINED,
     &captures::LAYOUTS,
-    &ledger::INDEX,
+    &symbols::methods::INDEX,
     &plumbing::VERDICTS.writer,
     &stack::RULES.writer,
     &stack::TREE,

@@ -35,4 +35,11 @@ static inline const char *leaks_of(const char *scenario, int errors, int warning
 
 #define CHECK_ERROR(scenario, ...) CHECK_IN_ORDER(leaks_of(#scenario, 1, 0), __VA_ARGS__)
 #define CHECK_WARNING(scenario, ...) CHECK_IN_ORDER(leaks_of(#scenario, 0, 1), __VA_ARGS__)
-#define CHECK_NO_CYCLE(scenario) CHECK_LACKS(run_self(#scenario, "ARCRT_CHECK=all", NULL).err, "retain cycle")
+
+// The scenario may have warnings, but must end well.
+#define CHECK_NO_CYCLE(scenario)                                         \
+    do {                                                                 \
+        Outcome acyclic_ = run_self(#scenario, "ARCRT_CHECK=all", NULL); \
+        CHECK_EXITED(acyclic_, 0);                                       \
+        CHECK_LACKS(acyclic_.err, "retain cycle");                       \
+    } while (0)

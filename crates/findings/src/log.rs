@@ -12,7 +12,7 @@ pub struct Line<'a> {
     pub pid: u32,
     pub program: Option<Cow<'a, str>>,
     /// When the program started, which tells apart two that had the same `pid`.
-    pub started: Option<u64>,
+    pub started: u64,
     #[serde(flatten)]
     pub record: Record<'a>,
 }

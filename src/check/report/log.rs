@@ -141,7 +141,7 @@ fn write_line(mut out: impl Write, line: &Line) -> io::Result<()> {
 impl Log {
     fn line<'a>(&self, program: Option<&'a Path>, record: Record<'a>) -> Line<'a> {
         let (pid, program) = (std::process::id(), program.map(Path::to_string_lossy));
-        Line { version: FORMAT_VERSION, pid, program, started: Some(self.started), record }
+        Line { version: FORMAT_VERSION, pid, program, started: self.started, record }
     }
 
     fn append(&self, record: Record) {

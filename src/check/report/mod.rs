@@ -107,7 +107,7 @@ fn record(mut finding: Finding, times: u64) -> (Known, Option<Headline>) {
 
 /// Returns false if another process has shown the same bug on the same stream.
 fn show(finding: Finding, bug: u64, number: usize, count: u64, halts: bool) -> bool {
-    let text = finding.text(Style::for_stream(std::io::stderr().is_terminal())).to_string();
+    let text = finding.text(Style::for_stream(std::io::stderr().is_terminal())).in_list(number);
     let shared = log::spool_with_our_stderr();
     let is_first = shared.is_none_or(|spool| spool.claim(bug ^ finding.level as u64));
     // A process that is going to fail says why.

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 const CUT_SHORT: &str = "a full disk or a kill cut a record short";
 
 /// A process id and a starting time.
-type ProcessKey = (u32, Option<u64>);
+type ProcessKey = (u32, u64);
 
 #[derive(Default)]
 pub struct LogReader {

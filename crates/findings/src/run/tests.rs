@@ -17,7 +17,7 @@ fn read(log: &str) -> Run {
 
 fn line(pid: u32, record: Record) -> String {
     let line =
-        Line { version: 1, pid, program: Some("/project/report".into()), started: Some(5), record };
+        Line { version: 1, pid, program: Some("/project/report".into()), started: 5, record };
     serde_json::to_string(&line).unwrap() + "\n"
 }
 

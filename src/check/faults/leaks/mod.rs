@@ -26,9 +26,6 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-/// Of one kind. Each has its own stacks, and so many would not be read.
-const MOST_FINDINGS: usize = 500;
-
 // Relaxed, all three: they are written under the fork handlers' locks.
 /// The serial of this process's first object. Its parent reports the leaks that it has inherited.
 static FIRST_OWN: AtomicU64 = AtomicU64::new(0);
@@ -82,42 +79,25 @@ pub fn report(caller: Thread, ending: Ending) {
         let (mut cycles, abandoned, lost) =
             (search.cycles(), search.abandoned(&capture.registrations), search.lost(blindness));
         cycles.sort_by_key(|cycle| !cycle.is_certain);
-        let omitted =
-            [cycles.len(), abandoned.len(), lost.len()].map(|it| it.saturating_sub(MOST_FINDINGS));
-        found.extend(
-            cycles.iter().take(MOST_FINDINGS).map(|it| (finding::cycle(names, it), it.times)),
-        );
-        found.extend(
-            abandoned
-                .iter()
-                .take(MOST_FINDINGS)
-                .map(|it| (finding::abandoned(names, it), it.times)),
-        );
+        found.extend(cycles.iter().map(|it| (finding::cycle(names, it), it.times)));
+        found.extend(abandoned.iter().map(|it| (finding::abandoned(names, it), it.times)));
         let half_dead =
             grouped(search.half_dead().into_iter().map(|id| (names.graph.node(id).name, id)));
         found.extend(
             half_dead.into_iter().map(|(id, times)| (finding::half_dead(names, id), times)),
         );
+        found.extend(lost.iter().map(|it| (finding::lost(names, it), it.times)));
         found
-            .extend(lost.iter().take(MOST_FINDINGS).map(|it| (finding::lost(names, it), it.times)));
-        (found, omitted.iter().sum())
     }));
 }
 
-/// Each finding with how often it happened, and how many more were left out.
-type Found = (Vec<(Finding, u64)>, usize);
+/// Each finding with how often it happened.
+type Found = Vec<(Finding, u64)>;
 
 fn announce(found: Result<Found, String>) {
     match found {
         Err(reason) => report::lose(&format!("the search for leaks could not run: {reason}")),
-        Ok((found, omitted)) => {
-            found.into_iter().for_each(|(finding, times)| _ = report::add(finding, times));
-            if omitted > 0 {
-                report::print(format_args!(
-                    "leaks: {omitted} more were left out, past {MOST_FINDINGS} of a kind"
-                ));
-            }
-        }
+        Ok(found) => found.into_iter().for_each(|(finding, times)| _ = report::add(finding, times)),
     }
 }
 
@@ -176,7 +156,7 @@ fn still_alive(names: &Namer, search: &mut Search, unmet: &[Expectation]) -> Vec
     });
     let finding =
         |((id, stack), times)| (finding::still_alive(names, id, &search.explain(id), stack), times);
-    grouped(keyed).into_iter().take(MOST_FINDINGS).map(finding).collect()
+    grouped(keyed).into_iter().map(finding).collect()
 }
 
 pub fn expect_dealloc(value: Id) {
@@ -193,7 +173,7 @@ pub fn check_deallocs(entry: usize) -> Option<usize> {
         let (caller, _undisturbed) = (Thread::calling(entry), Undisturbed::new());
         with_room(|| {
             announce(search(caller, false, None, |names, search, _| {
-                (still_alive(names, search, &unmet), 0)
+                still_alive(names, search, &unmet)
             }))
         });
     }

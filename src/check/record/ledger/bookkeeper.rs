@@ -1,9 +1,9 @@
 //! Pairing off the lines of a ledger: each release cancels the retain that fits it best.
 
 use super::lines::{Ledger, Line};
-use super::methods::{Method, Methods, Role};
 use crate::check::record::event::Action;
 use crate::check::record::stack::Stack;
+use crate::check::record::symbols::methods::{Method, Methods, Role};
 use smallvec::SmallVec;
 use std::cmp::Reverse;
 use std::sync::Arc;

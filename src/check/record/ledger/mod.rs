@@ -6,10 +6,8 @@
 
 mod bookkeeper;
 mod lines;
-mod methods;
 #[cfg(test)]
 mod tests;
 
 pub use bookkeeper::Bookkeeper;
 pub use lines::{Ledger, Line};
-pub use methods::INDEX;

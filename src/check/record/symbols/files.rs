@@ -1,7 +1,9 @@
 //! Reading the loaded files, and remembering what is at each address.
 
+use super::methods::Methods;
 use crate::check::process::images::{self, LoadedFile};
 use crate::check::process::settings;
+use crate::check::record::stack::function_start;
 use crate::class::{methods, registry, selectors};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
@@ -97,7 +99,16 @@ fn frames_in(image: &LoadedFile, address: usize) -> (Vec<Frame>, bool) {
     for name in frames.iter_mut().filter_map(|frame| frame.function.as_mut()) {
         *name = names::readable(name, &own_selectors);
     }
+    if let Some(unnamed) = frames.last_mut().filter(|frame| frame.function.is_none()) {
+        unnamed.function = method_around(address);
+    }
     (frames, false)
+}
+
+/// For a file that has been stripped of its symbols.
+fn method_around(address: usize) -> Option<String> {
+    let (function, methods) = (function_start(address + 1)?, Methods::current());
+    methods.of(function).first().map(|&method| methods.name(method))
 }
 
 /// The name of the global variable at `address`.

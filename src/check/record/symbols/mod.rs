@@ -1,6 +1,7 @@
 //! From addresses in this process to functions, files and lines.
 
 pub mod files;
+pub mod methods;
 
 pub use arcrt_findings::Frame;
 pub use files::{FILES, variable};

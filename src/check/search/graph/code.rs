@@ -5,9 +5,9 @@ use crate::check::process::cpu;
 use crate::check::process::ranges::Ranges;
 use crate::check::process::space::Space;
 use crate::check::record::stack::{self, Stack};
-use crate::check::record::symbols;
-use crate::class::selectors::{self, known};
-use crate::class::{lookup, methods, registry};
+use crate::check::record::symbols::{self, methods::Methods};
+use crate::class::selectors::known;
+use crate::class::{lookup, registry};
 use crate::object::Class;
 use crate::object::block::BlockLayout;
 use crate::sys::image;
@@ -21,6 +21,7 @@ use std::ffi::CString;
 use std::mem::offset_of;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Foundation's functions whose callers must release the result.
 const CREATORS: [&str; 8] = [
@@ -52,7 +53,7 @@ pub struct LoadedCode<'a> {
     classes: HashMap<String, Class>,
     threads: Whereabouts,
     undone: Map<u64, Vec<StackId>>,
-    functions: OnceCell<HashMap<usize, Code>>,
+    functions: OnceCell<(Arc<Methods>, Vec<usize>)>,
     running: OnceCell<HashMap<usize, Vec<usize>>>,
     /// Keyed by a call, and by a global or else zero.
     answers: RefCell<HashMap<(u64, u64), bool>>,
@@ -114,36 +115,29 @@ impl<'a> LoadedCode<'a> {
     }
 }
 
-fn index_functions() -> HashMap<usize, Code> {
-    let mut owners = HashMap::<_, (Vec<String>, _)>::new();
-    for class in registry::all_linked() {
-        for method in methods::list(class).iter() {
-            let entry =
-                owners.entry(method.imp() as usize).or_insert((Vec::new(), method.selector()));
-            entry.0.push(class.to_string());
-        }
-    }
-    let method = |(function, (classes, selector)): (usize, (Vec<String>, _))| {
-        let selector = Rc::from(selectors::name(selector).to_string_lossy());
-        (function, Code::Method { classes: classes.into(), selector })
-    };
-    let mut functions: HashMap<_, _> = owners.into_iter().map(method).collect();
-    image::for_each(|image| {
-        functions.extend(
-            CREATORS.iter().filter_map(|name| Some((image.definition(name)?, Code::Creator))),
-        );
-    });
-    functions
+fn find_creators() -> Vec<usize> {
+    let mut creators = Vec::new();
+    image::for_each(|image| creators.extend(CREATORS.iter().filter_map(|it| image.definition(it))));
+    creators
 }
 
 impl Program for LoadedCode<'_> {
     fn calls(&self, stack: StackId) -> Vec<Call> {
-        let functions = self.functions.get_or_init(index_functions);
+        let (methods, creators) =
+            self.functions.get_or_init(|| (Methods::current(), find_creators()));
+        let code = |function| match methods.of(function) {
+            [] if creators.contains(&function) => Code::Creator,
+            [] => Code::default(),
+            all @ [first, ..] => Code::Method {
+                classes: all.iter().map(|&it| methods.class_name(it).into()).collect(),
+                selector: Rc::from(first.selector.to_string_lossy()),
+            },
+        };
         let call = |frame: Stack| Call {
             address: frame.return_address() as u64,
             function: frame.function() as u64,
             module: self.module_at(frame.return_address() - 1).unwrap_or_default(),
-            code: functions.get(&frame.function()).cloned().unwrap_or_default(),
+            code: code(frame.function()),
         };
         Stack::from_id(stack.0).outwards().map(call).collect()
     }

@@ -1,14 +1,16 @@
-//! Which method a function is, which needs no symbols. It holds only addresses, so a class that is
+//! Which method a function is, which needs no symbols. It holds only addresses and names, so a class that is
 //! disposed of does no harm.
 
 use crate::check::record::stack::Stack;
 use crate::class::{methods, registry, selectors};
-use crate::object::Class;
+use crate::object::{Class, ClassFlags};
 use crate::sys::fork::Forkable;
 use crate::sys::image;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
 use arcrt_heap_graph::leaks::is_in_family;
+use smallvec::SmallVec;
+use std::ffi::CStr;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,15 +25,22 @@ pub enum Role {
 #[derive(Clone, Copy)]
 pub struct Method {
     class: usize,
+    pub selector: &'static CStr,
     pub role: Role,
+}
+
+struct Owner {
+    name: Box<str>,
+    is_metaclass: bool,
+    /// Absent for a root class, which would make all classes relatives.
+    superclass: Option<usize>,
 }
 
 pub struct Methods {
     /// How many were loaded. New code comes only with a new one.
     images: usize,
-    by_function: Map<usize, Method>,
-    /// Leaves out the root classes, which would make all classes relatives.
-    superclasses: Map<usize, usize>,
+    by_function: Map<usize, SmallVec<[Method; 1]>>,
+    owners: Map<usize, Owner>,
 }
 
 pub struct Index(Option<Arc<Methods>>);
@@ -55,7 +64,7 @@ impl Methods {
         image::for_each(|_| images += 1);
         let known = INDEX.lock().0.clone().filter(|known| known.images == images);
         known.unwrap_or_else(|| {
-            let mut methods = Self { images, by_function: new_map(), superclasses: new_map() };
+            let mut methods = Self { images, by_function: new_map(), owners: new_map() };
             registry::all_linked().into_iter().for_each(|class| methods.add(class));
             let methods = Arc::new(methods);
             INDEX.lock().0 = Some(methods.clone());
@@ -64,19 +73,39 @@ impl Methods {
     }
 
     fn add(&mut self, class: Class) {
-        if let Some(superclass) = class.superclass().filter(|it| it.superclass().is_some()) {
-            self.superclasses.insert(class.address(), superclass.address());
-        }
+        let superclass = class.superclass().filter(|it| it.superclass().is_some());
+        let owner = Owner {
+            name: class.to_string().into(),
+            is_metaclass: class.has(ClassFlags::META),
+            superclass: superclass.map(|it| it.address()),
+        };
+        self.owners.insert(class.address(), owner);
         for method in methods::list(class) {
-            let role = role(selectors::name(method.selector()).to_bytes());
-            let found = Method { class: class.address(), role };
-            self.by_function.entry(method.imp() as usize).or_insert(found);
+            let selector = selectors::name(method.selector());
+            let found =
+                Method { class: class.address(), selector, role: role(selector.to_bytes()) };
+            self.by_function.entry(method.imp() as usize).or_default().push(found);
         }
+    }
+
+    /// The methods whose code begins at `function`. Several classes may share it.
+    pub fn of(&self, function: usize) -> &[Method] {
+        self.by_function.get(&function).map_or(&[], |methods| methods)
+    }
+
+    pub fn class_name(&self, method: Method) -> &str {
+        &self.owners[&method.class].name
+    }
+
+    /// Such as `-[Ledger post:]`.
+    pub fn name(&self, method: Method) -> String {
+        let sign = if self.owners[&method.class].is_metaclass { '+' } else { '-' };
+        format!("{sign}[{} {}]", self.class_name(method), method.selector.to_string_lossy())
     }
 
     /// Of the innermost frame.
     pub fn at(&self, stack: Stack) -> Option<Method> {
-        self.by_function.get(&stack.function()).copied()
+        self.of(stack.function()).first().copied()
     }
 
     /// The method that the innermost frame works for, perhaps through a few helper functions.
@@ -89,8 +118,10 @@ impl Methods {
     /// Whether they are of one class, or one's class inherits from the other's.
     pub fn are_related(&self, a: Method, b: Method) -> bool {
         let inherits = |heir: Method, base: Method| {
-            std::iter::successors(Some(&heir.class), |class| self.superclasses.get(*class))
-                .any(|&class| class == base.class)
+            std::iter::successors(Some(&heir.class), |class| {
+                self.owners.get(*class)?.superclass.as_ref()
+            })
+            .any(|&class| class == base.class)
         };
         inherits(a, b) || inherits(b, a)
     }
