@@ -52,6 +52,7 @@ $(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME) make/runtime.mk
 	@$(NM) --undefined-only --portability $(BUILD)/obj/arcrt.o | cut -d ' ' -f 1 >$(BUILD)/obj/imports
 	@$(OBJCOPY) --strip-unneeded-symbols=$(BUILD)/obj/imports --keep-global-symbols=$(BUILD)/obj/exports \
 		--weaken-symbol=objc_enumerationMutation --weaken-symbol=NSCopyObject \
+		--weaken-symbol=__objc_class_name_Object --weaken-symbol=__objc_class_name_NXConstantString \
 		--weaken-symbol=._OBJC_REF_CLASS_Protocol $(BUILD)/obj/arcrt.o
 	$(AR) rcs $@ $(BUILD)/obj/arcrt.o
 

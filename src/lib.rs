@@ -1,7 +1,7 @@
 //! arcrt, an Objective-C runtime for Linux. `docs/architecture.md` is the tour.
 //!
 //! Each layer uses only those listed before it: `sys`, `object`, `class`, `dispatch`, `memory`,
-//! `language`, `check`, `gnustep`, `startup`, `ffi`.
+//! `language`, `gcc`, `check`, `gnustep`, `startup`, `ffi`.
 //!
 //! Pointers from the program are trusted once, where an export receives them as an `Id`, `Class`
 //! or `Sel`. Each of those types states what it promises, and code that holds one relies on that.
@@ -13,6 +13,7 @@ mod check;
 mod class;
 mod dispatch;
 mod ffi;
+mod gcc;
 mod gnustep;
 mod language;
 mod memory;

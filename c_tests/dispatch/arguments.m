@@ -2,6 +2,7 @@
 // with: ../support/tracked.m
 // variant: clang-19 abi-2.2
 // variant: -fobjc-legacy-dispatch
+// variant: gcc
 #include <objc/objc-internal.h>
 #include "tracked.h"
 #include "test.h"

@@ -3,6 +3,7 @@
 // cflags: -Wno-unused-parameter
 // variant: clang-19 abi-2.2
 // variant: -fobjc-legacy-dispatch
+// variant: gcc
 #include <objc/hooks.h>
 #include "tracked.h"
 #include "test.h"

@@ -3,6 +3,7 @@
 // variant: clang-19 abi-2.2 lld
 // variant: clang-19 bfd
 // variant: lld
+// variant: gcc
 #include "tracked.h"
 #include "test.h"
 

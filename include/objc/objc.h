@@ -27,7 +27,11 @@ struct objc_object {
 typedef struct objc_object *id;
 
 /** A method's name. Equal selectors can have different addresses, so use sel_isEqual(). */
+#if defined(__OBJC__) && !defined(__clang__)
+typedef const struct objc_selector *SEL; /* As gcc has it built in. */
+#else
 typedef struct objc_selector *SEL;
+#endif
 
 /** A method's code. Cast it to the method's real type before calling it. */
 typedef id (*IMP)(id, SEL, ...);

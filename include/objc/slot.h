@@ -22,7 +22,7 @@ struct objc_slot {
 };
 
 /** An answer may be kept for as long as this stays the same. */
-#if defined(__cplusplus) && !defined(__clang__)
+#if (defined(__cplusplus) || defined(__OBJC__)) && !defined(__clang__)
 extern volatile uint64_t objc_method_cache_version;
 #else
 __extension__ extern _Atomic(uint64_t) objc_method_cache_version;

@@ -4,6 +4,7 @@
 //! first sight, even if its own image has not been loaded yet. Its fields are written relaxed: the
 //! `REGISTERED` flag and the class lock publish them.
 
+use super::deferred;
 use super::method_list::own_methods;
 use super::selectors::{self, known};
 use super::table::{CLASSES, Classes, note_new_conformances};
@@ -46,6 +47,7 @@ pub fn seal(class: Class) {
 
 /// The class itself, or the class of a metaclass. That is unknown until the class is linked.
 pub fn instance_class(class: Class) -> Option<Class> {
+    let class = deferred::instance_side(class);
     if class.has(ClassFlags::META) { CLASSES.lock().state(class).instance } else { Some(class) }
 }
 
@@ -78,11 +80,13 @@ pub fn set_superclass(class: Class, superclass: Class) -> Option<Class> {
 }
 
 impl Classes {
-    /// Does nothing for a metaclass, which is linked with its class.
+    /// Does nothing for a compiled metaclass, which can be linked only with its class.
     pub(super) fn link(&mut self, class: Class) {
+        let class = deferred::instance_side(class);
         let is_due = |class: &Class| !class.has(ClassFlags::REGISTERED | ClassFlags::META);
         let due: smallvec::SmallVec<[Class; 8]> = class.ancestry().take_while(is_due).collect();
         for class in due.into_iter().rev() {
+            deferred::complete(class);
             let is_load = |selector| selectors::have_same_name(selector, known::LOAD);
             let load = own_methods(class.metaclass()).find(|method| is_load(method.selector()));
             self.state(class).load = load.map(|method| method.imp());

@@ -31,6 +31,21 @@ pub struct IvarLayout {
     flags: u32,
 }
 
+impl IvarLayout {
+    /// An ivar that never moves, of unknown ownership.
+    ///
+    /// # Safety
+    /// Each string must be null, or terminated and never freed.
+    pub unsafe fn fixed(
+        name: *const c_char,
+        types: *const c_char,
+        offset: &'static AtomicI32,
+        size: usize,
+    ) -> Self {
+        Self { name, types, offset, size: size as u32, flags: 0 }
+    }
+}
+
 // SAFETY: it points to constant strings and to an atomic.
 unsafe impl Send for IvarLayout {}
 
@@ -132,7 +147,7 @@ pub fn find(class: Class, name: Name) -> Option<Ivar> {
         if class.has(ClassFlags::REGISTERED) && likely.unmeasured_name() == name {
             return Some(likely);
         }
-        first(hierarchy::linked(class), |ivar| ivar.unmeasured_name() == name)
+        after_linking(class, name)
     }
     #[inline(always)]
     fn first(mut class: Class, is_wanted: impl Fn(&Ivar) -> bool) -> Option<Ivar> {
@@ -145,7 +160,15 @@ pub fn find(class: Class, name: Name) -> Option<Ivar> {
             class = class.superclass()?;
         }
     }
-    let candidate = first(class, |ivar| ivar.unmeasured_name().begins_like(name))?;
+    /// A deferred class lists no ivars until it is linked.
+    #[cold]
+    #[inline(never)]
+    extern "C" fn after_linking(class: Class, name: Name) -> Option<Ivar> {
+        first(hierarchy::linked(class), |ivar| ivar.unmeasured_name() == name)
+    }
+    let Some(candidate) = first(class, |ivar| ivar.unmeasured_name().begins_like(name)) else {
+        return if class.has(ClassFlags::REGISTERED) { None } else { after_linking(class, name) };
+    };
     if candidate.unmeasured_name().is(name) && class.has(ClassFlags::REGISTERED) {
         return Some(candidate);
     }
@@ -184,6 +207,24 @@ pub fn add(class: Class, name: &CStr, size: usize, log2_alignment: u8, types: &C
     classes.append_ivar(class, entry);
     classes.set_extent(class, end, end, alignment);
     true
+}
+
+/// Gives a class that is being linked, and states its whole size, ivars that are never freed.
+pub fn set_fixed(class: Class, ivars: impl ExactSizeIterator<Item = IvarLayout>) {
+    if ivars.len() == 0 {
+        return;
+    }
+    let header = ListHeader { count: ivars.len() as i32, stride: size_of::<IvarLayout>() };
+    let room = Box::leak(Box::<[IvarLayout]>::new_uninit_slice(1 + ivars.len()));
+    let list = room.as_mut_ptr().cast::<ListHeader>();
+    // SAFETY: there is room for the header and the ivars, all of which are aligned to a word.
+    unsafe {
+        list.write(header);
+        for (index, ivar) in ivars.enumerate() {
+            list.add(1).cast::<IvarLayout>().add(index).write(ivar);
+        }
+    }
+    class.layout().ivars.store(list.cast(), Relaxed);
 }
 
 /// Gives a new class the ivars of `original`, which has the same superclass.
@@ -250,21 +291,22 @@ impl Classes {
             None if listed(class).next().is_some_and(is_isa) => Extent::NOTHING,
             None => Extent::ISA,
         };
-        // clang negates it. A class in the runtime's own storage states its whole size.
+        // clang negates it. Any other class states its whole size, and its ivars stay where they are.
         let stated_size = class.layout().instance_size.load(Relaxed);
-        let Extent { end, size, compiled_size, alignment } = if emitted.is_empty() {
-            let [end, size, compiled_size] =
-                [inherited.end, inherited.size, inherited.compiled_size]
-                    .map(|bytes| bytes.max(stated_size.max(0) as usize));
-            Extent { end, size, compiled_size, ..inherited }
-        } else {
-            let own_size = stated_size.min(0).unsigned_abs();
-            let (offsets, extent) = ivar_placement::place(&emitted, own_size, inherited);
-            for (ivar, offset) in listed(class).zip(offsets) {
-                ivar.offset_cell().store(offset as i32, Relaxed);
-            }
-            extent
-        };
+        let Extent { end, size, compiled_size, alignment } =
+            if emitted.is_empty() || stated_size > 0 {
+                let [end, size, compiled_size] =
+                    [inherited.end, inherited.size, inherited.compiled_size]
+                        .map(|bytes| bytes.max(stated_size.max(0) as usize));
+                Extent { end, size, compiled_size, ..inherited }
+            } else {
+                let own_size = stated_size.min(0).unsigned_abs();
+                let (offsets, extent) = ivar_placement::place(&emitted, own_size, inherited);
+                for (ivar, offset) in listed(class).zip(offsets) {
+                    ivar.offset_cell().store(offset as i32, Relaxed);
+                }
+                extent
+            };
         if size > MAX_INSTANCE_SIZE {
             fatal!(
                 "class {class} needs {size} bytes an instance; the limit is {MAX_INSTANCE_SIZE}"

@@ -15,7 +15,10 @@ pub struct MethodLayout {
 
 impl MethodLayout {
     pub fn new(selector: Sel, imp: Imp) -> Self {
-        let extended_types = selector.types().unwrap_or(c"").as_ptr();
+        Self::with_types(selector, imp, selector.types().unwrap_or(c"").as_ptr())
+    }
+
+    pub fn with_types(selector: Sel, imp: Imp, extended_types: *const c_char) -> Self {
         Self { imp: AtomicPtr::new(imp as *mut c_void), selector, extended_types }
     }
 }
@@ -110,6 +113,18 @@ impl MethodList {
         Self(list.cast())
     }
 
+    /// A list of the first `count` of `methods`, which is never freed.
+    pub fn permanent(count: usize, methods: impl Iterator<Item = MethodLayout>) -> Self {
+        // The header takes the room of one method.
+        let room = Box::leak(Box::<[MethodLayout]>::new_uninit_slice(1 + count));
+        let count = room[1..].iter_mut().zip(methods).map(|(to, from)| _ = to.write(from)).count();
+        let (next, stride) = (AtomicPtr::default(), size_of::<MethodLayout>());
+        let list = NonNull::from_mut(room).cast();
+        // SAFETY: a header has the size and alignment of a method.
+        unsafe { list.write(ListHeader { next, count: count as i32, stride }) };
+        Self(list)
+    }
+
     fn header(&self) -> &ListHeader {
         // SAFETY: the type promises a valid list.
         unsafe { self.0.as_ref() }
@@ -121,7 +136,8 @@ impl MethodList {
         (0..count).map(move |i| Method(unsafe { self.0.add(1).byte_add(i * stride).cast() }))
     }
 
-    pub(super) fn prepend_to(self, class: Class) {
+    /// The caller must hold the class lock.
+    pub fn prepend_to(self, class: Class) {
         let head = &class.layout().methods;
         // Relaxed: the lock orders the writers, and the next store publishes the link.
         self.header().next.store(head.load(Relaxed).cast(), Relaxed);

@@ -1,8 +1,9 @@
 //! The parts of a method's signature.
 
-use super::encoding::{Malformed, Signature};
+use super::encoding::{Malformed, Signature, Type, skip_offset};
 use super::method_list::Method;
 use super::recent::Recent;
+use crate::object::abi;
 use std::ffi::c_char;
 
 /// Signatures that have been read to their ends. A method's is never freed or changed.
@@ -16,5 +17,10 @@ pub fn of(method: Method) -> Result<impl Iterator<Item = &'static [u8]>, Malform
         Signature::new(types.into()).try_for_each(|found| found.map(drop))?;
         WELL_FORMED.note(address.addr(), address);
     }
-    Ok(Signature::new(types.into()).map_while(|found| Some(found.ok()?.text())))
+    // GCC's runtime leaves its frame offset on each.
+    let keeps_offset = abi::is_gcc();
+    let text = move |found: Type<'static>| {
+        if keeps_offset { found.start.until(skip_offset(found.end)) } else { found.text() }
+    };
+    Ok(Signature::new(types.into()).map_while(move |found| Some(text(found.ok()?))))
 }

@@ -1,6 +1,7 @@
 //! Classes and what they hold: selectors, methods, ivars, protocols, properties, type encodings.
 
 pub mod cache;
+pub mod deferred;
 pub mod encoding;
 pub mod flags;
 pub mod hidden;

@@ -3,7 +3,7 @@
 use super::protocol::ROOT_CLASS;
 use super::recent::Recent;
 use super::table::{CLASSES, Classes, Origin};
-use crate::object::{Class, ClassLayout, Name};
+use crate::object::{Class, ClassFlags, ClassLayout, Name};
 use std::ffi::CStr;
 
 /// Classes that are never freed and still hold their names. It is written under the class lock.
@@ -31,7 +31,9 @@ pub fn look_up_again(name: Name) -> Option<Class> {
 pub fn look_up(name: &CStr) -> Option<Class> {
     let mut classes = CLASSES.lock();
     let class = *classes.names.get(name.to_bytes())?;
-    if class != ROOT_CLASS && classes.state(class).origin == Origin::Static {
+    let is_static =
+        class.has(ClassFlags::DEFERRED) || classes.state(class).origin == Origin::Static;
+    if class != ROOT_CLASS && is_static {
         RECENT.note(name.as_ptr().addr(), class.as_ptr());
         BY_SPELLING.note(Name::from(name).spelling(), class.as_ptr());
     }
@@ -64,6 +66,11 @@ pub fn register(class: Class) -> Result<(), Class> {
     let mut classes = CLASSES.lock();
     classes.link(class);
     classes.enter_name(class)
+}
+
+/// [`register`] for a deferred class, which is linked when it is first used.
+pub fn register_unlinked(class: Class) -> Result<(), Class> {
+    CLASSES.lock().enter_name(class)
 }
 
 /// False if the name stands for another class.

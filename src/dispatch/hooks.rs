@@ -65,6 +65,7 @@ impl<F: Copy> Hook<F> {
 }
 
 type ProxyLookup = unsafe extern "C-unwind" fn(Id, Sel) -> Id;
+type Forward = unsafe extern "C-unwind" fn(Sel) -> Option<Imp>;
 type Forward2 = unsafe extern "C-unwind" fn(Id, Sel) -> Option<Imp>;
 type Forward3 = unsafe extern "C-unwind" fn(Id, Sel) -> *mut LegacySlot;
 type Mismatch2 = unsafe extern "C-unwind" fn(Class, Sel, Method) -> Option<Imp>;
@@ -72,6 +73,8 @@ type Mismatch = unsafe extern "C-unwind" fn(Class, Sel, *mut LegacySlot) -> *mut
 
 #[unsafe(no_mangle)]
 static objc_proxy_lookup: Hook<ProxyLookup> = Hook::new(Some(no_proxy));
+#[unsafe(no_mangle)]
+static __objc_msg_forward: Hook<Forward> = Hook::new(None);
 #[unsafe(no_mangle)]
 static __objc_msg_forward2: Hook<Forward2> = Hook::new(Some(ask_forward3));
 #[unsafe(no_mangle)]
@@ -112,15 +115,31 @@ pub(super) fn proxy(receiver: Id, selector: Sel) -> Id {
     objc_proxy_lookup.get().map_or(Id::NIL, |hook| unsafe { hook(receiver, selector) })
 }
 
+/// In GCC's runtime the hook starts out null.
+pub fn clear_default_forwarder() {
+    if __objc_msg_forward2.installed(ask_forward3 as _).is_none() {
+        __objc_msg_forward2.replace(None);
+    }
+}
+
 pub(super) fn has_forwarding_hook() -> bool {
     __objc_msg_forward2.installed(ask_forward3 as _).is_some()
+        || __objc_msg_forward.get().is_some()
         || __objc_msg_forward3.installed(slot_of_last_resort as _).is_some()
 }
 
 /// The code that the program wants run for a message with no method.
 pub(super) fn forwarder(receiver: Id, selector: Sel) -> Option<Imp> {
-    // SAFETY: the hook has this signature.
-    unsafe { __objc_msg_forward2.get().unwrap_or(ask_forward3)(receiver, selector) }
+    // SAFETY: the hooks have these signatures.
+    unsafe {
+        match __objc_msg_forward.get() {
+            None => __objc_msg_forward2.get().unwrap_or(ask_forward3)(receiver, selector),
+            Some(oldest) => {
+                let newer = __objc_msg_forward2.installed(ask_forward3 as _);
+                newer.and_then(|hook| hook(receiver, selector)).or_else(|| oldest(selector))
+            }
+        }
+    }
 }
 
 pub(super) fn has_mismatch_hook() -> bool {

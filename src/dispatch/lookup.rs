@@ -6,7 +6,7 @@ use crate::class::lookup::{find, find_cached, find_for_send};
 use crate::class::method_list::Method;
 use crate::class::table::send_cache;
 use crate::class::{hierarchy, pairs, selectors};
-use crate::object::{Class, ClassFlags, Id, Imp, Sel};
+use crate::object::{Class, ClassFlags, Id, Imp, Sel, abi};
 use crate::sys::report::fatal;
 use crate::sys::sanitizer;
 use once_cell::race::OnceBox;
@@ -203,6 +203,12 @@ fn forwarder(message: Message) -> Imp {
     }
 }
 
+/// GCC's runtime shows its hooks a receiver only for an ordinary send, and never answers null.
+fn gccs_forwarder(selector: Sel, default: Imp) -> Imp {
+    let is_hooked = forwarding::hands_out_hooked_code();
+    if is_hooked { hooks::forwarder(Id::NIL, selector).unwrap_or(default) } else { default }
+}
+
 /// The code to call for a send to super.
 #[inline(always)]
 pub fn for_super(target: &Super, selector: Sel) -> Imp {
@@ -218,6 +224,9 @@ pub fn for_super(target: &Super, selector: Sel) -> Imp {
             initialize::ensure(class);
             implementation(class, selector)
         });
+        if abi::is_gcc() {
+            return found.unwrap_or_else(|| gccs_forwarder(selector, _objc_msgForward));
+        }
         found.unwrap_or_else(|| forwarder(message))
     }
     if !target.receiver.is_nil()
@@ -259,6 +268,7 @@ pub fn for_class(class: Class, selector: Sel, default_forwarder: Imp) -> Option<
         hierarchy::link(class);
         initialize::ensure(class);
         implementation(class, selector).or_else(|| match forwarding::hands_out_hooked_code() {
+            _ if abi::is_gcc() => Some(gccs_forwarder(selector, default_forwarder)),
             true => hooks::forwarder(Id::NIL, selector),
             false => Some(default_forwarder),
         })

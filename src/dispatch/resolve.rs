@@ -5,7 +5,7 @@ use super::{forwarding, initialize};
 use crate::class::method_list::Method;
 use crate::class::selectors::{self, known};
 use crate::class::{hierarchy, lookup};
-use crate::object::{Class, ClassFlags, Sel};
+use crate::object::{Class, ClassFlags, Sel, abi};
 use crate::sys::tls::thread_state;
 use std::cell::Cell;
 
@@ -53,7 +53,8 @@ pub(super) fn resolve(class: Class, selector: Sel) -> Option<Method> {
         initialize::ensure(target);
     }
     // A resolver that runs inside `+initialize` may be waiting for that to set something up.
-    let is_final = class.has(ClassFlags::INITIALIZED);
+    // GCC's runtime asks again at every send.
+    let is_final = class.has(ClassFlags::INITIALIZED) && !(has_resolver && abi::is_gcc());
     if has_resolver {
         let question = Question { class, selector, outer: innermost().get() };
         innermost().set((&raw const question).expose_provenance());

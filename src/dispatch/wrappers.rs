@@ -2,10 +2,14 @@
 
 use super::{autorelease_mark, enumeration};
 use crate::class::selectors::{self, known};
-use crate::object::{Class, ClassFlags, Imp, Sel};
+use crate::object::{Class, ClassFlags, Imp, Sel, abi};
 
 /// What an ordinary send runs in place of the method, if anything.
 pub(super) fn for_send(class: Class, selector: Sel) -> Option<Imp> {
+    // No isa is packed there, and no `-autorelease` calls the runtime.
+    if abi::is_gcc() {
+        return None;
+    }
     if selectors::have_same_name(selector, known::COUNT_BY_ENUMERATING) {
         return Some(enumeration::wrapper());
     }

@@ -6,6 +6,7 @@
 use super::out::store;
 use super::types::BOOL;
 use crate::class::encoding::{Cursor, Malformed, Member, Members, Qualifiers, Type, skip_offset};
+use crate::object::abi;
 use crate::sys::report::fatal;
 use std::ffi::{c_char, c_uint};
 use std::ptr::null;
@@ -25,22 +26,36 @@ pub struct objc_struct_layout {
 ///
 /// # Safety
 /// `encoding` must be null or a terminated string.
-unsafe fn ask<'a, T>(
+pub(super) unsafe fn ask<'a, T>(
     call: &str,
     encoding: *const c_char,
     question: impl FnOnce(Cursor<'a>) -> Result<T, Malformed<'a>>,
 ) -> Option<T> {
     // SAFETY: the caller's promise.
-    let text = unsafe { Cursor::from_ptr(encoding) }?;
+    let mut text = unsafe { Cursor::from_ptr(encoding) }?;
+    // GCC's runtime takes a member's name in front of its type.
+    if abi::is_gcc() && text.eat(b'"') {
+        text.skip_while(|byte| byte != b'"');
+        text.take();
+    }
     Some(question(text).unwrap_or_else(|fault| fatal!("{call}: {}", fault.within(text))))
+}
+
+fn is_void(mut text: Cursor) -> bool {
+    Qualifiers::take(&mut text);
+    text.peek() == b'v'
 }
 
 /// The size of the first type in `encoding`, as `sizeof` gives it, or 0 for NULL.
 /// A malformed encoding is fatal, here and in the other calls that parse one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn objc_sizeof_type(encoding: *const c_char) -> usize {
+    let size = |text| match Type::parse(text)?.size()? {
+        0 if abi::is_gcc() && is_void(text) => Ok(1),
+        size => Ok(size),
+    };
     // SAFETY: the program passes null or a string.
-    unsafe { ask("objc_sizeof_type", encoding, |text| Type::parse(text)?.size()) }.unwrap_or(0)
+    unsafe { ask("objc_sizeof_type", encoding, size) }.unwrap_or(0)
 }
 
 /// The alignment of the first type in `encoding`, as `_Alignof` gives it, or 0 for NULL.
@@ -144,7 +159,8 @@ pub unsafe extern "C" fn objc_layout_structure_next_member(
     layout.prev_type = member.start.as_ptr();
     layout.r#type = member.type_start.as_ptr();
     layout.record_size = member.first_bit;
-    layout.record_align = member.alignment;
+    // GCC's runtime gives the alignment of all the members so far.
+    layout.record_align = member.alignment.max(if abi::is_gcc() { alignment } else { 0 });
     true.into()
 }
 

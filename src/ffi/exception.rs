@@ -1,7 +1,9 @@
 //! `objc/objc-exception.h`: throwing exceptions, and handling those that nothing catches.
 
 use super::types::id;
+use crate::gcc;
 use crate::language::exceptions::{throwing, uncaught};
+use crate::object::abi;
 
 #[allow(non_camel_case_types)]
 type objc_uncaught_exception_handler = Option<uncaught::Handler>;
@@ -10,6 +12,9 @@ type objc_uncaught_exception_handler = Option<uncaught::Handler>;
 /// cbindgen:postfix=__attribute__((noreturn))
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn objc_exception_throw(object: id) {
+    if abi::is_gcc() {
+        gcc::exceptions::throw(object);
+    }
     throwing::throw(object)
 }
 

@@ -9,6 +9,7 @@ mod blocks_runtime;
 mod compiler;
 mod encoding;
 mod exception;
+mod gcc;
 mod hooks;
 mod internal;
 mod message;

@@ -1,6 +1,7 @@
 //! The birth of an instance.
 
 use super::{observer, teardown};
+use crate::class::hierarchy;
 use crate::class::selectors::known;
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, ClassLayout, Id, Imp, Object, Sel};
@@ -54,7 +55,7 @@ fn create_slowly(class: Class, extra: usize, kind: Kind) -> Option<Object> {
             unsafe { teardown::dispose_destructed(self.0) }
         }
     }
-    let object = allocate(class, extra, kind)?;
+    let object = allocate(hierarchy::linked(class), extra, kind)?;
     let unfinished = Unfinished(object);
     run_constructors(object, class).then(|| {
         std::mem::forget(unfinished);

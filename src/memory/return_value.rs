@@ -9,7 +9,9 @@
 use super::observer::{self, Use};
 use super::pool::stack::stack;
 use super::{autorelease, count, overrides};
-use crate::object::{ClassFlags, Id, Object};
+use crate::class::selectors::known;
+use crate::dispatch::send::send;
+use crate::object::{ClassFlags, Id, Object, abi};
 use std::hint::cold_path;
 
 pub const GAP: usize = 8;
@@ -42,6 +44,11 @@ fn park(value: Id, return_address: usize, unless: ClassFlags) -> Id {
 
 #[inline(never)]
 extern "C-unwind" fn offer_slowly(object: Object, return_address: usize) -> Id {
+    // On GCC's ABI no caller claims it, and the pools are the program's own.
+    if abi::is_gcc() {
+        // SAFETY: `-autorelease` returns an object.
+        return unsafe { send(object.id(), known::AUTORELEASE) };
+    }
     // Or it would go off in whichever later call moves the object to a pool.
     overrides::initialize_if_due(object);
     pool_unclaimed();

@@ -34,6 +34,16 @@ pub fn set_class(object: Object, class: Class) -> usize {
     }
 }
 
+/// `object_setClass` on GCC's ABI, where GNUstep Base marks each dead object with a word that is no
+/// class. Returns the old word.
+#[inline(always)]
+pub fn store_any_word(object: Object, word: usize) -> usize {
+    sanitizer::allow_uninitialised_word(object.address());
+    let old = object.isa().load();
+    object.isa().store(Isa::from_word(word));
+    old.bits()
+}
+
 /// Moves the object's count to the side table for good, leaving a plain class pointer as its isa.
 pub fn make_isa_raw(object: Object) {
     if object.isa().load().is_packed() {

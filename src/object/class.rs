@@ -45,6 +45,8 @@ bitflags::bitflags! {
         const INITIATES_DEALLOC = 1 << 14;
         /// `objc_alloc_init` must send `-init`. Inherited.
         const CUSTOM_INIT = 1 << 15;
+        /// It stands for a structure of another layout; see `class::deferred`.
+        const DEFERRED = 1 << 16;
         /// The birth and the freeing of each instance are told to the checks.
         const RECORDED = 1 << 23;
         /// The image that defines it has been seen by the loader.

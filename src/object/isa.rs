@@ -58,6 +58,12 @@ impl Isa {
         Self(class.address())
     }
 
+    /// A word that the program chose, which need not be a class.
+    #[inline(always)]
+    pub fn from_word(word: usize) -> Self {
+        Self(word)
+    }
+
     pub fn can_hold(class: Class) -> bool {
         class.address() & !CLASS_MASK == 0
     }

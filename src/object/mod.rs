@@ -1,5 +1,6 @@
 //! The words that objects are made of: pointers, the isa, tags, and the compiler's layouts.
 
+pub mod abi;
 pub mod block;
 mod class;
 mod id;

@@ -33,6 +33,12 @@ impl SelectorKey {
         Self(Self::REGISTERED | (index as usize) << 32 | hash as usize)
     }
 
+    /// Whether a selector's first word is a key, and no longer its name.
+    #[inline(always)]
+    pub const fn is_one(word: usize) -> bool {
+        word & Self::REGISTERED != 0
+    }
+
     #[inline(always)]
     pub const fn bits(self) -> usize {
         self.0
@@ -106,7 +112,7 @@ impl Sel {
     #[inline(always)]
     pub fn key_if_registered(self) -> Option<SelectorKey> {
         let word = self.word();
-        (word & SelectorKey::REGISTERED != 0).then_some(SelectorKey(word))
+        SelectorKey::is_one(word).then_some(SelectorKey(word))
     }
 
     #[inline(always)]

@@ -1,6 +1,5 @@
 //! The fork handlers, and with them the order of the runtime's locks.
 
-use crate::check;
 use crate::class::{cache, protocol, selectors, table};
 use crate::dispatch::initialize;
 use crate::language::blocks::trampolines;
@@ -13,6 +12,7 @@ use crate::sys::fork::ForkLock;
 use crate::sys::report::fatal;
 use crate::sys::tls::thread_state;
 use crate::sys::{image, lock_rules};
+use crate::{check, gcc};
 use std::cell::Cell;
 
 /// Every lock. One may be taken while another is held only if it comes later here.
@@ -24,6 +24,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &associations::TABLES,
     &side_table::SIDE_TABLES,
     &loader::WAITING,
+    &gcc::loader::PENDING,
     &initialize::INITIALIZING,
     &table::CLASSES,
     &cache::GATE,

@@ -11,7 +11,7 @@ use crate::class::flags;
 use crate::language::exceptions::discarding;
 use crate::language::{blocks, libdispatch, loader, protocol_class};
 use crate::memory::unwinding;
-use crate::object::{ClassFlags, tagged};
+use crate::object::{ClassFlags, abi, tagged};
 use crate::sys::{alone, glibc_malloc, image, options, report, sanitizer};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -82,7 +82,9 @@ pub fn start() {
         check::start();
         fork::rehearse();
         protocol_class::define();
-        blocks::classes::register();
+        if !abi::is_gcc() {
+            blocks::classes::register();
+        }
     }
     static STARTED: Stage = Stage::new();
     static HAS_STARTED: AtomicBool = AtomicBool::new(false);

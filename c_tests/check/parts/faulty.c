@@ -30,7 +30,7 @@ static void *idle(void *unused) {
 static void change_circumstances(const char *change) {
     pthread_t thread;
     if (strcmp(change, "crash") == 0) abort();
-    if (strcmp(change, "gcc") == 0) __objc_exec_class(&(size_t){8});
+    if (strcmp(change, "old-abi") == 0) __objc_exec_class((size_t[4]){9});
     if (strcmp(change, "nobody") == 0 && getuid() == 0 && setuid(NOBODY) != 0) abort();
     if (strcmp(change, "chroot") == 0 && chroot(".") != 0) abort();
     if (strcmp(change, "no-descriptors") == 0) limit(RLIMIT_NOFILE, 0);

@@ -45,6 +45,11 @@ pub struct Cache<'a> {
 pub struct CacheWords(AtomicPtr<c_void>, AtomicUsize);
 
 impl CacheWords {
+    pub const fn new() -> Self {
+        // SAFETY: zero is valid for both, as it is in a class. A model's atomics have no const `new`.
+        unsafe { std::mem::zeroed() }
+    }
+
     #[inline(always)]
     pub fn cache(&self) -> Cache<'_> {
         Cache { table: &self.0, mask: &self.1 }

@@ -6,7 +6,7 @@ use super::layout::{ListHeader, ProtocolList};
 use super::{Protocol, with_adopted};
 use crate::class::cache::{GATE, Room};
 use crate::class::table::{CLASSES, Classes, caches, conformance_era, note_new_conformances};
-use crate::object::{Class, ClassFlags};
+use crate::object::{Class, ClassFlags, abi};
 use crate::sys::table::{Map, new_map};
 use std::ffi::CStr;
 use std::ptr::NonNull;
@@ -30,10 +30,15 @@ pub fn own(class: Class) -> impl Iterator<Item = Protocol> {
     std::iter::successors(first, next).flat_map(ProtocolList::protocols)
 }
 
-/// Unlike Apple's, it searches the superclasses: GNUstep Base relies on that.
+/// The classes whose protocols count for `class`. Unlike Apple's runtime and GCC's, libobjc2
+/// includes the superclasses, and a GNUstep Base that was built for it relies on that.
+fn adopters(class: Class) -> impl Iterator<Item = Class> {
+    class.ancestry().take(if abi::is_gcc() { 1 } else { usize::MAX })
+}
+
 #[inline(always)]
 pub fn conforms(class: Class, wanted: Protocol) -> bool {
-    let search = move || with_adopted(class.ancestry().flat_map(own)).any(|it| it.is_equal(wanted));
+    let search = move || with_adopted(adopters(class).flat_map(own)).any(|it| it.is_equal(wanted));
     cached_fact(class, wanted.as_ptr().addr() << 1, move || search().into()) != 0
 }
 
@@ -74,7 +79,7 @@ pub fn attach(class: Class, list: ProtocolList) {
 /// False if the class conforms already.
 pub fn add(class: Class, protocol: Protocol) -> bool {
     let mut classes = CLASSES.lock();
-    let is_new = !class.ancestry().any(|ancestor| adopts(&mut classes, ancestor, protocol));
+    let is_new = !adopters(class).any(|ancestor| adopts(&mut classes, ancestor, protocol));
     if is_new {
         let list = classes.keep(class, SingleList(ListHeader::new(1), protocol));
         prepend(&mut classes, class, ProtocolList(list.cast()));

@@ -14,7 +14,7 @@ pub use layout::{Description, ProtocolLayout, ProtocolList};
 
 use super::property::Property;
 use super::selectors;
-use crate::object::{Class, ClassFlags, ClassLayout, Name, Object, Sel};
+use crate::object::{Class, ClassFlags, ClassLayout, Name, Object, Sel, abi};
 use crate::sys::inline_map::InlineMap;
 use smallvec::SmallVec;
 use std::ffi::CStr;
@@ -22,7 +22,7 @@ use std::fmt;
 use std::ptr::NonNull;
 
 static ROOT_META: ClassLayout = ClassLayout::for_metaclass(c"Object");
-static ROOT: ClassLayout =
+pub static ROOT: ClassLayout =
     ClassLayout::for_class(c"Object", &ROOT_META, None, size_of::<Class>(), ClassFlags::empty());
 static PROTOCOL_META: ClassLayout = ClassLayout::for_metaclass(c"Protocol");
 static PROTOCOL: ClassLayout = ClassLayout::for_class(
@@ -69,11 +69,6 @@ impl Protocol {
         (object.class().visible() == PROTOCOL_CLASS).then(|| Self(object.memory().cast()))
     }
 
-    fn layout(self) -> &'static ProtocolLayout {
-        // SAFETY: the type promises a protocol that is never freed.
-        unsafe { self.0.as_ref() }
-    }
-
     pub fn name(self) -> &'static CStr {
         // SAFETY: the name is terminated, and lives as long as the protocol.
         unsafe { CStr::from_ptr(self.layout().name) }
@@ -92,21 +87,24 @@ impl Protocol {
 
     pub fn own_methods(self, kind: Kind) -> impl Iterator<Item = Description> {
         let built = self.built().into_iter().flat_map(move |built| built.methods(kind));
-        self.layout().methods(kind).chain(built)
+        self.compiled_methods(kind).chain(built)
     }
 
     pub fn own_properties(self, kind: Kind) -> impl Iterator<Item = Property> {
         let built = self.built().into_iter().flat_map(move |built| built.properties(kind));
-        self.layout().properties(kind).chain(built)
+        self.compiled_properties(kind).chain(built)
     }
 
     pub fn conforms_to(self, other: Self) -> bool {
         self.search(|protocol| protocol.is_equal(other).then_some(())).is_some()
     }
 
-    /// Searches the protocols that it adopts too.
+    /// Searches the protocols that it adopts too, except on GCC's ABI.
     pub fn find_method(self, selector: Sel, kind: Kind) -> Option<Description> {
         let is_it = |method: &Description| selectors::have_same_name(method.selector, selector);
+        if abi::is_gcc() {
+            return self.own_methods(kind).find(is_it);
+        }
         self.search(|protocol| protocol.own_methods(kind).find(is_it))
     }
 

@@ -65,6 +65,15 @@ pub fn load(definitions: &'static [ProtocolLayout], references: &[Reference]) {
     }
 }
 
+/// Registers protocols that lie anywhere in a pinned image, and all that they adopt.
+pub fn load_with_adopted(listed: impl Iterator<Item = Protocol>) {
+    let mut protocols = PROTOCOLS.lock();
+    for protocol in super::with_adopted(listed) {
+        protocol.layout().set_class();
+        protocols.enter(protocol);
+    }
+}
+
 pub fn look_up(name: &CStr) -> Option<Protocol> {
     PROTOCOLS.lock().by_name.get(name).copied()
 }

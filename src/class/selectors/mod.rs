@@ -5,7 +5,7 @@
 pub mod known;
 
 use super::recent::Recent;
-use crate::object::{Name, Sel, SelectorKey, SelectorLayout};
+use crate::object::{Name, Sel, SelectorKey, SelectorLayout, abi};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::report::fatal;
@@ -112,6 +112,8 @@ impl Selectors {
         if entries.len() >= SelectorKey::MAX_INDEX as usize {
             fatal!("cannot register selector {name:?}: there are {} already", entries.len());
         }
+        // GCC's runtime goes by the name alone.
+        let types = types.filter(|_| !abi::is_gcc());
         let variant = types.map_or(0, |types| variant_for(types, chain(entries, held.newest)));
         let selector = make(SelectorKey::new(held.index).with_variant(variant));
         entries.push(Entry { selector, older: held.newest });
@@ -159,6 +161,22 @@ pub fn register_all(section: &'static [SelectorLayout]) {
     }
 }
 
+/// Registers entries that lie anywhere in a pinned image.
+pub fn register_each(entries: impl Iterator<Item = Sel>) {
+    let mut table = SELECTORS.lock();
+    for selector in entries {
+        table.register_entry(selector);
+    }
+}
+
+/// The name that an entry holds until it is registered.
+pub fn compiled_name(selector: Sel) -> Option<Name<'static>> {
+    let word = selector.word();
+    // SAFETY: a word that is no key is null, or a constant string of a pinned image.
+    let name = unsafe { Name::from_ptr(std::ptr::with_exposed_provenance(word)) };
+    name.filter(|_| !SelectorKey::is_one(word))
+}
+
 /// The selector for a name and types, which are copied if they are new.
 pub fn register(name: &CStr, types: Option<&CStr>) -> Sel {
     let keep = |text: &CStr| -> &'static CStr { Box::leak(text.into()) };
@@ -204,13 +222,15 @@ pub fn have_same_name(a: Sel, b: Sel) -> bool {
     key(a).name_only() == key(b).name_only()
 }
 
-/// Whether the names are the same, and the types agree if both selectors have them.
+/// Whether the names are the same, and the types agree if both selectors have them. On GCC's ABI
+/// only the names count.
 #[inline(always)]
 pub fn are_equal(a: Sel, b: Sel) -> bool {
     #[cold]
     #[inline(never)]
     fn compare_fully(a: Sel, b: Sel) -> bool {
-        have_same_name(a, b) && a.types().zip(b.types()).is_none_or(|(a, b)| types_agree(a, b))
+        let types = a.types().zip(b.types()).filter(|_| !abi::is_gcc());
+        have_same_name(a, b) && types.is_none_or(|(a, b)| types_agree(a, b))
     }
     match (a.key_if_registered(), b.key_if_registered()) {
         (Some(a), Some(b)) if a.name_only() != b.name_only() => false,
@@ -224,14 +244,20 @@ pub fn is_in_table(selector: Sel) -> bool {
     SELECTORS.lock().open(0).1.iter().any(|entry| entry.selector.address() == selector.address())
 }
 
-/// One selector for each signature that has been seen with `name`, oldest first.
-pub fn signatures(name: &CStr) -> SmallVec<[Sel; 8]> {
+/// One selector for each spelling of types that has been seen with `name`, oldest first.
+pub fn namesakes(name: &CStr) -> SmallVec<[Sel; 8]> {
     let mut table = SELECTORS.lock();
     let (names, entries) = table.open(0);
     let held = names.find(hash(name), |held| NAMES[held.index as usize].0 == name);
-    let (mut all, mut distinct) = (SmallVec::<[Sel; 8]>::new(), SmallVec::new());
-    chain(entries, held.map_or(Link::MAX, |held| held.newest)).for_each(|it| all.push(it));
-    for &selector in all.iter().rev().filter(|selector| selector.is_typed()) {
+    let mut all: SmallVec<_> = chain(entries, held.map_or(Link::MAX, |held| held.newest)).collect();
+    all.reverse();
+    all
+}
+
+/// One selector for each signature that has been seen with `name`, oldest first.
+pub fn signatures(name: &CStr) -> SmallVec<[Sel; 8]> {
+    let mut distinct = SmallVec::new();
+    for selector in namesakes(name).into_iter().filter(|selector| selector.is_typed()) {
         if !distinct.iter().any(|&seen| are_equal(seen, selector)) {
             distinct.push(selector);
         }

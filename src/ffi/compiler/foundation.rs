@@ -1,6 +1,7 @@
 //! GNUstep Base declares and defines this too.
 
 use crate::ffi::types::id;
+use crate::gcc::shadowed;
 use crate::gnustep::copy;
 use std::ffi::c_void;
 
@@ -11,6 +12,12 @@ pub unsafe extern "C-unwind" fn NSCopyObject(
     extra_bytes: usize,
     zone: *mut c_void,
 ) -> id {
-    // SAFETY: the caller passes an object that has those bytes.
-    unsafe { copy::copy_object(object, extra_bytes, zone) }
+    type Copy = unsafe extern "C-unwind" fn(id, usize, *mut c_void) -> id;
+    // SAFETY: Base's has this signature, and the caller passes an object that has those bytes.
+    unsafe {
+        match shadowed::copy_object() {
+            Some(bases) => std::mem::transmute::<usize, Copy>(bases)(object, extra_bytes, zone),
+            None => copy::copy_object(object, extra_bytes, zone),
+        }
+    }
 }

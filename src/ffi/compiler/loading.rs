@@ -14,13 +14,6 @@ pub unsafe extern "C-unwind" fn __objc_load(image: &'static ObjcSections) {
     loader::load(image, gnustep::image_loaded);
 }
 
-/// Where GCC's ABI and gnustep-1.x register a module. It names the file and exits.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn __objc_exec_class(module: &usize) -> ! {
-    startup::prepare();
-    loader::foreign::refuse(module)
-}
-
 /// What `[Protocol class]` reads. `Object` has no such cell, since it would take the place of that
 /// of a library's own `Object`.
 #[unsafe(export_name = "._OBJC_REF_CLASS_Protocol")]

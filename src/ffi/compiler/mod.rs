@@ -2,6 +2,5 @@
 
 mod exceptions;
 mod foundation;
-mod legacy;
 mod loading;
 mod messaging;

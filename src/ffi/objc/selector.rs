@@ -3,7 +3,7 @@
 use crate::class::selectors;
 use crate::ffi::types::*;
 use crate::language::loader::images;
-use crate::object::Name;
+use crate::object::{Name, abi};
 use crate::startup;
 use std::ffi::c_char;
 
@@ -41,7 +41,11 @@ pub unsafe extern "C" fn sel_isEqual(a: SEL, b: SEL) -> BOOL {
 /// The name of the object's class, or "nil".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn object_getClassName(object: id) -> *const c_char {
-    object.class().map_or(c"nil".as_ptr(), |class| class.name_pointer())
+    match object.class() {
+        Some(class) => class.name_pointer(),
+        None if abi::is_gcc() => c"Nil".as_ptr(),
+        None => c"nil".as_ptr(),
+    }
 }
 
 /// Whether the pointer is a selector. It may be any value, and the search takes linear time.

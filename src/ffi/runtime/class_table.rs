@@ -6,15 +6,15 @@ use crate::ffi::types::*;
 use crate::ffi::{out, text};
 use crate::language::loader::{self, by_name};
 use crate::memory::teardown;
-use crate::object::Name;
-use crate::startup;
+use crate::object::{Name, abi};
 use crate::sys::report::fatal;
+use crate::{gcc, startup};
 use std::ffi::{c_char, c_int, c_uint};
 
 /// # Safety
 /// `name` must be null or a string.
 #[inline(always)]
-pub(in crate::ffi) unsafe fn class_named(name: *const c_char) -> Class {
+unsafe fn class_named(name: *const c_char) -> Class {
     startup::start();
     // SAFETY: the caller's promise.
     by_name::find(unsafe { Name::from_ptr(name) }?)
@@ -120,8 +120,10 @@ pub unsafe extern "C" fn objc_allocateClassPair(
 /// Finishes a class from objc_allocateClassPair(), and lets it be found by name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn objc_registerClassPair(cls: Class) {
-    if let Some(class) = cls {
-        loader::register_pair(class);
+    match cls {
+        Some(class) if abi::is_gcc() => gcc::loader::register_pair(class),
+        Some(class) => loader::register_pair(class),
+        None => {}
     }
 }
 

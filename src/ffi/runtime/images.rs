@@ -16,7 +16,7 @@ const DYNAMIC_CLASSES: usize = usize::MAX;
 /// The path of the file that defines the class. NULL for a class that was made at run time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn class_getImageName(cls: Class) -> *const c_char {
-    let image = cls.and_then(|class| images::containing(class.address()));
+    let image = cls.and_then(images::of_class);
     image.map_or(null(), |image| image.path().as_ptr())
 }
 

@@ -1,6 +1,6 @@
 use crate::ffi::types::{BOOL, Class, id};
 use crate::memory::{instance, set_class, teardown};
-use crate::object::{self, tagged};
+use crate::object::{self, abi, tagged};
 use std::ffi::{c_uint, c_void};
 use std::ptr::NonNull;
 
@@ -68,9 +68,14 @@ pub extern "C" fn object_getIndexedIvars(value: id) -> *mut c_void {
 /// class. With nil, a tagged pointer or Nil nothing changes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn object_setClass(value: id, cls: Class) -> Class {
-    let Some((object, class)) = value.object().zip(cls) else { return value.class() };
-    let old =
-        NonNull::new(std::ptr::with_exposed_provenance_mut(set_class::set_class(object, class)));
+    let old = match (value.object(), cls) {
+        (Some(object), _) if abi::is_gcc() => {
+            set_class::store_any_word(object, cls.map_or(0, object::Class::address))
+        }
+        (Some(object), Some(class)) => set_class::set_class(object, class),
+        _ => return value.class(),
+    };
+    let old = NonNull::new(std::ptr::with_exposed_provenance_mut(old));
     // SAFETY: it is only handed back to the caller, who knows whether the old word was a class.
     old.map(|layout| unsafe { object::Class::from_layout(layout) })
 }

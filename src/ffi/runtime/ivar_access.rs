@@ -1,13 +1,14 @@
 //! Reading and writing an object's ivars, and copying it.
 //!
 //! Apple's calls by name pass an ivar's value, and libobjc2's pass its address. Binaries built for
-//! libobjc2 bind to the plain symbols, and `runtime.h` sends new code to the `arcrt_` ones.
+//! libobjc2 bind to the plain symbols, and `runtime.h` sends new code to the `arcrt_` ones. On GCC's
+//! ABI the plain symbols pass the value, whatever its type.
 
 use crate::class::ivars::{self, Ownership};
 use crate::ffi::out;
 use crate::ffi::types::*;
 use crate::language::ivar_access::{self, Field};
-use crate::object::Name;
+use crate::object::{Name, abi};
 use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
 
@@ -75,7 +76,11 @@ pub unsafe extern "C" fn object_getInstanceVariable(
     // SAFETY: each pointer is null or valid.
     unsafe {
         let field = field_named(object, name);
-        out::store(value, field.map_or(null_mut(), |field| field.address().cast()));
+        let content = |field: Field| match abi::is_gcc() {
+            true => std::ptr::with_exposed_provenance_mut(field.get()),
+            false => field.address().cast(),
+        };
+        out::store(value, field.map_or(null_mut(), content));
         field.map(Field::ivar)
     }
 }
@@ -92,7 +97,10 @@ pub unsafe extern "C-unwind" fn object_setInstanceVariable(
     // SAFETY: each pointer is null or valid.
     unsafe {
         let field = field_named(object, name)?;
-        field.set_from(value.cast());
+        match abi::is_gcc() {
+            true => field.set(id::from_bits(value.expose_provenance()), Ownership::Unretained),
+            false => field.set_from(value.cast()),
+        }
         Some(field.ivar())
     }
 }

@@ -2,19 +2,28 @@
 
 use crate::class::{self, methods};
 use crate::dispatch::lookup::{self, _objc_msgForward};
-use crate::dispatch::responds_to;
+use crate::dispatch::{initialize, responds_to};
 use crate::ffi::sends::_objc_msgForward_stret;
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
 use crate::gnustep::kvo;
-use crate::object;
+use crate::object::{self, abi};
 use std::ffi::{CStr, c_char, c_uint};
 
 /// Whether instances have a method for the selector. It runs no resolver and no +initialize.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn class_respondsToSelector(cls: Class, selector: SEL) -> BOOL {
-    let class = cls.map(kvo::class_in);
-    class.zip(selector).is_some_and(|(class, selector)| responds_to(class, selector)).into()
+pub unsafe extern "C-unwind" fn class_respondsToSelector(cls: Class, selector: SEL) -> BOOL {
+    /// GCC's runtime does run it.
+    #[inline(never)]
+    extern "C-unwind" fn after_initialize(class: object::Class, selector: object::Sel) -> BOOL {
+        initialize::ensure(class);
+        responds_to(class, selector).into()
+    }
+    match cls.map(kvo::class_in).zip(selector) {
+        Some((class, selector)) if abi::is_gcc() => after_initialize(class, selector),
+        Some((class, selector)) => responds_to(class, selector).into(),
+        None => false.into(),
+    }
 }
 
 /// The class's own or inherited method, or NULL. If there is none, the class's resolver is asked.
@@ -69,6 +78,9 @@ pub unsafe extern "C" fn class_addMethod(
     types: *const c_char,
 ) -> BOOL {
     let (Some(class), Some(selector)) = (cls, selector) else { return 0 };
+    if abi::is_gcc() && (imp.is_none() || types.is_null()) {
+        return 0;
+    }
     // SAFETY: the program passes null or a string.
     methods::add(class, selector, imp.unwrap_or(_objc_msgForward), unsafe { text(types) }).into()
 }
@@ -82,6 +94,12 @@ pub unsafe extern "C" fn class_replaceMethod(
     imp: IMP,
     types: *const c_char,
 ) -> IMP {
+    // GCC's runtime changes an inherited method where it is.
+    if abi::is_gcc()
+        && let Some(method) = class::lookup::find(cls?, selector?)
+    {
+        return Some(methods::set_implementation(method, imp?));
+    }
     // SAFETY: the program passes null or a string.
     replace_or_add(cls?, selector, imp, unsafe { text(types) })
 }

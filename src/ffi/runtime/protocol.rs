@@ -3,7 +3,7 @@
 use crate::class::protocol::{Description, Kind, Protocol as Handle, adoption, registry};
 use crate::ffi::types::*;
 use crate::ffi::{out, text};
-use crate::object::Name;
+use crate::object::{Name, abi};
 use crate::startup;
 use std::ffi::{CStr, c_char, c_uint};
 use std::ptr::{null, null_mut};
@@ -44,8 +44,11 @@ pub unsafe extern "C" fn protocol_getName(protocol: *mut Protocol) -> *const c_c
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn protocol_isEqual(protocol: *mut Protocol, other: *mut Protocol) -> BOOL {
     // SAFETY: each is null or a protocol.
-    let pair = unsafe { Handle::from_ptr(protocol).zip(Handle::from_ptr(other)) };
-    pair.is_some_and(|(protocol, other)| protocol.is_equal(other)).into()
+    match unsafe { (Handle::from_ptr(protocol), Handle::from_ptr(other)) } {
+        (Some(protocol), Some(other)) => protocol.is_equal(other).into(),
+        (None, None) => abi::is_gcc().into(),
+        _ => false.into(),
+    }
 }
 
 /// Whether the protocol is `other`, or adopts it directly or through others.

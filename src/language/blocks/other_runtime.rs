@@ -47,6 +47,14 @@ fn definitions(image: &Image) -> Option<Addresses> {
 
 /// Runs once, at start-up.
 pub fn detect() {
+    // A GNUstep Base for GCC's ABI keeps its own blocks, and has a single word for their class.
+    let first_is_gccs = image::find_map(|image| {
+        image.definition("_NSConcreteStackBlock")?;
+        Some(image.mentions("__objc_exec_class") && image.definition("__objc_load").is_none())
+    });
+    if first_is_gccs == Some(true) {
+        return;
+    }
     classes::fill_blank_symbols();
     let mut earlier = None;
     image::for_each(|image| match earlier {

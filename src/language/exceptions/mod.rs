@@ -9,7 +9,7 @@ mod boxing;
 pub mod catching;
 pub mod cxx;
 pub mod discarding;
-mod lsda;
+pub mod lsda;
 mod native;
 mod payload;
 pub mod personality;

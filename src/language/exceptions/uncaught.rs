@@ -51,12 +51,17 @@ pub fn give_up() -> ! {
 }
 
 fn report(exception: Exception) -> ! {
-    const ADVICE: &str = "The stack has not been unwound, so a debugger or core dump shows the \
-        throw; to see an earlier one, break on objc_exception_throw.";
     let Contents::Object(object) = Contents::of(exception) else {
         let class = exception.class().to_be_bytes();
         fatal!("terminating: nothing caught a foreign exception of class {}", class.escape_ascii());
     };
+    report_object(object)
+}
+
+/// Ends the process, because nothing has caught `object`.
+pub fn report_object(object: Id) -> ! {
+    const ADVICE: &str = "The stack has not been unwound, so a debugger or core dump shows the \
+        throw; to see an earlier one, break on objc_exception_throw.";
     let is_nested = unwinder::is_on_stack(consult_program as *const () as usize);
     match if is_nested { None } else { consult_program(object) } {
         Some(text) => fatal!("terminating: uncaught exception {object}: {text}\n{ADVICE}"),

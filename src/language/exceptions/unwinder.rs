@@ -170,9 +170,18 @@ impl Frame {
     /// # Safety
     /// `landing_pad` and `selector` must come from this frame's table.
     pub unsafe fn land(self, landing_pad: usize, exception: Exception, selector: isize) -> Reason {
+        // SAFETY: the caller's promise.
+        unsafe { self.land_with(landing_pad, exception.0.expose_provenance().get(), selector) }
+    }
+
+    /// `land`, for a landing pad that takes something other than the exception.
+    ///
+    /// # Safety
+    /// As for `land`.
+    pub unsafe fn land_with(self, landing_pad: usize, value: usize, selector: isize) -> Reason {
         // SAFETY: on both CPUs a landing pad takes its two values in DWARF registers 0 and 1.
         unsafe {
-            _Unwind_SetGR(self, 0, exception.0.expose_provenance().get());
+            _Unwind_SetGR(self, 0, value);
             _Unwind_SetGR(self, 1, selector as usize);
             _Unwind_SetIP(self, landing_pad);
         }

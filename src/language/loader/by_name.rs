@@ -8,13 +8,13 @@ use crate::sys::tls::thread_state;
 use std::cell::Cell;
 use std::ffi::{CStr, c_char};
 
-type LookUpClass = unsafe extern "C-unwind" fn(*const c_char) -> Option<Class>;
+pub type LookUpClass = unsafe extern "C-unwind" fn(*const c_char) -> Option<Class>;
 pub type GetClass = unsafe extern "C-unwind" fn(*const c_char, *mut Option<Class>) -> u8;
 
-/// libobjc2's hook.
+/// libobjc2's hook, and GCC's handler.
 #[allow(non_upper_case_globals)]
 #[unsafe(no_mangle)]
-static _objc_lookup_class: Hook<LookUpClass> = Hook::new(None);
+pub static _objc_lookup_class: Hook<LookUpClass> = Hook::new(None);
 
 /// Apple's hook.
 pub static GET_CLASS: Hook<GetClass> = Hook::new(Some(know_no_class));

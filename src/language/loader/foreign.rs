@@ -1,12 +1,17 @@
-//! Refusing code that was compiled for another Objective-C ABI.
+//! Refusing code that was compiled for an ABI which the process cannot use.
 
 use super::files;
+use crate::sys::image::{self, Image};
 use crate::sys::report::report;
 use once_cell::race::OnceBox;
 
 const GCC_SONAME: &str = "libobjc.so.4";
-/// The module version of GCC's ABI. Those of gnustep-1.x are higher.
-const GCC_VERSION: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Abi {
+    Clang,
+    Gcc,
+}
 
 static WITNESS: OnceBox<fn(&str)> = OnceBox::new();
 
@@ -15,29 +20,58 @@ pub fn on_refusal(witness: fn(&str)) {
     WITNESS.get_or_init(|| Box::new(witness));
 }
 
-/// Names the file that holds `module`, and exits.
-pub fn refuse(module: &usize) -> ! {
-    let mut path = files::find(|file| file.contains(std::ptr::from_ref(module).addr()));
-    // GCC's runtime announces its own classes first. The file to rebuild is the one that uses it.
-    let is_gcc_runtime = |path: &std::ffi::CString| {
-        let name = path.to_bytes().rsplit(|&byte| byte == b'/').next();
-        name.is_some_and(|name| name.starts_with(GCC_SONAME.as_bytes()))
-    };
-    if path.as_ref().is_some_and(is_gcc_runtime) {
-        path = files::find(|file| file.needs(GCC_SONAME)).or(path);
+pub fn is_gccs_runtime(file: &Image) -> bool {
+    file.definition("__objc_exec_class").is_some() && file.definition("__objc_load").is_none()
+}
+
+/// Gives the process the ABI of the image at `address`, or exits if it has the other. True for the
+/// first image.
+pub fn claim(abi: Abi, address: usize) -> bool {
+    static FIRST: OnceBox<(Abi, usize)> = OnceBox::new();
+    let is_first = FIRST.get().is_none() && FIRST.set(Box::new((abi, address))).is_ok();
+    match (abi, FIRST.get()) {
+        (Abi::Gcc, Some(&(Abi::Clang, first))) => refuse_mixture(address, first),
+        (Abi::Clang, Some(&(Abi::Gcc, first))) => refuse_mixture(first, address),
+        // If GCC's runtime comes before this one, it gets the modules, and the program's calls too.
+        (Abi::Clang, _) if is_first => {
+            let first = image::find_map(|file| {
+                file.definition("__objc_exec_class").map(|entry| (entry, is_gccs_runtime(file)))
+            });
+            if let Some((runtime, true)) = first {
+                refuse_mixture(runtime, address);
+            }
+            true
+        }
+        _ => is_first,
     }
-    let abi = if *module <= GCC_VERSION { "GCC's" } else { "the gnustep-1.x" };
-    stop(&files::display_name(path), abi)
+}
+
+fn refuse_mixture(gccs: usize, clangs: usize) -> ! {
+    // GCC's runtime announces its own classes first. The file to name is the one that uses it.
+    let path = match files::find(|file| file.contains(gccs) && is_gccs_runtime(file)) {
+        Some(runtime) => files::find(|file| file.needs(GCC_SONAME)).or(Some(runtime)),
+        None => files::find(|file| file.contains(gccs)),
+    };
+    let (gccs, clangs) = (files::display_name(path), files::name_of_file_at(clangs));
+    exit(
+        &format!("{gccs} was built for GCC's Objective-C ABI and {clangs} for clang's gnustep-2"),
+        "but a process can have only one: build both with the same compiler and Foundation",
+    )
 }
 
 pub fn stop(file: &str, abi: &str) -> ! {
-    WITNESS
-        .get()
-        .inspect(|witness| witness(&format!("{file} was built for {abi} Objective-C ABI")));
-    report!(
-        "{file} was built for {abi} Objective-C ABI, which arcrt does not support: rebuild it with \
-         clang -fobjc-runtime=gnustep-2.0, or run it without arcrt"
-    );
+    exit(
+        &format!("{file} was built for {abi} Objective-C ABI"),
+        "which arcrt does not support: rebuild it with clang -fobjc-runtime=gnustep-2.0, or run it \
+         without arcrt",
+    )
+}
+
+fn exit(fact: &str, consequence: &str) -> ! {
+    if let Some(witness) = WITNESS.get() {
+        witness(fact);
+    }
+    report!("{fact}, {consequence}");
     // SAFETY: `_exit` has no preconditions. The program's exit handlers could not work.
     unsafe { libc::_exit(1) }
 }

@@ -22,9 +22,9 @@ use crate::sys::lock::Lock;
 use crate::sys::lock_rules::before_user_code;
 use crate::sys::report::report;
 use sections::{Category, ObjcSections};
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
 
-type LoadCallback = unsafe extern "C-unwind" fn(Class, Option<&Category>);
+type LoadCallback = unsafe extern "C-unwind" fn(Class, *const c_void);
 type LoadMethod = unsafe extern "C-unwind" fn(Class, Sel);
 
 #[allow(non_upper_case_globals)]
@@ -56,6 +56,7 @@ pub fn load(image: &'static ObjcSections, before_load_methods: fn(usize)) {
     if version != 0 {
         foreign::stop(&files::name_of_file_at(address), "an unknown version of the gnustep");
     }
+    foreign::claim(foreign::Abi::Clang, address);
     let handle = files::pin(address);
     blocks::other_runtime::redirect_new_images();
     exceptions::cxx::look_for_library(address);
@@ -66,7 +67,7 @@ pub fn load(image: &'static ObjcSections, before_load_methods: fn(usize)) {
     let classes = image.classes.entries().iter().flatten().copied();
     let mut loads: Vec<Load> =
         classes.filter(|class| class.claim_flag(ClassFlags::LISTED)).map(enter_class).collect();
-    images::record(image);
+    images::record(address, Some(image));
     for (name, class) in image.aliases.entries().iter().filter_map(|alias| alias.definition()) {
         registry::add_alias(name, class);
     }
@@ -95,7 +96,7 @@ pub fn load(image: &'static ObjcSections, before_load_methods: fn(usize)) {
 pub fn register_pair(class: Class) {
     if pairs::register(class) {
         let loads = attach_categories(&[], |name| (name == class.name()).then_some(class));
-        announce(class, None);
+        announce(class, std::ptr::null());
         loads.into_iter().for_each(Load::perform);
     }
 }
@@ -183,13 +184,13 @@ impl Load {
                 |method: &Method| selectors::have_same_name(method.selector(), known::LOAD);
             let method = category.class_methods.and_then(|list| list.methods().find(is_load));
             call_load(self.class, method.map(Method::imp));
-            return announce(self.class, self.category);
+            return announce(self.class, std::ptr::from_ref(category).cast());
         }
         let due = self.class.ancestry().filter(|class| !class.has(ClassFlags::LOADED));
         for class in due.collect::<smallvec::SmallVec<[_; 8]>>().into_iter().rev() {
             if class.claim_flag(ClassFlags::LOADED) {
                 call_load(class, hierarchy::own_load_method(class));
-                announce(class, None);
+                announce(class, std::ptr::null());
             }
         }
     }
@@ -203,7 +204,8 @@ fn call_load(class: Class, imp: Option<Imp>) {
     pool::scoped(|| unsafe { std::mem::transmute::<Imp, LoadMethod>(imp)(class, known::LOAD) });
 }
 
-fn announce(class: Class, category: Option<&Category>) {
+/// Tells the program of a new class, or with a `category` of a new category.
+pub fn announce(class: Class, category: *const c_void) {
     if let Some(callback) = _objc_load_callback.get() {
         // SAFETY: the hook has this signature.
         unsafe { callback(class, category) };

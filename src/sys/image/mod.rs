@@ -159,6 +159,12 @@ impl<'a> Image<'a> {
         self.dynamic_entry(abi::DT_FLAGS_1).unwrap_or(0) & abi::DF_1_NODELETE as usize == 0
     }
 
+    /// The segments that are never writable.
+    pub fn constant_segments(&self) -> impl Iterator<Item = Range<usize>> {
+        let segments = self.ranges(abi::PT_LOAD);
+        segments.filter(|(header, _)| header.p_flags & abi::PF_W == 0).map(|(_, range)| range)
+    }
+
     /// Whether it was linked against the library with this soname.
     pub fn needs(&self, soname: &str) -> bool {
         let Some(names) = self.table(abi::DT_STRTAB).map(StringTable::new) else { return false };

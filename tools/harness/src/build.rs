@@ -2,6 +2,7 @@
 
 use crate::config::{Config, is_installed};
 use crate::directives::Uses;
+use crate::gcc;
 use crate::mode::Mode;
 use crate::peer::Installed;
 use crate::source::Source;
@@ -58,12 +59,18 @@ impl<'a> Builder<'a> {
 
     /// Which of the project's libraries a file gets in this mode.
     fn uses(&self, source: &Source) -> Uses {
-        if self.mode.variant.on_gnustep { Uses::Runtime } else { source.directives.uses }
+        match self.mode.variant.gcc {
+            Some(gcc::Against::ItsRuntime | gcc::Against::ItsBase) => Uses::Nothing,
+            _ if self.mode.variant.on_gnustep => Uses::Runtime,
+            _ => source.directives.uses,
+        }
     }
 
     fn compiler(&self, needs_clang: bool) -> Vec<String> {
         let variant = &self.mode.variant;
-        let mut command = if needs_clang || variant.clang.is_some() {
+        let mut command = if variant.gcc.is_some() {
+            vec![gcc::COMPILER.into()]
+        } else if needs_clang || variant.clang.is_some() {
             let clang = variant.clang.as_ref().unwrap_or(&self.config.clang);
             [std::slice::from_ref(clang), &self.config.clang_flags].concat()
         } else {
@@ -75,7 +82,10 @@ impl<'a> Builder<'a> {
 
     fn object(&self, source: &Source, image: Image) -> Result<PathBuf> {
         let mut command = self.compiler(source.language.objc);
-        command.extend(source.language.flags(&self.mode.variant.abi));
+        command.extend(match self.mode.variant.gcc {
+            Some(against) if source.language.objc => against.compile_flags(source.language.cxx)?,
+            _ => source.language.flags(&self.mode.variant.abi),
+        });
         // valgrind 3.19 cannot read clang's DWARF 5.
         command.extend(strings(["-gdwarf-4", "-Ic_tests/support"]));
         if self.uses(source) == Uses::Foundation {
@@ -84,7 +94,9 @@ impl<'a> Builder<'a> {
         // An IMP has to be cast to its method's type.
         command.push("-Wno-cast-function-type".into());
         // A variant's flags serve for both compiling and linking.
-        command.push("-Wno-unused-command-line-argument".into());
+        if self.mode.variant.gcc.is_none() {
+            command.push("-Wno-unused-command-line-argument".into());
+        }
         command.extend((!source.language.cxx).then(|| "-D_GNU_SOURCE=".into()));
         command.extend(self.mode.variant.flags.iter().cloned());
         command.extend((image == Image::Library).then(|| "-fPIC".into()));
@@ -149,6 +161,8 @@ impl<'a> Builder<'a> {
         }
         command.extend(runtime.iter().map(|library| text(library)));
         inputs.extend(runtime);
+        let gccs = self.mode.variant.gcc.map_or(&[][..], gcc::Against::libraries);
+        command.extend(gccs.iter().map(|library| library.to_string()));
         command.extend(strings(["-Wl,--no-whole-archive", "-Wl,--as-needed"]));
         for source in &sources {
             command.extend(package_flags("--libs", &source.directives.packages)?);

@@ -1,6 +1,7 @@
 //! The `// key: value` comments by which a file says how to build and judge it.
 
 use crate::config::split_words;
+use crate::gcc::Against;
 use crate::mode::{LABELS, Variant};
 use crate::peer::Peer;
 use anyhow::{Context, Result, bail};
@@ -21,6 +22,8 @@ pub struct Directives {
     pub ldflags: Vec<String>,
     pub packages: Vec<String>,
     pub uses: Uses,
+    /// It is built by gcc alone.
+    pub gcc: Option<Against>,
     pub peer: Option<Peer>,
     pub with: Vec<String>,
     pub libraries: Vec<String>,
@@ -62,6 +65,9 @@ impl Directives {
             "stdout" => self.stdout.push(value.into()),
             "stderr" => self.stderr.push(value.into()),
             "peer" => self.peer = Some(Peer::parse(value)?),
+            "gcc" if value == "runtime" => self.gcc = Some(Against::ItsRuntime),
+            "gcc" if value == "base" => self.gcc = Some(Against::ItsBase),
+            "gcc" => bail!("expected `runtime` or `base`"),
             "status" => self.status = value.parse()?,
             "signal" => self.signal = Some(value.parse()?),
             "timeout" => self.timeout = Some(value.parse()?),

@@ -4,6 +4,7 @@
 mod build;
 mod config;
 mod directives;
+mod gcc;
 mod headers;
 mod mode;
 mod peer;

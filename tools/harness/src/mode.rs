@@ -1,16 +1,19 @@
 //! The ways in which one test is built and run.
 
 use crate::config::Config;
+use crate::gcc::Against;
 use crate::peer::Peer;
 use crate::source::Source;
 use anyhow::{Result, bail};
 
 pub const DEFAULT_ABI: &str = "2.0";
+const REFERENCE: &str = "reference";
 
 #[rustfmt::skip]
-pub const LABELS: [&str; 15] = [
+pub const LABELS: [&str; 17] = [
     "default", "O0", "O2", "shared", "static", "packed-isa", "raw-isa",
     "x86_64", "aarch64", "qemu", "asan", "tsan", "valgrind", "checked", "debug",
+    "gcc", "reference",
 ];
 
 /// A choice of compiler, ABI, linker and flags.
@@ -23,6 +26,8 @@ pub struct Variant {
     pub flags: Vec<String>,
     /// GNUstep Base takes the place of the project's own classes.
     pub on_gnustep: bool,
+    /// gcc takes the place of clang.
+    pub gcc: Option<Against>,
 }
 
 impl Variant {
@@ -35,6 +40,7 @@ impl Variant {
             linker: None,
             flags: Vec::new(),
             on_gnustep: false,
+            gcc: None,
         }
     }
 
@@ -45,6 +51,7 @@ impl Variant {
                 Some(("clang", _)) => variant.clang = Some(word.into()),
                 Some(("abi", version)) => variant.abi = version.into(),
                 Some(("", _)) => variant.flags.push(word.into()),
+                None if word == "gcc" => variant.gcc = Some(Against::Arcrt),
                 None if word == "gnustep" => variant.on_gnustep = true,
                 None if ["bfd", "gold", "lld"].contains(&word) => {
                     variant.linker = Some(word.into())
@@ -69,6 +76,9 @@ impl Mode {
     /// Every mode of a test, the most ordinary first.
     pub fn all(test: &Source) -> Vec<Self> {
         let optimisations: &[_] = if test.language.objc { &["O2", "O0"] } else { &["O2"] };
+        if let Some(against) = test.directives.gcc {
+            return Self::all_by_gcc(against);
+        }
         let mut modes = Vec::new();
         for variant in [Variant::named("default")].iter().chain(&test.directives.variants) {
             let peer = variant.on_gnustep.then_some(Peer::Gnustep).or(test.directives.peer);
@@ -85,6 +95,24 @@ impl Mode {
             }
         }
         modes
+    }
+
+    /// The reference run, on GCC's own runtime, shows that the test asks for the right things.
+    fn all_by_gcc(against: Against) -> Vec<Self> {
+        let mode = |(name, optimisation)| {
+            let variant = Variant { gcc: Some(against), ..Variant::named(name) };
+            Self { variant, optimisation, is_static: false, raw_isa: false, peer: None }
+        };
+        [("gcc", "O2"), ("gcc", "O0"), (REFERENCE, "O2")].map(mode).into()
+    }
+
+    /// Whether the program is linked against GCC's runtime, and is to run on arcrt.
+    pub fn needs_preloading(&self) -> bool {
+        self.variant.gcc.is_some_and(|against| against != Against::Arcrt) && !self.is_reference()
+    }
+
+    pub fn is_reference(&self) -> bool {
+        self.variant.name == REFERENCE
     }
 
     pub fn linkage(&self) -> &'static str {

@@ -66,6 +66,12 @@ fn obstacle(config: &Config, test: &Source, mode: &Mode) -> Option<String> {
     if config.emulator.is_some() && !test.directives.packages.is_empty() {
         return Some("pkg-config packages are not cross-built".into());
     }
+    if let Some(reason) = mode.variant.gcc.and_then(|against| against.obstacle(config)) {
+        return Some(reason.into());
+    }
+    if mode.is_reference() && !config.wrapper.is_empty() {
+        return Some("GCC's own runtime is not run under a checker".into());
+    }
     if let Some(peer) = mode.peer {
         if config.installed(peer).is_none() {
             return Some(format!("{}= does not give that library's prefix", peer.variable()));
@@ -102,6 +108,9 @@ fn build_and_run(config: &Config, test: &Source, mode: &Mode) -> Result<Verdict>
     ];
     command.extend(config.emulator.iter().map(|emulator| format!("TEST_EMULATOR={emulator}")));
     command.extend(mode.raw_isa.then(|| "OBJC_DISABLE_NONPOINTER_ISA=YES".into()));
+    if mode.needs_preloading() && !mode.labels(config).contains(&"checked") {
+        command.push(format!("LD_PRELOAD={}", text(&config.lib().join("libobjc.so"))));
+    }
     if !test.directives.leaks.is_empty() && mode.labels(config).contains(&"checked") {
         let file = directory.join("suppressions");
         fs::write(&file, format!("leaks:{}\n", test.directives.leaks.join("\nleaks:")))?;

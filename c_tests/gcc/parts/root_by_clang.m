@@ -1,0 +1,2 @@
+// cflags: -fobjc-runtime=gcc
+#include "root.m"

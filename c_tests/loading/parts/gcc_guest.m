@@ -1,0 +1,2 @@
+// cflags: -fobjc-runtime=gcc
+#include "abi_guest.h"
