@@ -1,13 +1,14 @@
 // Racing setters, and the ways of doing it right.
 // uses: base
 // variant: clang-19 abi-2.2
+// variant: clang-22 abi-2.2
 // skip: checked (it sets the checks up itself)
 // skip: asan tsan (in instrumented code, clang stores by itself and does not call objc_storeStrong)
-#include "parts/gallery.h"
+#include "parts/races.h"
 #include <objc/NSObject.h>
 #include <pthread.h>
-
-enum { STORES = 10000, THREADS = 2 };
+#include <sched.h>
+#include <stdatomic.h>
 
 @interface Note : NSObject
 @end
@@ -18,38 +19,48 @@ enum { STORES = 10000, THREADS = 2 };
 }
 @end
 
-@interface Account : NSObject
+@interface Account : NSObject {
+@public
+    id _direct;
+    atomic_flag _spin;
+}
+@property(nonatomic, strong) id guarded, swapped, spun;
 @property(nonatomic, strong) id target;
 @property(nonatomic, copy) id copied;
 @property(atomic, strong) id safe;
 @end
 
+// Each of these takes its lock inside, where the optimiser may leave the retain and the release outside.
 @implementation Account
+- (void)setGuarded:(id)value {
+    @synchronized(self) {
+        _guarded = value;
+    }
+}
+- (void)setSwapped:(id)value {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    __attribute__((objc_precise_lifetime, unused)) id old = _swapped;
+    _swapped = value;
+    pthread_mutex_unlock(&lock);
+}
+- (void)setSpun:(id)value {
+    while (atomic_flag_test_and_set(&_spin)) sched_yield();
+    _spun = value;
+    atomic_flag_clear(&_spin);
+}
 @end
 
 static Account *account;
-static void (*store)(void);
 
-static void *work(__attribute__((unused)) void *argument) {
-    for (int i = 0; i < STORES / THREADS; i++) store();
-    return NULL;
-}
-
-static void together(void (*body)(void)) {
-    account = [Account new];
-    store = body;
-    pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++) CHECK_EQ(pthread_create(&threads[i], NULL, work, NULL), 0);
-    for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
-    account = nil;
-}
-
+static void set_in_place(void) { account->_direct = [Note new]; }
 static void set_target(void) { account.target = [Note new]; }
 static void set_copied(void) { account.copied = [Note new]; }
 
 static void set_correctly(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    account.safe = [Note new];
+    account.safe = account.guarded = account.swapped = account.spun = [Note new];
+    [Account new].target = account;
     @synchronized(account) {
         set_target();
     }
@@ -59,16 +70,19 @@ static void set_correctly(void) {
 }
 
 static void setter(void) { together(set_target); }
+static void assignment(void) { together(set_in_place); }
 static void copying_setter(void) { together(set_copied); }
 static void correct(void) { together(set_correctly); }
 
 int main(int argc, char **argv) {
+    if (argc > 1) account = [Account new];
     PLAY_IF_NAMED(setter);
     PLAY_IF_NAMED(copying_setter);
+    PLAY_IF_NAMED(assignment);
     PLAY_IF_NAMED(correct);
 
-    CHECK_FINDS(setter, "races: two threads stored to Account._target", "One store", "work races.arc.m:",
-                "The other", "work races.arc.m:", "atomic");
+    CHECK_RACE(setter, "stored to Account._target", "One store", "work races.h:", "The other", "work races.h:", "atomic");
+    CHECK_RACE(assignment, "stored to Account._direct");
     CHECK_FINDS(copying_setter, "Account._copied");
     CHECK_SILENT(correct);
 }

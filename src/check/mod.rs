@@ -123,6 +123,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &stack_blocks::RETAINED,
     &captures::LAYOUTS,
     &symbols::methods::INDEX,
+    &races::SITES.writer,
     &plumbing::VERDICTS.writer,
     &stack::RULES.writer,
     &stack::TREE,

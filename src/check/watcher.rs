@@ -1,6 +1,7 @@
 //! The observer that the memory manager calls: it records each event, and hands it to the checks
 //! that are on.
 
+use crate::check::faults::races::Side;
 use crate::check::faults::zombies::{self, Misuse};
 use crate::check::faults::{pools, races, stack_blocks};
 use crate::check::process::settings::{Check, Settings};
@@ -44,6 +45,13 @@ impl Settings {
     #[inline(always)]
     pub(super) fn keeps_ledgers(&self) -> bool {
         self.checks.has(Check::Zombies) || self.checks.has(Check::Leaks)
+    }
+
+    #[inline(always)]
+    fn watch_caller(&self, moment: Moment, object: Object, side: Side) {
+        if self.checks.has(Check::Races) {
+            races::watch_caller(moment, object, side);
+        }
     }
 }
 
@@ -130,6 +138,7 @@ impl Observer for Settings {
             let moment = moment_of(object);
             records::begin(object, size, Event::new(Action::Allocate, moment));
             captures::note_owned(object);
+            self.watch_caller(moment, object, Side::New);
         }
     }
 
@@ -154,9 +163,10 @@ impl Observer for Settings {
         if !is_counted(object) {
             return !self.checks.has(Check::Zombies) || stack_blocks::permits(operation, object);
         }
+        let is_wanted = self.keeps_ledgers() || self.checks.has(Check::Races);
         let action = match operation {
-            Use::Retain if self.keeps_ledgers() => Action::Retain,
-            Use::Release if self.keeps_ledgers() => Action::Release,
+            Use::Retain if is_wanted => Action::Retain,
+            Use::Release if is_wanted => Action::Release,
             Use::Return => Action::Return,
             // An autorelease is recorded once it has its slot in a pool.
             _ => return true,
@@ -166,6 +176,11 @@ impl Observer for Settings {
             Action::Retain => captures::note_owned(object),
             Action::Release => captures::note_released(object),
             _ => expected().returned_to.set(moment.stack.id()),
+        }
+        match action {
+            Action::Retain => self.watch_caller(moment, object, Side::New),
+            Action::Release => self.watch_caller(moment, object, Side::Old),
+            _ => {}
         }
         true
     }

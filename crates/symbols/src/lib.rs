@@ -2,6 +2,7 @@
 //! reports, and `arcrt-check` asks afterwards for a process that could not read its own files.
 #![forbid(unsafe_code)]
 
+pub mod code;
 mod debug_files;
 pub mod names;
 

@@ -1,7 +1,6 @@
 //! One module for each check.
 
 pub mod leaks;
-mod pauses;
 pub mod pools;
 pub mod races;
 pub mod stack_blocks;

@@ -1,5 +1,6 @@
 //! From addresses in this process to functions, files and lines.
 
+pub mod code;
 pub mod files;
 pub mod methods;
 
