@@ -10,7 +10,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 const SHORTEST: Duration = Duration::from_micros(100);
-const LONGEST: Duration = Duration::from_millis(8);
+/// On a busy machine, a thread that is ready may wait several time slices for a processor.
+const LONGEST: Duration = Duration::from_millis(25);
 /// Each pause uses up this many times its length of the process's running time...
 const PRICE: u32 = 8;
 /// ...of which it may borrow this much in advance. Half is kept for variables that change threads.
@@ -47,7 +48,7 @@ impl Traffic {
                 return spend(SHORTEST, CREDIT);
             }
         }
-        let length = (SHORTEST + Duration::from_micros(4) * recent.stores).min(LONGEST);
+        let length = (SHORTEST + Duration::from_micros(24) * recent.stores).min(LONGEST);
         let credit = if recent.stores < 64 { CREDIT / 4 } else { CREDIT / 2 };
         recent.stores.is_power_of_two().then(|| spend(length, credit)).flatten()
     }
