@@ -3,6 +3,7 @@
 // ldflags: -Wl,--no-as-needed -l:libBlocksRuntime.so.0
 // skip: aarch64 static (it needs the host's library, and the shared runtime)
 #include "parts/copying.h"
+#include <dlfcn.h>
 
 static __typeof__(_Block_copy) *volatile in_variable = _Block_copy;
 
@@ -10,6 +11,8 @@ int main(int argc, char **argv) {
     (void)argv;
     check_copying();
     CHECK(in_variable == _Block_copy);
+    // As a C library that is opened now would find it.
+    CHECK(dlsym(RTLD_DEFAULT, "_Block_copy") == in_variable);
     if (argc > 1) return 0;
     const char *orders[] = {"LD_PRELOAD=libBlocksRuntime.so.0",
                             "LD_PRELOAD=libobjc.so.4.6 libBlocksRuntime.so.0"};

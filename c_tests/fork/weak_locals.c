@@ -54,6 +54,14 @@ static void read_a_variable_that_was_left_behind(void) {
     objc_destroyWeak(a_local);
 }
 
+// As a new thread might, that got the same stack.
+static void keep_a_plain_local_there(void) {
+    id *volatile place = a_local;
+    *place = object;
+    objc_release(object);
+    CHECK_PTR_EQ(*place, object);
+}
+
 static void check_child(void (*body)(void)) {
     Outcome outcome = run_in_child(body);
     CHECK_EXITED(outcome, 0);
@@ -70,6 +78,7 @@ static void fork_beside(void (*holder)(void)) {
     }
     check_child(free_after_the_stacks_are_gone);
     check_child(read_a_variable_that_was_left_behind);
+    check_child(keep_a_plain_local_there);
     for (int i = 0; i < THREADS; i++) give(&may_end);
     for (int i = 0; i < THREADS; i++) join(threads[i]);
     objc_release(object);

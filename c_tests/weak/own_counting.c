@@ -62,6 +62,19 @@ static void answers_may_count(void) {
     }
 }
 
+static BOOL refuse(METHOD) { return NO; }
+
+static void try_retain_stands_in(void) {
+    Class cls = begin_root_class("Private");
+    ADD_METHOD(cls, "retain", return_self);
+    ADD_METHOD(cls, "_tryRetain", refuse);
+    objc_registerClassPair(cls);
+    id object = new_instance(cls);
+    objc_initWeak(&weak, object);
+    CHECK(!objc_loadWeakRetained(&weak));
+    SEND(void, object, "dealloc");
+}
+
 static void use_weak_in_initialize(METHOD) {
     id object = new_instance((Class)self), own;
     CHECK_PTR_EQ(objc_initWeak(&own, object), object);
@@ -84,6 +97,7 @@ static void initialize_runs_outside_the_lock(void) {
 int main(void) {
     questions();
     answers_may_count();
+    try_retain_stands_in();
     initialize_runs_outside_the_lock();
     CHECK_ALIVE(0);
 }

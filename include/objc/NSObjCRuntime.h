@@ -14,6 +14,11 @@ typedef unsigned long NSUInteger;
 #define NSINTEGER_DEFINED 1
 #endif
 
+/* Define it as 0 to leave -[NSObject init] unmarked. */
+#ifndef NS_ENFORCE_NSOBJECT_DESIGNATED_INITIALIZER
+#define NS_ENFORCE_NSOBJECT_DESIGNATED_INITIALIZER 1
+#endif
+
 /* Marks an initializer that the class's other initializers must go through. */
 #ifndef NS_DESIGNATED_INITIALIZER
 #if defined(__OBJC__) && defined(__clang__)

@@ -77,7 +77,11 @@ __attribute__((objc_root_class))
 + (instancetype)alloc;
 + (instancetype)allocWithZone:(NSZone *)zone;
 + (instancetype)new;
+#if NS_ENFORCE_NSOBJECT_DESIGNATED_INITIALIZER
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
+#else
 - (instancetype)init;
+#endif
 - (void)dealloc;
 
 /// These send `copyWithZone:` and `mutableCopyWithZone:`, which a subclass must supply.

@@ -3,7 +3,8 @@
 //! clang emits each offset, and the size, relative to the superclass's size as it saw that, which
 //! it does not record. An offset is negative where it reuses padding. The ivars move as one block.
 //! The compiled size was a multiple of the class's alignment, so a block that ends on such a
-//! multiple has every ivar aligned as it was compiled.
+//! multiple has every ivar aligned as it was compiled. That alignment is not recorded either, if an
+//! `_Alignas` raised it, so each ivar keeps as much as it can have had, up to 16.
 
 const WORD: usize = size_of::<usize>();
 pub(super) const MALLOC_ALIGNMENT: usize = 16;
@@ -31,11 +32,17 @@ pub(super) struct Extent {
     /// The size that a compiler which sees every ivar finds.
     pub compiled_size: usize,
     pub alignment: usize,
+    /// There is nothing in it but a declared isa, so no compiler saw another size.
+    pub is_certain: bool,
 }
 
 impl Extent {
-    pub const NOTHING: Self = Self { end: 0, size: 0, compiled_size: 0, alignment: WORD };
-    pub const ISA: Self = Self { end: WORD, size: WORD, compiled_size: WORD, alignment: WORD };
+    /// What comes before a root class that declares its isa.
+    pub const NOTHING: Self =
+        Self { end: 0, size: 0, compiled_size: 0, alignment: WORD, is_certain: true };
+    /// What comes before one that does not.
+    pub const ISA: Self =
+        Self { end: WORD, size: WORD, compiled_size: WORD, alignment: WORD, is_certain: false };
 }
 
 /// The largest power of two that divides `number`, or 1 for zero.
@@ -65,26 +72,37 @@ impl Block<'_> {
         self.most_alignment(ivar).min(if_all_was_seen.max(otherwise))
     }
 
-    /// Keeps up to `limit` of any `_Alignas`. A small number that lies on less than a word does so by
-    /// chance, and libobjc2 packs it tightly.
-    fn alignment_when_moved(&self, ivar: &Emitted, limit: usize) -> usize {
-        let possible = self.most_alignment(ivar).min(limit);
-        let is_chance = ivar.size == ivar.alignment && possible < WORD;
-        if is_chance { ivar.alignment } else { possible.max(ivar.alignment) }
+    /// The alignment that the block must keep, given the class's own as far as that shows.
+    fn alignment_to_keep(&self, own: usize) -> usize {
+        let named = self.ivars.iter().filter(|ivar| ivar.is_named);
+        let unrecorded = named.map(|ivar| self.most_alignment(ivar)).max().unwrap_or(1);
+        let kept = own.max(unrecorded.min(MALLOC_ALIGNMENT));
+        let whole_size = self.inherited.compiled_size + self.size;
+        if self.inherited.is_certain {
+            kept.min(alignment_of(whole_size).max(self.of_types()))
+        } else {
+            kept
+        }
+    }
+
+    /// The largest alignment of an ivar's type. A packed ivar has less than its type's, and one of no
+    /// size may lie at the very end.
+    fn of_types(&self) -> usize {
+        let is_unpacked = |ivar: &&Emitted| {
+            ivar.is_named
+                && self.size.wrapping_add_signed(-ivar.offset).is_multiple_of(ivar.alignment)
+        };
+        self.ivars.iter().filter(is_unpacked).map(|ivar| ivar.alignment).max().unwrap_or(1)
     }
 
     /// The class's own alignment: that of its ivars' types, or more if there is padding that the
     /// types do not explain.
     fn alignment(&self) -> usize {
-        let (mut alignment, mut end) = (1, 0);
+        let (mut alignment, mut end) = (self.of_types(), 0);
         for ivar in self.ivars {
             if !ivar.is_named {
                 end += ivar.size as isize;
                 continue;
-            }
-            // A packed ivar has less than its type's, and one of no size may lie at the very end.
-            if self.size.wrapping_add_signed(-ivar.offset).is_multiple_of(ivar.alignment) {
-                alignment = ivar.alignment.max(alignment);
             }
             let gap = (ivar.offset - end).max(0) as usize;
             if gap >= ivar.alignment {
@@ -108,15 +126,20 @@ struct Placed {
     compiled: usize,
     offset: usize,
     size: usize,
+    /// It may be a bit-field that begins in the middle of a byte.
+    may_share_first_byte: bool,
 }
 
 impl Placed {
-    /// Where it may end, given the compiled offset of what follows. A packed bit-field can take a
-    /// byte more than its type. Unless it `is_bit_field` for certain, only a move makes that count.
-    fn reach(self, next: usize, is_bit_field: bool) -> usize {
-        let may_straddle =
-            (is_bit_field || self.offset != self.compiled) && next > self.compiled + self.size;
-        self.offset + self.size + usize::from(may_straddle)
+    /// How many bytes it may take, given the compiled offset of what follows. A packed bit-field that
+    /// begins in the middle of a byte can take one more than its type.
+    fn width(self, next: usize) -> usize {
+        self.size + usize::from(self.may_share_first_byte && next > self.compiled + self.size)
+    }
+
+    /// Whether it may have bits in the byte that was compiled at `offset`.
+    fn may_reach(self, offset: usize) -> bool {
+        offset < self.compiled + self.width(usize::MAX)
     }
 }
 
@@ -128,45 +151,49 @@ impl Placed {
 pub(super) fn place(ivars: &[Emitted], size: usize, inherited: Extent) -> (Vec<usize>, Extent) {
     let block = Block { ivars, size, inherited };
     let alignment = block.alignment();
+    let kept = block.alignment_to_keep(alignment);
     let first = ivars.iter().map(|ivar| ivar.offset).min().unwrap_or(0);
-    let least_shift = inherited.end.saturating_add_signed(-first);
-    // Unless it missed some inherited ivars, the compiler saw this size. Keeping to it also keeps
-    // an `_Alignas` that left no padding.
-    let whole_size = inherited.compiled_size + size;
-    let may_have_seen_all = whole_size.is_multiple_of(alignment);
-    let (shift, compiled_size, kept) = if may_have_seen_all {
-        let step = alignment.max(MALLOC_ALIGNMENT);
-        let shift = least_shift + inherited.compiled_size.wrapping_sub(least_shift) % step;
-        (shift, whole_size, alignment_of(whole_size).min(step))
-    } else {
-        let end = (least_shift + size).next_multiple_of(alignment);
-        (end - size, end, alignment)
-    };
+    let shift = (inherited.end.saturating_add_signed(-first) + size).next_multiple_of(kept) - size;
 
-    let (mut end, mut previous) = (inherited.end, None);
-    let offset_of = |ivar: &Emitted| {
+    let (mut end, mut previous, mut follows_unnamed) = (inherited.end, None::<Placed>, false);
+    let mut offsets = Vec::with_capacity(ivars.len());
+    for ivar in ivars {
         let compiled = shift.wrapping_add_signed(ivar.offset);
+        let was_unnamed = std::mem::replace(&mut follows_unnamed, !ivar.is_named);
         if !ivar.is_named {
-            return compiled;
+            offsets.push(compiled);
+            continue;
         }
-        end = end.max(previous.map_or(0, |it: Placed| it.reach(compiled, false)));
+        end = end.max(previous.map_or(0, |it| it.offset + it.width(compiled)));
         let offset = match previous {
             _ if compiled >= end => compiled,
             // Bit-fields that begin in one byte stay together.
             Some(it) if it.compiled == compiled => it.offset,
-            _ => end.next_multiple_of(block.alignment_when_moved(ivar, kept)),
+            _ => end.next_multiple_of(block.most_alignment(ivar).min(kept).max(ivar.alignment)),
         };
-        previous = (ivar.size > 0).then_some(Placed { compiled, offset, size: ivar.size });
+        let may_share_first_byte = was_unnamed || previous.is_some_and(|it| it.may_reach(compiled));
+        let placed = Placed { compiled, offset, size: ivar.size, may_share_first_byte };
+        previous = (ivar.size > 0).then_some(placed);
         end = end.max(offset + ivar.size);
-        offset
-    };
-    let offsets = ivars.iter().map(offset_of).collect();
+        offsets.push(offset);
+    }
     // clang marks the end of an `@interface`'s last bit-field with an unnamed one.
     let marker = ivars.last().filter(|ivar| !ivar.is_named);
     let next = marker.map_or(shift + size, |ivar| shift.wrapping_add_signed(ivar.offset));
-    let end = end.max(previous.map_or(0, |it| it.reach(next, marker.is_some())));
-    let size = inherited.size.max(end).max(shift + size);
-    (offsets, Extent { end, size, compiled_size, alignment: alignment.max(inherited.alignment) })
+    let end = end.max(previous.map_or(0, |it| it.offset + it.width(next)));
+
+    // Unless it missed some inherited ivars, the compiler saw this size.
+    let whole_size = inherited.compiled_size + size;
+    let compiled_size =
+        if whole_size.is_multiple_of(alignment) { whole_size } else { shift + size };
+    let extent = Extent {
+        end,
+        size: inherited.size.max(end).max(shift + size),
+        compiled_size,
+        alignment: alignment.max(inherited.alignment),
+        is_certain: inherited.is_certain && end == WORD,
+    };
+    (offsets, extent)
 }
 
 #[cfg(test)]

@@ -287,13 +287,15 @@ impl Classes {
                 size: parent.instance_size(),
                 compiled_size: self.state(parent).compiled_size,
                 alignment: parent.alignment(),
+                is_certain: parent.instance_size() == WORD
+                    && parent.ancestry().any(|ancestor| listed(ancestor).next().is_some()),
             },
             None if listed(class).next().is_some_and(is_isa) => Extent::NOTHING,
             None => Extent::ISA,
         };
         // clang negates it. Any other class states its whole size, and its ivars stay where they are.
         let stated_size = class.layout().instance_size.load(Relaxed);
-        let Extent { end, size, compiled_size, alignment } =
+        let Extent { end, size, compiled_size, alignment, .. } =
             if emitted.is_empty() || stated_size > 0 {
                 let [end, size, compiled_size] =
                     [inherited.end, inherited.size, inherited.compiled_size]

@@ -64,19 +64,23 @@ pub fn find_for_send(
     if !class.has(ClassFlags::REGISTERED) {
         CLASSES.lock().link(class);
     }
-    // A metaclass is linked only with its class, and until then may be searched in vain.
-    let Some(mut pass) = class.has(ClassFlags::REGISTERED).then(|| GATE.try_enter()).flatten()
-    else {
-        return find_cached(class, selector).unwrap_or_else(|| memos::scan(class, name));
+    let search_and_fill = |pass: &mut Pass| {
+        let known = find_cached(class, selector);
+        let method = known.unwrap_or_else(|| memos::search(pass, class, name));
+        if (known.is_some() || memos::remember(pass, class, name, method).is_some())
+            && let Some(imp) = method.and_then(choose)
+        {
+            send_cache(&class).fill(pass, key.bits(), imp as usize, Room::Ample);
+        }
+        method
     };
-    let known = find_cached(class, selector);
-    let method = known.unwrap_or_else(|| memos::search(&mut pass, class, name));
-    if (known.is_some() || memos::remember(&mut pass, class, name, method).is_some())
-        && let Some(imp) = method.and_then(choose)
+    // A metaclass is linked only with its class, and until then may be searched in vain.
+    if class.has(ClassFlags::REGISTERED)
+        && let Some(method) = GATE.try_with(search_and_fill)
     {
-        send_cache(&class).fill(&mut pass, key.bits(), imp as usize, Room::Ample);
+        return method;
     }
-    method
+    find_cached(class, selector).unwrap_or_else(|| memos::scan(class, name))
 }
 
 /// Whether the class's resolver has been asked for the selector in vain, since the last flush.

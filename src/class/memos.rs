@@ -29,6 +29,33 @@ pub(super) struct Memo {
     link: AtomicPtr<AtomicPtr<()>>,
 }
 
+/// A memo that is on its way into its class's cache and then its list, and its name. A signal handler
+/// may jump out between the two, so whoever next uses a list finishes the job. The gate orders threads.
+static NEWEST: AtomicPtr<Memo> = AtomicPtr::new(null_mut());
+static NEWEST_NAME: AtomicUsize = AtomicUsize::new(0);
+
+/// Puts the newest memo at the head of its list, if it has reached the cache. It may be cut short
+/// and repeated.
+#[inline(always)]
+fn link_newest(pass: &Pass) {
+    // SAFETY: `free_all` comes here before it frees a memo, and so does any change to a list.
+    unsafe {
+        let newest = NEWEST.load(Relaxed);
+        let Some(memo) = newest.as_ref() else { return };
+        let name = NEWEST_NAME.load(Relaxed);
+        let cached =
+            caches(&memo.class).and_then(|it| it.memos.cache().get_even_if_flushed(pass, name));
+        if cached == Some(newest.addr()) {
+            if let Some(next) = memo.next.load(Relaxed).cast::<Memo>().as_ref() {
+                next.link.store(&raw mut (*newest).next, Relaxed);
+            }
+            (*memo.link.load(Relaxed)).store(newest.cast(), Relaxed);
+        }
+    }
+    // Release: keeps this after the stores above, for a signal handler of this thread.
+    NEWEST.store(null_mut(), Release);
+}
+
 impl Memo {
     /// # Safety
     /// `address` must be a value of a class's cache of memos, and the class outlive the result.
@@ -94,7 +121,8 @@ pub(super) fn current(class: &Class, name: SelectorKey) -> Option<&Memo> {
 }
 
 /// Every class's memo for a name, current or not.
-pub(super) fn all(_: &Pass, name: SelectorKey) -> impl Iterator<Item = &Memo> {
+pub(super) fn all(pass: &Pass, name: SelectorKey) -> impl Iterator<Item = &Memo> {
+    link_newest(pass);
     // SAFETY: a link is null or a memo, and none is freed while the pass is borrowed.
     let follow = |link: &AtomicPtr<()>| unsafe { link.load(Relaxed).cast::<Memo>().as_ref() };
     let first = selectors::notes(name).and_then(|notes| follow(&notes.first_memo));
@@ -123,7 +151,8 @@ pub(super) fn search_own(pass: &mut Pass, class: Class, name: SelectorKey) -> Op
         if count <= MOST_TO_SCAN || !build_index(pass, class, index, count) {
             return scan_own(class, name);
         }
-        caches.is_indexed.store(true, Relaxed);
+        // Release: keeps this after the index, for a signal handler that jumps out.
+        caches.is_indexed.store(true, Release);
     }
     // SAFETY: the index holds the class's methods.
     index.get(name.bits()).and_then(|address| unsafe { Method::from_address(address) })
@@ -163,23 +192,24 @@ pub(super) fn remember(
         unsafe { Memo::at(address) }.method.store(word, Release);
         return cache.fill(pass, name.bits(), address, Room::Tight).then_some(());
     }
+    link_newest(pass);
     let head = &selectors::notes(name)?.first_memo;
     let block = pass.take(size_of::<Memo>())?;
     let memo = block.cast::<Memo>();
     let (next, link) = (head.load(Relaxed), std::ptr::from_ref(head).cast_mut());
-    // SAFETY: the block is ours and has room for a memo, and `next` is null or a memo.
-    unsafe {
-        memo.write(Memo { method: word.into(), class, next: next.into(), link: link.into() });
-        if !cache.fill(pass, name.bits(), memo.expose_provenance().get(), Room::Tight) {
-            pass.give_back(block, size_of::<Memo>());
-            return None;
-        }
-        if let Some(next) = next.cast::<Memo>().as_ref() {
-            next.link.store(&raw mut (*memo.as_ptr()).next, Relaxed);
-        }
+    let contents = Memo { method: word.into(), class, next: next.into(), link: link.into() };
+    // SAFETY: the block is ours and has room for a memo.
+    unsafe { memo.write(contents) };
+    NEWEST_NAME.store(name.bits(), Relaxed);
+    // Release: keeps this after the stores above, for a signal handler that jumps out.
+    NEWEST.store(memo.as_ptr(), Release);
+    let is_cached = cache.fill(pass, name.bits(), memo.expose_provenance().get(), Room::Tight);
+    link_newest(pass);
+    if !is_cached {
+        // SAFETY: nothing refers to it.
+        unsafe { pass.give_back(block, size_of::<Memo>()) };
     }
-    head.store(memo.as_ptr().cast(), Relaxed);
-    Some(())
+    is_cached.then_some(())
 }
 
 pub(super) fn flush_all(pass: &Pass, class: Class) {
@@ -193,6 +223,7 @@ pub(super) fn flush_all(pass: &Pass, class: Class) {
 /// Nothing may use the class again.
 pub(super) unsafe fn free_all(pass: &mut Pass, class: Class) {
     let Some(Caches { memos, index, conformances, .. }) = caches(&class) else { return };
+    link_newest(pass);
     // SAFETY: the caller's promise. A memo's neighbours in its list are valid under the gate.
     unsafe {
         for address in memos.cache().values() {

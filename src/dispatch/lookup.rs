@@ -85,23 +85,30 @@ fn find_and_cache(class: Class, selector: Sel) -> Option<Method> {
     })
 }
 
-/// The code that `class` has for the selector, perhaps after its resolver has added some. The
-/// wrapper, if any, stands in for the method but not for what a mismatch hook chose in its place.
-fn choose(class: Class, selector: Sel, wrapper: fn(Class, Sel) -> Option<Imp>) -> Option<Imp> {
-    let method = find_and_cache(class, selector).or_else(|| resolve(class, selector))?;
+/// The code to run for a method that `class` has. The wrapper, if any, stands in for the method but
+/// not for what a mismatch hook chose in its place.
+fn choose(class: Class, selector: Sel, method: Method, wrapper: Option<Imp>) -> Imp {
     let is_mismatch = !selectors::are_equal(selector, method.selector());
     let answer = is_mismatch.then(|| hooks::on_mismatch(class, selector, method)).flatten();
     let imp = method.imp();
     let substitute = answer.filter(|&answer| answer as usize != imp as usize);
-    Some(substitute.or_else(|| wrapper(class, selector)).unwrap_or(imp))
+    substitute.or(wrapper).unwrap_or(imp)
 }
 
+fn resolve_unless_hook_does(class: Class, selector: Sel) -> Option<Method> {
+    if forwarding::proxy_hook_asks_receiver() { None } else { resolve(class, selector) }
+}
+
+/// For a lookup in a given class. It always asks the resolver, since a proxy hook sees only receivers.
 fn implementation(class: Class, selector: Sel) -> Option<Imp> {
-    choose(class, selector, |_, _| None)
+    let method = find_and_cache(class, selector).or_else(|| resolve(class, selector))?;
+    Some(choose(class, selector, method, None))
 }
 
 fn implementation_for_send(class: Class, selector: Sel) -> Option<Imp> {
-    choose(class, selector, wrappers::for_send)
+    let method =
+        find_and_cache(class, selector).or_else(|| resolve_unless_hook_does(class, selector))?;
+    Some(choose(class, selector, method, wrappers::for_send(class, selector)))
 }
 
 /// The code that a send would run, if `class` has a method. It runs no `+initialize`.
@@ -254,7 +261,7 @@ pub fn method(class: Class, selector: Sel) -> Option<Method> {
         // A message would initialise the class before it has all its methods.
         let is_unfinished = !class.has(ClassFlags::INITIALIZED)
             && hierarchy::instance_class(class).is_some_and(pairs::is_under_construction);
-        if is_unfinished { None } else { resolve(class, selector) }
+        if is_unfinished { None } else { resolve_unless_hook_does(class, selector) }
     }
     find(class, selector).or_else(|| resolve_if_finished(class, selector))
 }

@@ -1,11 +1,12 @@
 //! Asking a class to add a method that it lacks.
 
+use super::initialize;
 use super::message::ask;
-use super::{forwarding, initialize};
 use crate::class::method_list::Method;
 use crate::class::selectors::{self, known};
 use crate::class::{hierarchy, lookup};
 use crate::object::{Class, ClassFlags, Sel, abi};
+use crate::sys::jumps;
 use crate::sys::tls::thread_state;
 use std::cell::Cell;
 
@@ -21,12 +22,6 @@ struct Question {
     outer: usize,
 }
 
-impl Drop for Question {
-    fn drop(&mut self) {
-        innermost().set(self.outer);
-    }
-}
-
 fn is_being_asked(class: Class, selector: Sel) -> bool {
     // SAFETY: each address is that of a question in a live frame of this thread.
     let at = |address| unsafe { std::ptr::with_exposed_provenance::<Question>(address).as_ref() };
@@ -38,10 +33,7 @@ fn is_being_asked(class: Class, selector: Sel) -> bool {
 /// one afterwards, whatever the answer was. If there is none, it does not ask again until the
 /// class's cache is flushed.
 pub(super) fn resolve(class: Class, selector: Sel) -> Option<Method> {
-    if forwarding::proxy_hook_asks_receiver()
-        || lookup::resolver_added_none(class, selector)
-        || is_being_asked(class, selector)
-    {
+    if lookup::resolver_added_none(class, selector) || is_being_asked(class, selector) {
         return None;
     }
     let is_meta = class.has(ClassFlags::META);
@@ -57,9 +49,12 @@ pub(super) fn resolve(class: Class, selector: Sel) -> Option<Method> {
     let is_final = class.has(ClassFlags::INITIALIZED) && !(has_resolver && abi::is_gcc());
     if has_resolver {
         let question = Question { class, selector, outer: innermost().get() };
-        innermost().set((&raw const question).expose_provenance());
-        // SAFETY: both resolvers take a selector and return a `BOOL`.
-        unsafe { ask::<u8>(target.as_object().id(), resolver, selector) };
+        let withdraw = || innermost().set(question.outer);
+        jumps::finally(withdraw, || {
+            innermost().set((&raw const question).expose_provenance());
+            // SAFETY: both resolvers take a selector and return a `BOOL`.
+            unsafe { ask::<u8>(target.as_object().id(), resolver, selector) }
+        });
     }
     let method = lookup::find(class, selector);
     if method.is_none() && is_final {

@@ -32,8 +32,10 @@ pub fn find(name: Name) -> Option<Class> {
     let is_final = class.has(ClassFlags::DEFERRED)
         && class.unmeasured_name() == name
         && images::all().any(|image| image.is_constant(address));
-    if is_final && let Some(mut pass) = GATE.try_enter() {
-        BY_LITERAL.cache().fill(&mut pass, key(name), class.address(), Room::Ample);
+    if is_final {
+        GATE.try_with(|pass| {
+            BY_LITERAL.cache().fill(pass, key(name), class.address(), Room::Ample)
+        });
     }
     Some(class)
 }

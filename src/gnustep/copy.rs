@@ -2,7 +2,7 @@
 //!
 //! The runtime exports a definition of its own, which wins under `LD_PRELOAD`. Otherwise Base's
 //! wins, so every caller's slot is rebound, and Base's symbol is pointed at ours for `dlsym` and for
-//! C libraries, whose loading the runtime does not see. If a caller has no slot that can be rebound,
+//! C libraries, whose loading the runtime does not see. If either cannot be done,
 //! all new objects get a raw isa, which is safe to copy.
 
 use crate::class::flags;
@@ -29,9 +29,9 @@ pub(super) fn adapt_to(base: &Image) {
         RECORD_ALLOCATION.store(with_exposed_provenance_mut(record), Relaxed);
     }
     // SAFETY: it has that function's signature and contract.
-    unsafe { base.redefine(NAME, copy_object as *const ()) };
+    let is_redefined = unsafe { base.redefine(NAME, copy_object as *const ()) };
     // Base is itself a caller, so having no slot means that it binds its calls directly.
-    if rebind(base) != Rebinding::Done {
+    if rebind(base) != Rebinding::Done || !is_redefined {
         flags::add_to_every_class(ClassFlags::RAW_ISA);
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn adapt_to(base: &Image) {
         ]
     };
     if outcomes.contains(&Rebinding::Refused) || super::holds_the_runtime(base) {
-        movable::use_for_every_slot();
+        crate::memory::weak::use_handles_for_every_slot();
     }
 }
 

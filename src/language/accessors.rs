@@ -4,9 +4,9 @@ use super::synchronized;
 use crate::class::selectors::known;
 use crate::dispatch::optional::Answer;
 use crate::dispatch::send::{send, send_with};
-use crate::memory::pins::{self, Pins};
+use crate::memory::pins::Pins;
 use crate::memory::variable::Variable;
-use crate::memory::{count, fast_path, observer, strong};
+use crate::memory::{count, fast_path, observer, pinned_count, strong};
 use crate::object::{ClassFlags, Id};
 use crate::sys::report::fatal;
 use crate::sys::stripes::{Stripe, Striped, striped};
@@ -24,7 +24,7 @@ pub fn get_atomic(ivar: Variable) -> Id {
     extern "C-unwind" fn slowly(ivar: Variable) -> Id {
         let pins = OBJECT_LOCKS.lock(ivar.address().get());
         let value = ivar.get();
-        pins::retain_and_unlock(pins, value);
+        pinned_count::retain_and_unlock(pins, value);
         value
     }
     let retain_value = |_: &mut Pins| {
@@ -91,7 +91,7 @@ pub fn set_atomic(ivar: Variable, value: Id, taking: Taking) {
     let pins = OBJECT_LOCKS.lock(ivar.address().get());
     let old = ivar.get();
     ivar.set(new);
-    pins::unlock_and_release(pins, old);
+    pinned_count::unlock_and_release(pins, old);
 }
 
 /// Copies `size` bytes while holding the locks of the two `guarded` addresses, if there are any.

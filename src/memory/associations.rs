@@ -1,8 +1,8 @@
 //! Associated objects.
 
 use super::home::Home;
-use super::pins::{self, HasPins, Pins};
-use super::{autorelease, block_count, count, overrides, unwinding};
+use super::pins::{HasPins, Pins};
+use super::{autorelease, block_count, count, overrides, pinned_count, unwinding};
 use crate::class::selectors::known;
 use crate::dispatch::optional::Answer;
 use crate::object::{Id, Object};
@@ -114,7 +114,7 @@ pub fn set(owner: Id, key: usize, value: Id, policy: Policy, copy: impl FnOnce(I
         Some(owned) => (owned.insert(key, association), false),
     };
     let old = old.filter(|old| old.policy.owns_value());
-    pins::unlock_and_release(table, old.map_or(Id::NIL, |old| old.value));
+    pinned_count::unlock_and_release(table, old.map_or(Id::NIL, |old| old.value));
     if is_first_raw && let Some(owner) = owner.object() {
         announce_first_association(owner);
     }
@@ -158,7 +158,7 @@ pub fn get(owner: Id, key: usize) -> Id {
     let found = table.owners.get_mut(owner).and_then(|owned| owned.get_mut(table_key(key)));
     match found.copied() {
         Some(Association { value, policy }) if policy.is_atomic() => {
-            pins::retain_and_unlock(table, value);
+            pinned_count::retain_and_unlock(table, value);
             autorelease::autorelease(value)
         }
         found => found.map_or(Id::NIL, |found| found.value),

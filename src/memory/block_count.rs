@@ -14,7 +14,7 @@ const PINNED: u32 = u32::MAX - 1;
 
 /// Gives a fresh copy, whose header is filled in, its count of 1, and then calls `copy_captures`.
 #[inline(always)]
-pub fn begin(block: Block, copy_captures: impl Fn()) {
+pub(super) fn begin(block: Block, copy_captures: impl Fn()) {
     #[cold]
     #[inline(never)]
     fn observed(observer: &dyn Observer, block: Block, copy_captures: impl Fn()) {

@@ -5,11 +5,18 @@
 
 use super::deferral::{self, Deferral, Task};
 use super::stack_room::stack_room;
-use super::{teardown, unwinding};
+use super::unwinding;
 use crate::class::selectors::known;
 use crate::dispatch::send::send;
 use crate::object::block::Block;
 use crate::object::{Class, ClassFlags, Object};
+use once_cell::race::OnceRef;
+
+/// Disposes of a heap block, as `-dealloc` does of an instance.
+pub(super) type BlockDisposer = unsafe fn(Block);
+
+/// `heap_block::begin` sets it, since blocks may come and go before the runtime starts.
+pub(super) static BLOCK_DISPOSER: OnceRef<BlockDisposer> = OnceRef::new();
 
 /// Destroys an object that is not a block, and has just had its last release.
 #[inline(always)]
@@ -30,8 +37,9 @@ pub(super) fn destroy(object: Object) {
 #[inline]
 fn destroy_now(object: Object) {
     if let Some(block) = Block::on_heap(object) {
+        let dispose = BLOCK_DISPOSER.get().expect("the block's birth has set it");
         // SAFETY: the last release happens once, and leaves no one to call the block.
-        return unsafe { teardown::dispose_block(block) };
+        return unsafe { dispose(block) };
     }
     let initiates = object.class().has(ClassFlags::INITIATES_DEALLOC);
     // SAFETY: both methods take and return nothing.
@@ -62,7 +70,7 @@ fn left_to_a_loop(object: Object) -> bool {
             |task| match task {
                 Task::Destroy(object) => destroy_now(object),
                 // SAFETY: it was disposed of, and no death is left that could use it.
-                Task::Free(object) => unsafe { teardown::free_kept(object) },
+                Task::Free(object, free) => unsafe { free(object) },
             },
         );
     });

@@ -7,6 +7,7 @@
 use super::stack_room::End;
 use crate::object::Object;
 use crate::sys::arch::stack_pointer;
+use crate::sys::jumps;
 use crate::sys::pages::Pages;
 use crate::sys::tls::{ThreadState, thread_state};
 use allocator_api2::vec::Vec;
@@ -26,13 +27,16 @@ pub(super) struct Deferral {
     /// How many of the queue were there before the death that is running now.
     inherited: Cell<usize>,
     deaths_begun: Cell<usize>,
-    kept: RefCell<Vec<Object, Pages>>,
+    kept: RefCell<Vec<(Object, Free), Pages>>,
 }
+
+/// Frees an object that was kept, which nothing may use afterwards.
+type Free = unsafe fn(Object);
 
 #[derive(Clone, Copy)]
 pub(super) enum Task {
     Destroy(Object),
-    Free(Object),
+    Free(Object, Free),
 }
 
 struct Current(Cell<Option<NonNull<Deferral>>>);
@@ -61,12 +65,6 @@ pub fn is_running_late() -> bool {
 impl Deferral {
     /// Runs `body` with a deferral whose first task is to destroy `first`.
     pub fn around(first: Object, end: End, body: impl FnOnce(&Self)) {
-        struct Ending;
-        impl Drop for Ending {
-            fn drop(&mut self) {
-                current().0.set(None);
-            }
-        }
         let deferral = Self {
             end,
             latest: Cell::new(stack_pointer()),
@@ -77,8 +75,7 @@ impl Deferral {
             kept: RefCell::new(Vec::new_in(Pages)),
         };
         current().0.set(Some(NonNull::from(&deferral)));
-        let _ending = Ending;
-        body(&deferral);
+        jumps::finally(|| current().0.set(None), || body(&deferral));
     }
 
     /// Queues a death if one more level of nesting would not fit.
@@ -96,12 +93,12 @@ impl Deferral {
 
     /// Takes over the memory of an object that may be an ancestor of one that waits. It declines if
     /// it has no room, since freeing is how a program recovers from having no memory.
-    pub fn keep(&self, object: Object) -> bool {
+    pub fn keep(&self, object: Object, free: Free) -> bool {
         let mut kept = self.kept.borrow_mut();
         let is_kept =
             self.queue.borrow().len() > self.inherited.get() && kept.try_reserve(1).is_ok();
         if is_kept {
-            kept.push(object);
+            kept.push((object, free));
         }
         is_kept
     }
@@ -113,6 +110,7 @@ impl Deferral {
         let next = queue.pop();
         self.inherited.set(queue.len());
         self.deaths_begun.set(self.deaths_begun.get() + 1);
-        next.map(Task::Destroy).or_else(|| self.kept.borrow_mut().pop().map(Task::Free))
+        let free_one = || self.kept.borrow_mut().pop().map(|(it, free)| Task::Free(it, free));
+        next.map(Task::Destroy).or_else(free_one)
     }
 }

@@ -1,8 +1,15 @@
 //! Counting what is known to be a heap block, as `Block_copy` and `Block_release` do.
 
-use super::{block_count, death, root};
+use super::{block_count, death, root, teardown};
 use crate::object::ClassFlags;
 use crate::object::block::Block;
+
+/// Gives a new copy its first reference. `copy_captures` runs the block's helper.
+#[inline(always)]
+pub fn begin(block: Block, copy_captures: impl Fn()) {
+    death::BLOCK_DISPOSER.get_or_init(|| &(teardown::dispose_block as death::BlockDisposer));
+    block_count::begin(block, copy_captures);
+}
 
 /// False if the block is deallocating.
 #[inline(always)]

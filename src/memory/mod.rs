@@ -11,7 +11,6 @@
 
 pub mod allocation;
 pub mod associations;
-pub mod autorelease;
 pub mod block_count;
 pub mod count;
 mod death;
@@ -24,6 +23,7 @@ pub mod instance;
 pub mod observer;
 mod overrides;
 pub mod packed_count;
+pub mod pinned_count;
 pub mod pins;
 pub mod pool;
 mod raw_count;
@@ -38,3 +38,5 @@ pub mod teardown;
 pub mod unwinding;
 pub mod variable;
 pub mod weak;
+
+pub use pool::autorelease;

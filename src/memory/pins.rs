@@ -3,11 +3,10 @@
 //! A thread that finds an object in a table, and must ask it to retain itself, pins it in that
 //! table and unlocks. Whoever takes the object out of the table then finds the pin.
 
-use super::count;
 use crate::object::{Id, Object};
 use crate::sys::fork::Forkable;
 use crate::sys::inline_map::{InlineMap, Key};
-use crate::sys::lock::{Guard, Lock};
+use crate::sys::lock::Guard;
 use crate::sys::sleepers::Sleepers;
 use crate::sys::stripes::{STRIPE_COUNT, Stripe};
 use crate::sys::thread::ThreadId;
@@ -50,7 +49,7 @@ impl Pins {
         pinned.map(|pinned| pinned.owed += 1).is_some()
     }
 
-    fn pin(&mut self, object: Object) {
+    pub(super) fn pin(&mut self, object: Object) {
         let thread = ThreadId::current();
         if let Some(pinned) = self.0.get_mut(object.key()) {
             return pinned.threads.push(thread);
@@ -59,7 +58,7 @@ impl Pins {
     }
 
     /// Drops a pin of this thread's, and returns how many releases it must now make.
-    fn unpin(&mut self, object: Object) -> usize {
+    pub(super) fn unpin(&mut self, object: Object) -> usize {
         let pinned = self.0.get_mut(object.key()).expect("only its thread drops a pin");
         let own = pinned.threads.iter().rposition(|&thread| thread == ThreadId::current());
         pinned.threads.swap_remove(own.expect("only its thread drops a pin"));
@@ -98,24 +97,6 @@ impl Forkable for Pins {
     }
 }
 
-/// Trades `table`'s lock for a pin on `object`, and runs `ask`, which may unwind.
-pub fn while_pinned<T: HasPins, R>(
-    mut table: Guard<'_, T>,
-    object: Object,
-    ask: impl FnOnce() -> R,
-) -> R {
-    struct Pin<'a, T: HasPins>(&'a Lock<T>, Object);
-    impl<T: HasPins> Drop for Pin<'_, T> {
-        fn drop(&mut self) {
-            let owed = self.0.lock().pins().unpin(self.1);
-            (0..owed).for_each(|_| count::release(self.1.id()));
-        }
-    }
-    table.pins().pin(object);
-    let _pin = Pin(table.unlock(), object);
-    ask()
-}
-
 /// Unlocks `table` until no other thread has `object` pinned in it.
 pub fn wait_until_unpinned<T: HasPins>(mut table: Guard<'_, T>, object: Object) -> Guard<'_, T> {
     if !table.pins().must_wait_for(object) {
@@ -126,29 +107,4 @@ pub fn wait_until_unpinned<T: HasPins>(mut table: Guard<'_, T>, object: Object) 
         let mut table = lock.lock();
         (!table.pins().must_wait_for(object)).then_some(table)
     })
-}
-
-/// Retains a value that `table`'s lock keeps alive.
-#[inline(always)]
-pub fn retain_and_unlock<T: HasPins>(table: Guard<'_, T>, value: Id) {
-    #[cold]
-    #[inline(never)]
-    fn retain_pinned<T: HasPins>(table: Guard<'_, T>, object: Object) {
-        while_pinned(table, object, || count::retain(object.id()));
-    }
-    if let Some(object) = value.object()
-        && !count::retain_without_user_code(object)
-    {
-        retain_pinned(table, object);
-    }
-}
-
-/// Releases a value that was just taken out from under `table`'s lock.
-#[inline(always)]
-pub fn unlock_and_release<T: HasPins>(mut table: Guard<'_, T>, value: Id) {
-    let is_adopted = table.pins().adopt(value);
-    drop(table);
-    if !is_adopted {
-        count::release(value);
-    }
 }

@@ -6,6 +6,7 @@
 //!
 //! On x86-64, `ffi/arc/handshake.rs` repeats the usual case of `park` and `take` in assembly.
 
+use super::autorelease::pool_unclaimed;
 use super::observer::{self, Use};
 use super::pool::stack::stack;
 use super::{autorelease, count, overrides};
@@ -120,25 +121,5 @@ pub fn claim_unowned(value: Id, return_address: usize) -> Id {
 pub fn pool_if_parked(object: Object) {
     if stack().parked.get() == Some(object) {
         pool_unclaimed();
-    }
-}
-
-/// Moves a parked object, if there is one, to the pool.
-#[inline(always)]
-pub fn pool_unclaimed() {
-    #[inline(never)]
-    fn move_to_pool() {
-        while let Some(object) = stack().parked.take() {
-            observer::tell(|observer| observer.unclaimed(object));
-            autorelease::autorelease(object.id());
-            // An override that offers its receiver again must not be asked for ever.
-            if stack().parked.get() == Some(object) {
-                stack().parked.set(None);
-                autorelease::add_slowly(object);
-            }
-        }
-    }
-    if stack().parked.get().is_some() {
-        move_to_pool();
     }
 }

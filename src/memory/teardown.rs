@@ -65,7 +65,7 @@ unsafe fn free(object: Object) {
 #[cold]
 #[inline(never)]
 fn keep_for_waiting_children(object: Object) -> bool {
-    let is_kept = deferral::with_current(|deferral| deferral.keep(object)) == Some(true);
+    let is_kept = deferral::with_current(|deferral| deferral.keep(object, free_kept)) == Some(true);
     if is_kept && matches!(Home::of(object), Home::Raw) {
         // Teardown has dropped the mark, and a child must not take the object for a new one.
         side_table::lock(object).raw_counts.set(object, SideCount::default().deallocating());
@@ -77,7 +77,7 @@ fn keep_for_waiting_children(object: Object) -> bool {
 ///
 /// # Safety
 /// Nothing may use the object afterwards.
-pub(super) unsafe fn free_kept(object: Object) {
+unsafe fn free_kept(object: Object) {
     release_associations_and(object, |object| {
         clear_side_table(object);
         // SAFETY: the caller's promise.

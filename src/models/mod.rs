@@ -28,8 +28,6 @@ fn explore(body: impl Fn() + Send + Sync + 'static) {
     let _turn = ONE_AT_A_TIME.lock();
     // A real second thread, which turns the single-thread paths off.
     let both_ways = std::thread::spawn(|| {
-        // Each run must take the same locks, so what a thread does only once comes first.
-        crate::memory::weak::thread_stacks::note_this_thread();
         let body = Arc::new(body);
         for other_starts in [false, true] {
             OTHER_STARTS.set(other_starts);

@@ -5,7 +5,7 @@ use crate::dispatch::initialize;
 use crate::language::blocks::trampolines;
 use crate::language::loader;
 use crate::language::{accessors, synchronized};
-use crate::memory::weak::thread_stacks;
+use crate::memory::weak::after_fork;
 use crate::memory::{associations, packed_count, side_table};
 use crate::object::tagged;
 use crate::sys::fork::ForkLock;
@@ -31,7 +31,6 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &protocol::registry::PROTOCOLS,
     &selectors::SELECTORS,
     &tagged::REGISTRATION,
-    &thread_stacks::THREAD_STACKS,
     &check::LOCKS,
     &image::VISITS,
     &packed_count::OVERFLOW,
@@ -73,7 +72,7 @@ fn after(in_child: bool) {
         // SAFETY: the count shows that `before` reached every lock on this thread.
         LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
         if in_child {
-            thread_stacks::let_go_of_other_threads();
+            after_fork::let_go_of_other_threads();
         }
     }
 }

@@ -8,6 +8,7 @@ pub mod glibc_malloc;
 mod heap;
 pub mod image;
 pub mod inline_map;
+pub mod jumps;
 pub mod kernel;
 pub mod lock;
 pub mod lock_rules;

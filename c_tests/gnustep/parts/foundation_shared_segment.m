@@ -1,3 +1,3 @@
-// Puts the symbol table in one segment with the code, so that only its callers can be redirected.
+// Puts the symbol table in one segment with the code, as GNU ld does on aarch64.
 // ldflags: -fuse-ld=lld -Wl,--no-rosegment
 #include "foundation.m"

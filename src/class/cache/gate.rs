@@ -1,31 +1,36 @@
 //! The right to write to the caches, which one thread has at a time.
 //!
-//! It is not a `Lock`, for two reasons. It is taken even while the process has one thread, so that
-//! a signal handler can tell that it has interrupted a write. And a lookup never waits for it, but
-//! goes uncached. Only a thread that has the class lock waits, so there is at most one waiter.
+//! It is not a `Lock`, because sends take it. A send may be made in a signal handler, so a lookup
+//! never waits for the gate, but goes uncached. Only a thread that has the class lock waits, so there
+//! is at most one waiter. A handler may also jump out of a send. That opens the gate, so whatever a
+//! lookup writes must be valid after each of its stores.
 
 use super::memory::Recycler;
+use crate::sys::arch::thread_pointer;
 use crate::sys::fork::ForkLock;
-use crate::sys::{kernel, thread};
+use crate::sys::{jumps, kernel, thread};
 use std::cell::UnsafeCell;
+use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, compiler_fence};
+use std::sync::atomic::{AtomicBool, AtomicUsize, compiler_fence};
 use std::time::Duration;
 
 /// About as long as a search and a fill take.
 const SPINS: usize = 40;
 const NAP: Duration = Duration::from_micros(50);
+const NO_ONE: usize = 0;
 
 pub static GATE: Gate = Gate {
-    is_taken: AtomicBool::new(false),
+    holder: AtomicUsize::new(NO_ONE),
     fork_interrupted_holder: AtomicBool::new(false),
     memory: UnsafeCell::new(Recycler::new()),
 };
 
 pub struct Gate {
-    is_taken: AtomicBool,
-    /// Relaxed: only a lone thread sets it.
+    /// The pointer of the thread that has it.
+    holder: AtomicUsize,
+    /// Relaxed: only the holder's thread uses it.
     fork_interrupted_holder: AtomicBool,
     memory: UnsafeCell<Recycler>,
 }
@@ -37,65 +42,81 @@ pub struct Pass(&'static Gate);
 
 impl Gate {
     #[inline(always)]
-    fn take(&self) -> bool {
-        // A handler that comes between the load and the store leaves the gate as it found it.
-        // Relaxed: there is no other thread. The fence keeps the writes after the store.
-        if thread::is_only_thread() {
-            let was_taken = self.is_taken.load(Relaxed);
-            self.is_taken.store(true, Relaxed);
-            compiler_fence(SeqCst);
-            return !was_taken;
-        }
-        (0..SPINS).any(|_| {
-            // Acquire: pairs with `open`.
-            let is_ours = !self.is_taken.load(Relaxed) && !self.is_taken.swap(true, Acquire);
-            if !is_ours {
-                std::hint::spin_loop();
-            }
-            is_ours
-        })
+    fn is_ours(&self) -> bool {
+        // Relaxed: only this thread stores that value, or replaces it.
+        self.holder.load(Relaxed) == thread_pointer()
     }
 
+    /// For a thread that does not have it.
     #[inline(always)]
-    fn wait_and_take(&self) {
+    fn take(&self) -> bool {
+        // Relaxed: there is no other thread. The fence keeps the writes after the store.
+        if thread::is_only_thread() {
+            self.holder.store(thread_pointer(), Relaxed);
+            compiler_fence(SeqCst);
+            return true;
+        }
+        for _ in 0..SPINS {
+            // Acquire: pairs with `open`.
+            if self.holder.load(Relaxed) == NO_ONE
+                && self.holder.compare_exchange(NO_ONE, thread_pointer(), Acquire, Relaxed).is_ok()
+            {
+                return true;
+            }
+            std::hint::spin_loop();
+        }
+        false
+    }
+
+    /// False if this thread had it already.
+    #[inline(always)]
+    fn wait_and_take(&self) -> bool {
+        if self.is_ours() {
+            return false;
+        }
         while !self.take() {
             kernel::sleep(NAP);
         }
+        true
     }
 
     #[inline]
     fn open(&self) {
         // Release: pairs with `take`.
-        self.is_taken.store(false, Release);
+        self.holder.store(NO_ONE, Release);
     }
 
-    /// Absent if the holder, which may be this very thread, is not done in a moment.
-    pub fn try_enter(&'static self) -> Option<Pass> {
-        self.take().then(|| Pass(self))
+    /// Runs `write`, unless the holder, which may be this very thread, is not done in a moment.
+    #[inline(always)]
+    pub fn try_with<R>(&'static self, write: impl FnOnce(&mut Pass) -> R) -> Option<R> {
+        if self.is_ours() {
+            return None;
+        }
+        let open_if_taken = || {
+            if self.is_ours() {
+                self.open();
+            }
+        };
+        jumps::finally(open_if_taken, || {
+            if self.take() { Some(write(&mut ManuallyDrop::new(Pass(self)))) } else { None }
+        })
     }
 
     /// For a holder of the class lock.
     pub fn enter(&'static self) -> Pass {
-        // A signal handler may not come here. So a lone thread finds the gate taken only if one has
-        // jumped out of a write, which will never end.
-        if thread::is_only_thread() {
-            self.take();
-        } else {
-            self.wait_and_take();
-        }
+        // A signal handler may not come here. So if this thread has the gate, one has left a lookup
+        // by a jump that glibc gave no notice of, and that lookup will never go on.
+        self.wait_and_take();
         Pass(self)
     }
 }
 
 impl ForkLock for Gate {
     fn before_fork(&self) {
-        // A lone thread may fork in a signal handler. A write that this interrupted goes on in both
+        // A thread may fork in a signal handler. A write that this interrupted goes on in both
         // processes, and ends by opening the gate.
-        if thread::is_only_thread() {
-            self.fork_interrupted_holder.store(!self.take(), Relaxed);
-        } else {
-            self.wait_and_take();
-        }
+        let was_free = self.wait_and_take();
+        self.fork_interrupted_holder.store(!was_free, Relaxed);
     }
 
     unsafe fn after_fork(&self, _in_child: bool) {

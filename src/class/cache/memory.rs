@@ -3,8 +3,8 @@
 use crate::sys::pages::Pages;
 use allocator_api2::alloc::{Allocator, Layout};
 use std::ptr::{NonNull, null_mut};
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, SeqCst};
+use std::sync::atomic::{AtomicPtr, AtomicUsize, compiler_fence};
 
 const ALIGNMENT: usize = 16;
 const CHUNK_SIZE: usize = 256 << 10;
@@ -59,7 +59,8 @@ pub fn permanent(size: usize) -> Option<NonNull<u8>> {
 }
 
 /// Keeps the blocks of disposed classes for reuse. Any two sizes that it is asked for must be the
-/// same, or lie between different powers of two.
+/// same, or lie between different powers of two. The fences keep its lists whole if a signal handler
+/// jumps out.
 pub struct Recycler([Option<NonNull<Spare>>; usize::BITS as usize]);
 
 struct Spare(Option<NonNull<Spare>>);
@@ -80,14 +81,17 @@ impl Recycler {
         let Some(spare) = *first else { return permanent(size) };
         // SAFETY: `give_back` wrote the link.
         *first = unsafe { spare.read() }.0;
+        compiler_fence(SeqCst);
         Some(spare.cast())
     }
 
     /// # Safety
     /// `block` must come from `take(size)`, and never be used again.
     pub unsafe fn give_back(&mut self, block: NonNull<u8>, size: usize) {
-        let next = self.0[size.ilog2() as usize].replace(block.cast());
+        let first = &mut self.0[size.ilog2() as usize];
         // SAFETY: the caller's promise. Every block has room for a word.
-        unsafe { block.cast().write(Spare(next)) };
+        unsafe { block.cast().write(Spare(*first)) };
+        compiler_fence(SeqCst);
+        *first = Some(block.cast());
     }
 }

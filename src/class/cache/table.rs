@@ -192,6 +192,8 @@ impl<'a> Cache<'a> {
                 let is_at_home = std::ptr::eq(bucket, &probe(table, key)[0]);
                 let room = if is_at_home || !is_new { Room::Tight } else { room };
                 if used as usize * room as usize <= home_count(table) {
+                    // A signal handler may have jumped out of `grow` just before it did this.
+                    self.set_mask(home_count(table));
                     place(bucket, key, value);
                     header.used.set(used);
                     return true;
@@ -230,10 +232,18 @@ impl<'a> Cache<'a> {
             unsafe { memory.give_back(block, table_size(homes)) };
             return self.grow(memory, homes * 2);
         }
-        // Release, twice: each pairs with its load in `Cache::get`.
+        // Release: pairs with its load in `Cache::get`.
         self.table.store(header.as_ptr().wrapping_add(1).cast(), Release);
-        self.mask.store((homes - 1) * size_of::<Bucket>(), Release);
+        self.set_mask(homes);
         true
+    }
+
+    fn set_mask(self, homes: usize) {
+        let mask = (homes - 1) * size_of::<Bucket>();
+        if self.mask.load(Relaxed) != mask {
+            // Release: pairs with its load in `Cache::get`.
+            self.mask.store(mask, Release);
+        }
     }
 
     pub fn get_even_if_flushed(self, _: &Recycler, key: usize) -> Option<usize> {

@@ -56,11 +56,9 @@ pub(super) fn cached_fact(class: Class, key: usize, work_out: impl FnOnce() -> u
         // A metaclass gets its superclass and its class only when it is linked.
         let is_linked = class.has(ClassFlags::REGISTERED);
         let fact = work_out();
-        if let Some(caches) = caches(&class).filter(|_| is_linked)
-            && let Some(mut pass) = GATE.try_enter()
-        {
+        if let Some(caches) = caches(&class).filter(|_| is_linked) {
             let value = (era as usize) << u32::BITS | fact as usize;
-            caches.conformances.cache().fill(&mut pass, key, value, Room::Tight);
+            GATE.try_with(|pass| caches.conformances.cache().fill(pass, key, value, Room::Tight));
         }
         fact
     }

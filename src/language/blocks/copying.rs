@@ -3,7 +3,7 @@
 use super::classes;
 use super::other_runtime::{self, ITS_FLAGS, ON_ITS_HEAP};
 use super::storage::Storage;
-use crate::memory::{block_count, heap_block};
+use crate::memory::heap_block;
 use crate::object::Object;
 use crate::object::block::{Block, BlockLayout, HAS_CXX_CAPTURE, HAS_HELPERS, IS_GLOBAL};
 use crate::object::isa::Isa;
@@ -66,7 +66,7 @@ fn move_to_heap(original: Block) -> Block {
         Block::from_object(Object::from_memory(storage.memory()))
     };
     copy.object().isa().store(Isa::raw(classes::heap()));
-    block_count::begin(copy, move || {
+    heap_block::begin(copy, move || {
         if original.layout().flags & HAS_HELPERS != 0 {
             // SAFETY: the flag says that the helper exists. If it throws, it has undone its own work.
             unsafe { ((*original.layout().descriptor).copy)(copy, original) };

@@ -2,7 +2,7 @@
 //!
 //! Its calls would count blocks in another way than `objc_retain` does, and would not retain
 //! captured objects. So every image's calls are sent to ours instead. What it has put on the heap
-//! before, or for an image that we missed, remains its own to count.
+//! before, or for an image that holds its own copy, remains its own to count.
 
 use super::classes;
 use super::variable::Variable;
@@ -80,7 +80,14 @@ pub fn redirect_new_images() {
     IMAGES.for_each(|image| {
         for ((name, theirs), ours) in NAMES.into_iter().zip(theirs).zip(takeover.ours) {
             // SAFETY: it is our function of the same name.
-            unsafe { image.rebind(name, Some(theirs), std::ptr::with_exposed_provenance(ours)) };
+            unsafe {
+                let ours = std::ptr::with_exposed_provenance(ours);
+                image.rebind(name, Some(theirs), ours);
+                // For the C libraries that are opened later, whose loading the runtime does not see.
+                if image.definition(name) == Some(theirs) {
+                    image.redefine(name, ours);
+                }
+            }
         }
     });
 }

@@ -7,6 +7,7 @@ pub mod by_name;
 pub mod files;
 pub mod foreign;
 pub mod images;
+mod isa_readers;
 pub mod sections;
 mod twins;
 
@@ -60,6 +61,7 @@ pub fn load(image: &'static ObjcSections, before_load_methods: fn(usize)) {
     let handle = files::pin(address);
     blocks::other_runtime::redirect_new_images();
     exceptions::cxx::look_for_library(address);
+    isa_readers::note_image(address);
     selectors::register_all(image.selectors.entries());
     protocol::registry::load(image.protocols.entries(), image.protocol_references.entries());
 
@@ -112,6 +114,7 @@ fn enter_class(class: Class) -> Load {
             files::name_of_file_at(class.address())
         );
     }
+    isa_readers::adapt(class, class.address());
     Load { class, category: None }
 }
 
@@ -133,6 +136,7 @@ fn attach_categories(
 
 fn attach_category(category: &'static Category, class: Class) -> Load {
     if let Some(list) = category.instance_methods {
+        isa_readers::adapt(class, std::ptr::from_ref(category).addr());
         methods::attach(class, list);
     }
     if let Some(list) = category.class_methods {

@@ -1,49 +1,13 @@
-//! The pools' debugging options and misuse reports.
+//! The pools' reports of misuse and growth.
 
-use super::Token;
+use super::debugging::Debugging;
 use super::page::Page;
 use super::stack::PoolStack;
-use crate::memory::observer;
 use crate::object::{Id, Object};
 use crate::sys::options::Variable;
 use crate::sys::report::{breakpoint_body, halt, report};
 use crate::sys::thread;
-use once_cell::race::OnceNonZeroUsize;
 use std::ffi::c_void;
-use std::num::NonZeroUsize;
-
-bitflags::bitflags! {
-    #[derive(Clone, Copy)]
-    pub(super) struct Debugging: usize {
-        const MISSING_POOLS = 1 << 1;
-        const PAGE_PER_POOL = 1 << 2;
-        const HIGH_WATER = 1 << 3;
-        /// Known from the variable, since a C program may push pools before the observer is installed.
-        const OBSERVED = 1 << 4;
-    }
-}
-
-impl Debugging {
-    #[inline]
-    pub(super) fn current() -> Self {
-        static READ: OnceNonZeroUsize = OnceNonZeroUsize::new();
-        let read = READ.get_or_init(|| {
-            let mut on = Self::empty();
-            on.set(Self::MISSING_POOLS, Variable::DebugMissingPools.is_on());
-            on.set(Self::PAGE_PER_POOL, Variable::DebugPoolAllocation.is_on());
-            on.set(Self::HIGH_WATER, Variable::PrintPoolHighwater.is_on());
-            on.set(Self::OBSERVED, observer::is_to_see_counting());
-            NonZeroUsize::MIN | on.bits()
-        });
-        Self::from_bits_truncate(read.get())
-    }
-
-    /// Whether an option or an observer needs to see every operation.
-    #[inline]
-    pub(super) fn is_any(self) -> bool {
-        !self.is_empty()
-    }
-}
 
 /// Called after the report of an autorelease with no pool, for a debugger to break on.
 #[unsafe(no_mangle)]
@@ -57,20 +21,6 @@ pub extern "C" fn objc_autoreleaseNoPool(object: Id) {
 #[inline(never)]
 pub extern "C" fn objc_autoreleasePoolInvalid(token: *const c_void) {
     breakpoint_body!("objc_autoreleasePoolInvalid", token);
-}
-
-/// Runs a drain, during which an autorelease has a pool even when the last boundary is gone.
-#[inline(always)]
-pub(super) fn as_if_in_pool(stack: &PoolStack, drain: impl FnOnce()) {
-    struct Draining<'a>(&'a PoolStack);
-    impl Drop for Draining<'_> {
-        fn drop(&mut self) {
-            self.0.open_pools.set(self.0.open_pools.get().saturating_sub(1));
-        }
-    }
-    stack.open_pools.set(stack.open_pools.get() + 1);
-    let _draining = Draining(stack);
-    drain();
 }
 
 /// Reports an autorelease with no pool, if that was asked for. The object is then leaked.
@@ -89,16 +39,16 @@ pub(super) fn leaks_without_pool(object: Object) -> bool {
 }
 
 #[cold]
-pub(super) fn invalid_token(token: Token) -> ! {
+pub(super) fn invalid_token(token: usize) -> ! {
     report!(
         "cannot pop {:#x}: the token is invalid, as no open autorelease pool of thread {:#x} has \
          it. Its pool was probably popped already, alone or with an outer one, or is another \
          thread's. OBJC_DEBUG_POOL_ALLOCATION=YES catches this sooner, and a breakpoint on \
          objc_autoreleasePoolInvalid shows where",
-        token.0,
+        token,
         thread::handle()
     );
-    objc_autoreleasePoolInvalid(std::ptr::without_provenance(token.0));
+    objc_autoreleasePoolInvalid(std::ptr::without_provenance(token));
     halt()
 }
 

@@ -2,7 +2,9 @@
 //!
 //! Each thread has one stack of slots. A push adds a boundary, whose address is the pool's token.
 
+pub mod autorelease;
 pub mod debug;
+mod debugging;
 pub mod of_thread;
 mod page;
 pub mod print;
@@ -10,9 +12,8 @@ mod spare;
 pub mod stack;
 pub mod workers;
 
-use super::{observer, return_value};
 use crate::object::Object;
-use debug::Debugging;
+use debugging::Debugging;
 use stack::{PoolStack, Position, stack};
 use std::ffi::c_void;
 use std::sync::atomic::AtomicBool;
@@ -56,34 +57,18 @@ pub fn push() -> Token {
 
 #[inline(never)]
 extern "C-unwind" fn push_slowly() -> Token {
-    return_value::pool_unclaimed();
+    autorelease::pool_unclaimed();
     let stack = stack();
     stack.open_pools.set(stack.open_pools.get() + 1);
     if Debugging::current().contains(Debugging::PAGE_PER_POOL) {
+        stack.prepare_to_grow();
         stack.advance();
     } else if stack.hot.get().is_none() && !stack.has_placeholder.replace(true) {
         stack.has_ever_had_placeholder.set(true);
         return Token::PLACEHOLDER;
     }
+    stack.prepare_to_grow();
     Token(stack.add(None))
-}
-
-/// Schedules a release, for when any page will do.
-pub(super) fn add(object: Object) {
-    return_value::pool_unclaimed();
-    let stack = stack();
-    stack.role.settle();
-    if Debugging::current().is_any() && stack.open_pools.get() == 0 && !stack.role.is_worker() {
-        observer::tell(|observer| observer.missing_pool(object));
-        if debug::leaks_without_pool(object) {
-            return;
-        }
-    }
-    stack.add(Some(object));
-    if Debugging::current().contains(Debugging::HIGH_WATER) {
-        debug::report_growth(stack);
-    }
-    observer::tell(|observer| observer.pooled(object, stack.open_pools.get()));
 }
 
 /// Releases everything that was autoreleased since `token`'s push, in inner pools too.
@@ -99,13 +84,13 @@ pub fn pop(token: Token) {
 
 #[inline(never)]
 extern "C-unwind" fn pop_slowly(token: Token) {
-    return_value::pool_unclaimed();
+    autorelease::pool_unclaimed();
     let stack = stack();
     let are_positions = TOKENS_ARE_POSITIONS.load(Relaxed);
     let stop = match locate(stack, token) {
         Some((position, is_boundary)) if is_boundary || are_positions => position,
         None if are_positions => return,
-        _ => debug::invalid_token(token),
+        _ => debug::invalid_token(token.0),
     };
     let debugging = Debugging::current();
     if debugging.contains(Debugging::HIGH_WATER) {
@@ -114,7 +99,7 @@ extern "C-unwind" fn pop_slowly(token: Token) {
     if stack.has_placeholder.replace(false) {
         stack.open_pools.set(0);
     }
-    debug::as_if_in_pool(stack, || stack.drain_to(stop));
+    stack.drain_to(stop);
     stack.trim();
     // A position must keep its page, so that it can be found again.
     if debugging.intersects(Debugging::PAGE_PER_POOL | Debugging::MISSING_POOLS) && !are_positions {

@@ -2,12 +2,11 @@
 
 use super::page::{CAPACITY, Page};
 use super::stack::stack;
-use crate::memory::return_value;
 use crate::sys::report::report;
 use crate::sys::thread;
 
 pub fn print() {
-    return_value::pool_unclaimed();
+    super::autorelease::pool_unclaimed();
     let hot = stack().hot.get();
     let cold = hot.and_then(|hot| hot.with_parents().inspect(|page| page.verify()).last());
     let pages = || std::iter::successors(cold, |page| page.child());

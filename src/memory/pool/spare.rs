@@ -3,7 +3,7 @@
 //! A request this large makes glibc merge all of its small free blocks, only to split them again
 //! for the next temporaries. So a thread keeps the last two pages that left its chain.
 
-use super::debug::Debugging;
+use super::debugging::Debugging;
 use crate::sys::tls::{ThreadState, thread_state};
 use std::alloc::{Layout, alloc, dealloc};
 use std::cell::Cell;

@@ -1,11 +1,9 @@
-//! A thread's autorelease stack: its chain of pages, and how it grows, drains and ends.
+//! A thread's autorelease stack: its chain of pages, and how that grows and shrinks.
 
-use super::debug::{self, Debugging};
+use super::debugging::Debugging;
 use super::page::{CAPACITY, Entry, Page};
 use super::workers::Role;
-use crate::memory::{count, observer, return_value};
 use crate::object::Object;
-use crate::sys::thread::ExitHook;
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
 
@@ -45,8 +43,6 @@ impl Position {
     pub const BOTTOM: Self = Self { depth: 0, index: 0 };
 }
 
-static AT_EXIT: ExitHook = ExitHook::new(drain_at_exit);
-
 impl PoolStack {
     /// The page to use with no further checks, if there is one.
     #[inline(always)]
@@ -54,18 +50,13 @@ impl PoolStack {
         self.fast.get().filter(|page| self.parked.get().is_none() && page.looks_intact())
     }
 
-    fn set_hot(&self, page: Option<Page>) {
+    pub(super) fn set_hot(&self, page: Option<Page>) {
         self.hot.set(page);
         self.fast.set(page.filter(|_| !Debugging::current().is_any()));
     }
 
-    pub fn drain_at_thread_exit(&self) {
-        AT_EXIT.arm();
-        self.role.settle();
-        self.parks_quickly.set(!Debugging::current().contains(Debugging::OBSERVED));
-    }
-
-    /// Adds an entry, on a later page if need be, and returns the address of its slot.
+    /// Adds an entry, on a later page if need be, and returns the address of its slot. Before a first
+    /// page, the caller must see to it that the thread's exit drains the stack.
     pub(super) fn add(&self, entry: Entry) -> usize {
         loop {
             let hot = self.hot.get().inspect(|page| page.verify());
@@ -81,47 +72,8 @@ impl PoolStack {
         let hot = self.hot.get();
         let page = hot.and_then(Page::child).unwrap_or_else(|| Page::new(hot));
         self.set_hot(Some(page));
-        if hot.is_none() {
-            self.drain_at_thread_exit();
-        }
         if self.has_placeholder.replace(false) {
             page.add(None);
-        }
-    }
-
-    /// Releases everything from `stop` up, newest first, and whatever that adds.
-    pub(super) fn drain_to(&self, stop: Position) {
-        loop {
-            return_value::pool_unclaimed();
-            let Some(page) = self.hot.get() else { return };
-            if !page.looks_intact() {
-                page.verify();
-            }
-            if (Position { depth: page.depth(), index: page.used() }) <= stop {
-                return;
-            }
-            if page.used() == 0 {
-                self.set_hot(page.parent());
-                continue;
-            }
-            let floor = page.slot_address(if page.depth() == stop.depth { stop.index } else { 0 });
-            self.release_next(page);
-            // Each release may change any of this. A page that is still hot has not been freed.
-            while self.ready_page() == Some(page) && page.next_address() > floor {
-                if let Some(Some(object)) = page.take() {
-                    count::release(object.id());
-                }
-            }
-        }
-    }
-
-    fn release_next(&self, page: Page) {
-        match page.take().flatten() {
-            Some(object) => {
-                observer::tell(|observer| observer.unpooled(object));
-                count::release(object.id());
-            }
-            None => self.open_pools.set(self.open_pools.get().saturating_sub(1)),
         }
     }
 
@@ -143,17 +95,4 @@ impl PoolStack {
             unsafe { hot.free_with_children() }
         }
     }
-}
-
-extern "C" fn drain_at_exit(_: *mut std::ffi::c_void) {
-    let stack = stack();
-    // An unclaimed return value is pooled first, while it can still be seen to have no pool.
-    return_value::pool_unclaimed();
-    debug::as_if_in_pool(stack, || stack.drain_to(Position::BOTTOM));
-    stack.free_empty_hot_page();
-    super::spare::free_all();
-    stack.has_placeholder.set(false);
-    stack.open_pools.set(0);
-    // A later key destructor may use pools again, and must then arm the hook again.
-    stack.parks_quickly.set(false);
 }

@@ -8,7 +8,7 @@ use crate::dispatch::{hooks::Hook, initialize, optional::Answer};
 use crate::memory::observer::{self, Use};
 use crate::memory::side_table::{SIDE_TABLES, SideTable};
 use crate::memory::variable::Variable;
-use crate::memory::{count, death, fast_path, overrides, pins, raw_count, root};
+use crate::memory::{count, death, fast_path, overrides, pinned_count, raw_count, root};
 use crate::object::{Class, ClassFlags, Id, Object};
 use crate::sys::lock::Guard;
 use crate::sys::stripes::Stripe;
@@ -54,7 +54,7 @@ extern "C-unwind" fn load_slowly(variable: Variable) -> Id {
             Content::Address(object) if table.weak.knows(object) => Some(object),
             Content::Address(object) => {
                 drop(table);
-                misuse::unregistered_load(variable, object);
+                report_unregistered(variable, object);
                 return count::retain(object.id());
             }
         };
@@ -80,6 +80,16 @@ extern "C-unwind" fn load_slowly(variable: Variable) -> Id {
     }
 }
 
+#[cold]
+#[inline(never)]
+fn report_unregistered(variable: Variable, value: Object) {
+    misuse::unregistered_load(variable, value, |visit| {
+        for table in SIDE_TABLES.iter() {
+            table.lock().weak.registrations().for_each(|(it, object)| visit(it, object));
+        }
+    });
+}
+
 /// Lets an object that counts for itself decide, with no lock held.
 fn ask(table: Guard<'_, SideTable>, class: Class, object: Object) -> Id {
     /// A reference in the runtime's own count, which most overrides build on. It ends before the
@@ -98,9 +108,12 @@ fn ask(table: Guard<'_, SideTable>, class: Class, object: Object) -> Id {
         }
     }
     let due = Due(Cell::new(None));
-    let is_retained = pins::while_pinned(table, object, || {
-        if let Some(answer) = Answer::from_class(class, object.id(), known::RETAIN_WEAK_REFERENCE) {
-            // SAFETY: the method takes nothing and returns a `BOOL`.
+    let is_retained = pinned_count::while_pinned(table, object, || {
+        let method = |selector| Answer::from_class(class, object.id(), selector);
+        if let Some(answer) =
+            method(known::RETAIN_WEAK_REFERENCE).or_else(|| method(known::TRY_RETAIN))
+        {
+            // SAFETY: both methods take nothing and return a `BOOL`.
             return unsafe { answer.get::<u8>() } != 0;
         }
         // A class written for libobjc2 has only `-retain`, which cannot refuse.

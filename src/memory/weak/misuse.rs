@@ -1,6 +1,5 @@
 //! Reports on weak variables that were written without the weak calls.
 
-use crate::memory::side_table::SIDE_TABLES;
 use crate::memory::variable::Variable;
 use crate::object::Object;
 use crate::sys::options::Variable::DebugWeakErrors;
@@ -51,21 +50,21 @@ fn overwritten(variable: Variable, found: usize, expected: Object) -> impl Displ
     })
 }
 
-/// Lists every overwritten variable first, since this may be one of them. Call with no lock held.
-#[cold]
-#[inline(never)]
-pub(super) fn unregistered_load(variable: Variable, value: Object) {
+/// Lists the `registered` variables that were overwritten first, since this may be one of them.
+pub(super) fn unregistered_load(
+    variable: Variable,
+    value: Object,
+    registered: impl FnOnce(&mut dyn FnMut(Variable, Object)),
+) {
     if !DebugWeakErrors.is_on() {
         return;
     }
-    for table in SIDE_TABLES.iter() {
-        for (registered, expected) in table.lock().weak.registrations() {
-            let found = registered.bits();
-            if found != expected.address() {
-                report!("{}", overwritten(registered, found, expected));
-            }
+    registered(&mut |other, expected| {
+        let found = other.bits();
+        if found != expected.address() {
+            report!("{}", overwritten(other, found, expected));
         }
-    }
+    });
     warn(format_args!(
         "the weak variable at {:#x} holds {:#x}, which has no weak references",
         variable.address(),

@@ -6,11 +6,6 @@ use super::content::Handle;
 use super::store::{Form, Previous, assign};
 use crate::memory::variable::Variable;
 use crate::object::Id;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-
-// Relaxed: either form is right for a store that races with the change.
-static EVERY_SLOT: AtomicBool = AtomicBool::new(false);
 
 pub fn init(slot: Variable, value: Id) -> Id {
     assign(slot, Previous::Uninitialised, value, Form::Handle)
@@ -23,14 +18,4 @@ pub fn store(slot: Variable, value: Id) -> Id {
 /// Whether `value` is really what such a slot holds.
 pub fn is_handle(value: Id) -> bool {
     !value.is_tagged() && Handle::is_one(value.bits())
-}
-
-/// From now on no weak variable is assumed to stay where it is.
-pub fn use_for_every_slot() {
-    EVERY_SLOT.store(true, Relaxed);
-}
-
-#[inline(always)]
-pub(super) fn usual_form() -> Form {
-    if EVERY_SLOT.load(Relaxed) { Form::Handle } else { Form::Address }
 }

@@ -1,7 +1,7 @@
 //! Everything that writes a weak variable.
 
 use super::content::Content;
-use super::{load_retained, movable, thread_stacks};
+use super::load::load_retained;
 use crate::class::selectors::known;
 use crate::dispatch::optional::Answer;
 use crate::memory::home::Home;
@@ -12,6 +12,7 @@ use crate::memory::{block_count, count, overrides, raw_count};
 use crate::object::{ClassFlags, Id, Object};
 use crate::sys::lock::Guard;
 use crate::sys::stripes::Stripe;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Previous {
@@ -26,21 +27,33 @@ pub(super) enum Form {
     Handle,
 }
 
+// Relaxed: either form is right for a store that races with the change.
+static EVERY_SLOT_MOVES: AtomicBool = AtomicBool::new(false);
+
+/// From now on no weak variable is assumed to stay where it is.
+pub fn use_handles_for_every_slot() {
+    EVERY_SLOT_MOVES.store(true, Relaxed);
+}
+
+#[inline(always)]
+fn usual_form() -> Form {
+    if EVERY_SLOT_MOVES.load(Relaxed) { Form::Handle } else { Form::Address }
+}
+
 /// Makes a weak variable of uninitialised memory. Returns `value`, or nil if it is dying.
 #[inline(always)]
 pub fn init(variable: Variable, value: Id) -> Id {
-    assign(variable, Previous::Uninitialised, value, movable::usual_form())
+    assign(variable, Previous::Uninitialised, value, usual_form())
 }
 
 /// Returns `value`, or nil if it is dying.
 #[inline(always)]
 pub fn store(variable: Variable, value: Id) -> Id {
-    assign(variable, Previous::Weak, value, movable::usual_form())
+    assign(variable, Previous::Weak, value, usual_form())
 }
 
 #[inline(always)]
 pub(super) fn assign(variable: Variable, previous: Previous, value: Id, form: Form) -> Id {
-    thread_stacks::note_this_thread();
     match value.object() {
         Some(object) if object.class().has(ClassFlags::SLOW_COUNTING) => {
             assign_after_asking(variable, previous, object, form)
@@ -182,13 +195,12 @@ pub fn destroy(variable: Variable) {
 
 /// Makes the uninitialised `to` refer to what `from` does.
 pub fn copy(to: Variable, from: Variable) {
-    thread_stacks::note_this_thread();
     // The lock stands in for a retain and a release, unless the class must see those.
     if let Ok((object, mut table)) = lock_registered(from)
         && table.weak.knows(object)
         && !object.class().has(ClassFlags::SLOW_COUNTING)
     {
-        table.point(to, object, movable::usual_form());
+        table.point(to, object, usual_form());
         return;
     }
     let value = load_retained(from);
@@ -198,7 +210,6 @@ pub fn copy(to: Variable, from: Variable) {
 
 /// Hands `from`'s reference to the uninitialised `to`, without asking the object.
 pub fn relocate(to: Variable, from: Variable) {
-    thread_stacks::note_this_thread();
     match lock_registered(from) {
         Ok((object, mut table)) => {
             let is_known = table.weak.knows(object);

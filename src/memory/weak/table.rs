@@ -4,8 +4,7 @@ use super::content::{Content, Handle};
 use super::misuse;
 use crate::memory::variable::Variable;
 use crate::object::{Id, Object};
-use crate::sys::inline_map::{InlineMap, Key};
-use crate::sys::kernel;
+use crate::sys::inline_map::InlineMap;
 use crate::sys::recent_map::RecentMap;
 use crate::sys::stripes::Stripe;
 use crate::sys::table::{Map, new_map, shrink_if_sparse};
@@ -14,8 +13,6 @@ struct Referrers {
     variables: InlineMap<(), 4>,
     /// Once made, it lasts until the object dies.
     handle: Option<Handle>,
-    /// The table's, when this entry was made.
-    generation: usize,
 }
 
 pub struct WeakTable {
@@ -23,18 +20,11 @@ pub struct WeakTable {
     referrers: RecentMap<Object, Referrers>,
     handles: Map<Handle, Object>,
     handles_made: usize,
-    /// Counts the forks that left threads behind.
-    generation: usize,
 }
 
 impl WeakTable {
     pub const fn new() -> Self {
-        Self { referrers: RecentMap::new(), handles: new_map(), handles_made: 0, generation: 0 }
-    }
-
-    /// From now on, a variable of an object that has an entry may be in memory that is gone.
-    pub fn note_lost_threads(&mut self) {
-        self.generation += 1;
+        Self { referrers: RecentMap::new(), handles: new_map(), handles_made: 0 }
     }
 
     #[inline(always)]
@@ -49,8 +39,8 @@ impl WeakTable {
     /// For an object that has no entry.
     #[inline(always)]
     pub(super) fn register_first(&mut self, object: Object, variable: Variable) {
-        let (variables, generation) = (InlineMap::with(variable.address(), ()), self.generation);
-        self.referrers.add(object, Referrers { variables, handle: None, generation });
+        let variables = InlineMap::with(variable.address(), ());
+        self.referrers.add(object, Referrers { variables, handle: None });
     }
 
     #[inline(always)]
@@ -80,9 +70,8 @@ impl WeakTable {
         match referrers {
             Some(referrers) => referrers.handle = Some(handle),
             None => {
-                let (variables, generation) = (InlineMap::new(), self.generation);
-                self.referrers
-                    .add(object, Referrers { variables, handle: Some(handle), generation });
+                let variables = InlineMap::new();
+                self.referrers.add(object, Referrers { variables, handle: Some(handle) });
             }
         }
         handle
@@ -118,8 +107,7 @@ impl WeakTable {
     #[inline(always)]
     fn clear_if_simple(&mut self, object: Object) -> bool {
         self.referrers.remove_newest_if(object, |referrers| {
-            let is_plain = referrers.handle.is_none() && referrers.generation == self.generation;
-            let entry = referrers.variables.lone_entry().filter(|_| is_plain);
+            let entry = referrers.variables.lone_entry().filter(|_| referrers.handle.is_none());
             // SAFETY: the program keeps a variable valid while it is registered.
             let variable = entry.map(|&(address, ())| unsafe { Variable::at(address) });
             variable.filter(|it| it.bits() == object.address()).map(|it| it.set(Id::NIL)).is_some()
@@ -128,15 +116,10 @@ impl WeakTable {
 
     #[inline(never)]
     fn clear_any(&mut self, object: Object) {
-        let Some(Referrers { variables, handle, generation }) = self.referrers.remove(object)
-        else {
+        let Some(Referrers { variables, handle }) = self.referrers.remove(object) else {
             return;
         };
-        let is_inherited = generation != self.generation;
         variables.consume(|address, ()| {
-            if is_inherited && is_lost(address, object) {
-                return;
-            }
             // SAFETY: the program keeps a variable valid while it is registered.
             let variable = unsafe { Variable::at(address) };
             match variable.bits() {
@@ -172,13 +155,4 @@ impl WeakTable {
     pub fn has_handle(&self, object: Object) -> bool {
         self.referrers.get(object).is_some_and(|referrers| referrers.handle.is_some())
     }
-}
-
-/// Whether glibc has unmapped or reused the variable's memory, as it may do with that of a thread
-/// which a fork left behind. `thread_stacks` cannot know of all such variables.
-#[cold]
-#[inline(never)]
-fn is_lost(address: Key, object: Object) -> bool {
-    // SAFETY: the kernel has just read it.
-    !kernel::can_read(address.get()) || unsafe { Variable::at(address) }.bits() != object.address()
 }

@@ -1,6 +1,9 @@
 //! The word that says whether a lock is taken.
 
-use super::AtomicU32;
+#[cfg(target_arch = "aarch64")]
+use super::aarch64::AtomicU32;
+#[cfg(not(target_arch = "aarch64"))]
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::compiler_fence;
 

@@ -17,6 +17,7 @@ use libc::{Elf64_Phdr, Elf64_Rela, Elf64_Sym, dl_phdr_info};
 use std::ffi::{CStr, c_int, c_void};
 use std::mem::{MaybeUninit, offset_of};
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -31,6 +32,10 @@ const TABLE_RELOCATIONS: [u32; 4] = [
 
 /// Those that leave it in the image's own data.
 const DATA_RELOCATIONS: [u32; 2] = [abi::R_X86_64_64, abi::R_AARCH64_ABS64];
+
+/// Those by which code reaches a variable that any image may define.
+const VARIABLE_RELOCATIONS: [u32; 4] =
+    [abi::R_X86_64_GLOB_DAT, abi::R_X86_64_COPY, abi::R_AARCH64_GLOB_DAT, abi::R_AARCH64_COPY];
 
 /// An image that the dynamic linker keeps mapped for `'a`.
 pub struct Image<'a> {
@@ -92,6 +97,19 @@ pub fn for_each(mut visit: impl FnMut(&Image)) {
 /// The address of a symbol in the first image that exports it.
 pub fn first_definition(name: &str) -> Option<usize> {
     find_map(|image| image.definition(name))
+}
+
+/// The program itself. It takes no lock, so the child of a `fork` may always ask.
+pub fn executable() -> Image<'static> {
+    // SAFETY: the kernel, or the dynamic linker if that was run by name, says where the program's
+    // headers are mapped.
+    let headers: &[Elf64_Phdr] = unsafe {
+        let first = with_exposed_provenance(libc::getauxval(libc::AT_PHDR) as usize);
+        std::slice::from_raw_parts(first, libc::getauxval(libc::AT_PHNUM) as usize)
+    };
+    let own = headers.iter().find(|header| header.p_type == abi::PT_PHDR);
+    let bias = own.map_or(0, |own| headers.as_ptr().addr().wrapping_sub(own.p_vaddr as usize));
+    Image { path: c"", bias, headers, process_loads: 0, process_unloads: 0 }
 }
 
 /// How many libraries have been closed. Another may since have taken the addresses of each.
@@ -193,22 +211,41 @@ impl<'a> Image<'a> {
         Some(unsafe { *with_exposed_provenance::<usize>(slot) })
     }
 
-    /// Makes later look-ups that find the image's function `name` yield `replacement`. It does
-    /// nothing if the symbol table shares a segment with code, which is never made writable.
+    /// The rest of each name that begins with `prefix`, among the variables which the image's code
+    /// reaches through the dynamic linker.
+    pub fn linked_variables(&self, prefix: &[u8]) -> impl Iterator<Item = &'a [u8]> {
+        let tables = self.symbols();
+        let uses = self.relocations().filter(|it| VARIABLE_RELOCATIONS.contains(&it.r_type));
+        uses.filter_map(move |relocation| {
+            let (symbols, names) = tables.as_ref()?;
+            let symbol = symbols.get(relocation.r_sym as usize).ok()?;
+            names.get_raw(symbol.st_name as usize).ok()?.strip_prefix(prefix)
+        })
+    }
+
+    /// Makes later look-ups that find the image's function `name` yield `replacement`. False if
+    /// they still yield the original.
     ///
     /// # Safety
     /// As for `rebind`.
-    pub unsafe fn redefine(&self, name: &str, replacement: *const ()) {
-        if let Some((index, _)) = self.defined_symbol(name)
-            && let Some(table) = self.table(abi::DT_SYMTAB).map(<[u8]>::as_ptr)
-        {
-            let value = index * size_of::<Elf64_Sym>() + offset_of!(Elf64_Sym, st_value);
-            let unbiased = replacement.expose_provenance().wrapping_sub(self.bias);
-            // Relaxed: a look-up needs nothing but the address.
-            let change = |word: &AtomicUsize| word.store(unbiased, Relaxed);
-            // SAFETY: the dynamic linker adds the bias back, and so arrives at the replacement.
-            unsafe { self.write(table.expose_provenance() + value, change) };
+    pub unsafe fn redefine(&self, name: &str, replacement: *const ()) -> bool {
+        let (Some((index, _)), Some(table)) =
+            (self.defined_symbol(name), self.table(abi::DT_SYMTAB))
+        else {
+            return true;
+        };
+        let value = index * size_of::<Elf64_Sym>() + offset_of!(Elf64_Sym, st_value);
+        let slot = table.as_ptr().expose_provenance() + value;
+        let unbiased = replacement.expose_provenance().wrapping_sub(self.bias);
+        // Relaxed: a look-up needs nothing but the address.
+        // SAFETY: the dynamic linker adds the bias back, and so arrives at the replacement.
+        if unsafe { self.write(slot, |word| word.store(unbiased, Relaxed)) } {
+            return true;
         }
+        // GNU ld puts the table in the segment of the code on aarch64. The kernel writes there as it
+        // does for a debugger, with no page made writable.
+        let memory = std::fs::File::options().write(true).open("/proc/self/mem");
+        memory.and_then(|it| it.write_all_at(&unbiased.to_ne_bytes(), slot as u64)).is_ok()
     }
 
     fn defined_symbol(&self, name: &str) -> Option<(usize, Symbol)> {

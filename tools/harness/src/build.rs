@@ -114,6 +114,7 @@ impl<'a> Builder<'a> {
     /// A library beside a statically linked program uses that program's runtime.
     fn runtime(&self, uses: Uses, image: Image) -> Vec<PathBuf> {
         let names: &[&str] = match uses {
+            Uses::Archive => return vec![self.config.lib().join("libobjc.a")],
             _ if self.mode.is_static && image == Image::Library => &[],
             Uses::Nothing => &[],
             Uses::Runtime => &["libobjc"],

@@ -11,6 +11,8 @@ pub enum Uses {
     Nothing,
     #[default]
     Runtime,
+    /// The static runtime, in any mode and any image.
+    Archive,
     Base,
     Foundation,
 }
@@ -73,8 +75,9 @@ impl Directives {
             "timeout" => self.timeout = Some(value.parse()?),
             "uses" if value == "base" => self.uses = Uses::Base,
             "uses" if value == "foundation" => self.uses = Uses::Foundation,
+            "uses" if value == "archive" => self.uses = Uses::Archive,
             "uses" if value == "nothing" => self.uses = Uses::Nothing,
-            "uses" => bail!("expected `base`, `foundation` or `nothing`"),
+            "uses" => bail!("expected `base`, `foundation`, `archive` or `nothing`"),
             "leaks" => {
                 let (patterns, _) =
                     value.split_once(" (").context("give the reason in brackets")?;

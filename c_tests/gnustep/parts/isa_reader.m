@@ -1,0 +1,5 @@
+#include "isa_reader.h"
+
+@implementation Connector
+- (Class)ownIsa { return isa; }
+@end

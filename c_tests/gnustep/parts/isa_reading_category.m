@@ -1,0 +1,5 @@
+#include "isa_reader.h"
+
+@implementation MockPointerArray (Old)
+- (Class)ownIsa { return isa; }
+@end
