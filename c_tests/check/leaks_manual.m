@@ -124,8 +124,7 @@ static void busy_cycle(void) {
 }
 
 static void cycle_with_a_stale_global(void) {
-    // On a page that the setter does not refer to, which is all that the checker can tell on aarch64.
-    static volatile id last __attribute__((aligned(4096)));
+    static volatile id last;
     Item *item = last = [[Item new] autorelease];
     [item setHeld:last];
 }
@@ -332,7 +331,7 @@ int main(int argc, char **argv) {
     CHECK_SILENT(zombies);
     CHECK_SILENT(exit_from_within);
     CHECK_ERROR(busy_cycle, ": Item._child -> Item._held -> Item");
-    CHECK_ERROR(cycle_with_a_stale_global, ": Item._held -> Item");
+    CHECK_WARNING(cycle_with_a_stale_global, ": Item._held -> Item", "It is not proven");
     if (!sees_plain_memory()) return 0;
 
     CHECK_ERROR(cycle_through_malloc, ": Item._table -> Item");

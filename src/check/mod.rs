@@ -70,6 +70,7 @@ pub fn start() {
     report::log::announce();
     graph::start();
     watcher::start(settings);
+    snapshot::answer_leaks_with(leaks::answer);
     thread::leave_out_of_company(snapshot::start);
     if settings.checks.has(Check::Leaks) || settings.snapshot.is_some() {
         leaks::signals::watch(finish_by_signal);

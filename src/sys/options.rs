@@ -70,6 +70,10 @@ variables! {
     CheckSnapshotContents c"ARCRT_CHECK_SNAPSHOT_CONTENTS" OffByDefault
         "put the start of each string and data object in snapshots"
     CheckListen c"ARCRT_CHECK_LISTEN" OnByDefault "keep a thread that answers arcrt-heap take (on by default)"
+    CheckOwn c"ARCRT_CHECK_OWN" Text "libraries of the platform to treat as the program's own code"
+    CheckShowHeldBack c"ARCRT_CHECK_SHOW_HELD_BACK" OffByDefault
+        "also print the possible leaks that are otherwise only counted"
+    CheckExplain c"ARCRT_CHECK_EXPLAIN" Text "a class; at exit, show the evidence for what holds its instances"
     CheckStrict c"ARCRT_CHECK_STRICT" OffByDefault "fail on warnings too"
     CheckHalt c"ARCRT_CHECK_HALT" OffByDefault "abort at the first finding"
 }

@@ -40,6 +40,9 @@ pub struct Finding {
     pub held_by: Vec<Link>,
     /// What the object or the pool keeps alive, the most numerous first.
     pub holds: Vec<Tally>,
+    /// For a leak, the size of all its instances and of what they keep alive.
+    #[serde(default)]
+    pub bytes: Option<u64>,
     /// Findings of one kind and group are one bug, whatever their summaries and stacks.
     pub group: Option<String>,
 }
@@ -112,6 +115,7 @@ impl Finding {
             cycle: None,
             held_by: Vec::new(),
             holds: Vec::new(),
+            bytes: None,
             group: None,
         }
     }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::sync::OnceLock;
 
 /// How the file names begin of the libraries that every program stands on.
 const PLATFORM: [&str; 13] = [
@@ -20,10 +21,39 @@ const PLATFORM: [&str; 13] = [
     "linux-vdso",
 ];
 
-/// The one rule for what is "the program's own code": every program or library, given by its path
-/// or its name, but those of the platform. The loader's empty name for the program counts as own.
+/// The stems of the libraries that the user has called their own.
+static OWN_LIBRARIES: OnceLock<Vec<String>> = OnceLock::new();
+
+/// `gnustep-base`, for that or for `/usr/lib/libgnustep-base.so.1.31`.
+fn stem(library: &str) -> &str {
+    let name = last_component(library.trim());
+    let name = name.strip_prefix("lib").unwrap_or(name);
+    name.split_once(".so").map_or(name, |(stem, _)| stem)
+}
+
+/// Takes the value of `ARCRT_CHECK_OWN`. Only the first call counts.
+pub fn set_own_libraries(list: &str) {
+    let stems = list.split([',', ':', ';']).map(stem).filter(|stem| !stem.is_empty());
+    OWN_LIBRARIES.get_or_init(|| stems.map(String::from).collect());
+}
+
+/// Whether the user has called the library their own. A name may leave out a version, as in
+/// `gnustep-back` for `libgnustep-back-032`.
+pub fn is_named_own(module: &str) -> bool {
+    let is_version = |rest: &str| rest.chars().all(|it| it.is_ascii_digit() || "-.".contains(it));
+    let is_named = |name: &String| stem(module).strip_prefix(name).is_some_and(is_version);
+    OWN_LIBRARIES.get().is_some_and(|names| names.iter().any(is_named))
+}
+
+/// For a program or library, given by its path or its name.
+pub fn is_platform(module: &str) -> bool {
+    PLATFORM.iter().any(|library| last_component(module).starts_with(library))
+}
+
+/// The one rule for what is "the program's own code". The loader's empty name for the program
+/// counts as own.
 pub fn is_own_code(module: &str) -> bool {
-    !PLATFORM.iter().any(|library| last_component(module).starts_with(library))
+    !is_platform(module) || is_named_own(module)
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Default, Debug, Serialize, Deserialize)]

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
+    /// A platform's one-time leak, or a reference that perhaps has a holder. It fails no run, and
+    /// is a finding only if those are asked for.
+    HeldBack,
     /// Very likely a bug, but it may be meant. It fails a run only if the run is strict.
     Warning,
     /// Certain.
@@ -15,13 +18,14 @@ pub enum Level {
 impl Level {
     pub fn name(self) -> &'static str {
         match self {
+            Self::HeldBack => "held_back",
             Self::Warning => "warning",
             Self::Error => "error",
         }
     }
 
     pub fn fails(self, strict: bool) -> bool {
-        strict || self == Self::Error
+        self == Self::Error || strict && self == Self::Warning
     }
 }
 
@@ -67,6 +71,7 @@ kinds! {
     Overlap "overlap" Races Error "Two threads stored to one strong variable at once"
     Cycle "cycle" Leaks Error "Objects own each other, and nothing else owns them"
     Lost "lost" Leaks Warning "Nothing points to an object that was never released"
+    LostMemory "lost_memory" Leaks Warning "Nothing points to plain memory that was never freed"
     Abandoned "abandoned" Leaks Warning "Only a timer, an observer or the like keeps a cycle alive"
     HalfDead "half_dead" Leaks Warning "An object's dealloc returned without freeing it"
     ExpectedDealloc "expected_dealloc" Leaks Error "An object that was expected to die is alive"

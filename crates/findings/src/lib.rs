@@ -17,7 +17,7 @@ mod syntax;
 mod text;
 
 pub use finding::{Event, Finding, LedgerLine, Tally, Trace, stable_hash};
-pub use frame::{Frame, is_own_code};
+pub use frame::{Frame, is_named_own, is_own_code, is_platform, set_own_libraries};
 pub use kind::{Kind, Level};
 pub use link::Link;
 pub use suppressions::{Rule, Suppressions};

@@ -48,6 +48,10 @@ pub enum Record<'a> {
         bug: u64,
         lines: Vec<usize>,
     },
+    /// The hashes of the leaks that the search held back.
+    HeldBack {
+        leaks: Vec<u64>,
+    },
     /// A check could not do its work.
     Lost {
         reason: Cow<'a, str>,

@@ -96,6 +96,7 @@ impl Text<'_> {
         let label = match finding.level {
             Level::Error => self.style.paint(RED, format_args!("{check}:")),
             Level::Warning => self.style.paint(YELLOW, format_args!("{check} (warning):")),
+            Level::HeldBack => self.style.paint(FAINT, format_args!("{check} (held back):")),
         };
         format!("{label} {}", self.style.paint(BOLD, finding.headline()))
     }

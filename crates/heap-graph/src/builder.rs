@@ -2,7 +2,7 @@
 
 use crate::graph::Graph;
 use crate::grouped::Ungrouped;
-use crate::model::{Edge, LedgerLine, Node, NodeId, NodeKind, RootKind, Tally};
+use crate::model::{Allocations, Edge, LedgerLine, Node, NodeId, NodeKind, RootKind, Tally};
 use crate::names::{Name, Names};
 use crate::stacks::Stacks;
 
@@ -15,6 +15,7 @@ pub struct Builder {
     pub names: Names,
     pub stacks: Stacks,
     pub tallies: Vec<Tally>,
+    pub memory: Vec<Allocations>,
 }
 
 impl Builder {
@@ -56,9 +57,9 @@ impl Builder {
 
     /// Every node that an edge or a ledger line names must have been added by now.
     pub fn finish(self) -> Graph {
-        let Builder { nodes, edges, ledgers, names, stacks, tallies } = self;
+        let Builder { nodes, edges, ledgers, names, stacks, tallies, memory } = self;
         let (edges, ledgers) = (edges.group(nodes.len()), ledgers.group(nodes.len()));
-        Graph { nodes, edges, ledgers, names, stacks, tallies }
+        Graph { nodes, edges, ledgers, names, stacks, tallies, memory }
     }
 }
 

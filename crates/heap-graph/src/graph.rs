@@ -1,7 +1,7 @@
 //! A finished graph.
 
 use crate::grouped::Grouped;
-use crate::model::{Edge, LedgerLine, Node, NodeId, Ownership, Tally};
+use crate::model::{Allocations, Edge, LedgerLine, Node, NodeId, Ownership, Tally};
 use crate::names::{Name, Names};
 use crate::stacks::{StackId, Stacks};
 
@@ -14,6 +14,8 @@ pub struct Graph {
     pub names: Names,
     pub stacks: Stacks,
     pub tallies: Vec<Tally>,
+    /// In a snapshot, all the blocks of plain memory, whichever nodes they have become part of.
+    pub memory: Vec<Allocations>,
 }
 
 impl Graph {
@@ -46,10 +48,6 @@ impl Graph {
         self.edges.of(from)
     }
 
-    pub fn owning_edges(&self, from: NodeId) -> impl Iterator<Item = &Edge> {
-        self.edges(from).iter().filter(|edge| edge.ownership.owns())
-    }
-
     /// For settling ownership once every pointer is known.
     pub fn edges_mut(&mut self, from: NodeId) -> &mut [Edge] {
         self.edges.of_mut(from)
@@ -69,12 +67,13 @@ impl Graph {
         mut convert: impl FnMut(StackId, &mut Stacks, &mut Names) -> StackId,
     ) {
         let retains = self.edges.items.iter_mut().filter_map(|edge| match &mut edge.ownership {
-            Ownership::Retained(stack) => Some(stack),
+            Ownership::Retained(stack) | Ownership::Matched(stack) => Some(stack),
             _ => None,
         });
         let allocations = self.nodes.iter_mut().map(|node| &mut node.stack);
         let lines = self.ledgers.items.iter_mut().map(|line| &mut line.stack);
-        for stack in allocations.chain(retains).chain(lines) {
+        let memory = self.memory.iter_mut().map(|blocks| &mut blocks.stack);
+        for stack in allocations.chain(retains).chain(lines).chain(memory) {
             *stack = convert(*stack, &mut self.stacks, &mut self.names);
         }
     }

@@ -18,6 +18,8 @@ mod stacks;
 
 pub use builder::Builder;
 pub use graph::Graph;
-pub use model::{Edge, EdgeName, LedgerLine, Node, NodeId, NodeKind, Ownership, RootKind, Tally};
+pub use model::{
+    Allocations, Edge, EdgeName, LedgerLine, Node, NodeId, NodeKind, Ownership, RootKind, Tally,
+};
 pub use names::{Name, Names};
 pub use stacks::{Frame, StackId, Stacks};

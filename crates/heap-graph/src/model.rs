@@ -103,24 +103,45 @@ impl EdgeName {
     }
 }
 
-/// The evidence that a pointer keeps its target alive.
+/// The evidence that a pointer keeps its target alive, from the strongest down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ownership {
     /// It is declared strong.
     Declared,
-    /// The outstanding retain that was made at this stack accounts for it.
+    /// It is declared strong or was seen being stored, and its retain was made at this stack.
     Retained(StackId),
-    /// Nothing proves it, but the target's count leaves room for it, or the target has no count.
+    /// Its holder's code made the retain at this stack, or its holder is a collection that retains.
+    Matched(StackId),
+    /// It is the best candidate for a reference that nothing else explains, or the target is plain
+    /// memory.
     Likely,
-    /// Nothing accounts for it.
+    /// The target has a reference that may be this pointer's, or another's, or nobody's.
+    Possible,
+    /// None of the target's references can be this pointer's.
     Unknown,
     /// It is declared `weak`, `assign` or `__unsafe_unretained`.
     Never,
 }
 
 impl Ownership {
+    pub fn is_proven(self) -> bool {
+        matches!(self, Ownership::Declared | Ownership::Retained(_))
+    }
+
     pub fn owns(self) -> bool {
+        self.may_own() && self != Ownership::Possible
+    }
+
+    pub fn may_own(self) -> bool {
         !matches!(self, Ownership::Unknown | Ownership::Never)
+    }
+
+    /// Where its reference was taken.
+    pub fn retain(self) -> Option<StackId> {
+        match self {
+            Ownership::Retained(stack) | Ownership::Matched(stack) => Some(stack),
+            _ => None,
+        }
     }
 }
 
@@ -145,6 +166,14 @@ pub struct Tally {
     pub class: Name,
     pub made: u64,
     pub freed: u64,
+}
+
+/// The live blocks of plain memory that were allocated at one stack.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Allocations {
+    pub stack: StackId,
+    pub count: u64,
+    pub size: u64,
 }
 
 // Ten million nodes with two edges each must fit in a gigabyte.

@@ -119,37 +119,3 @@ pub fn ends_in_call(code: usize) -> bool {
         false => code >> 58 == 0b100101,
     }
 }
-
-/// The data that the instruction at `address`, which begins with `bytes`, may refer to. On x86-64
-/// any four bytes are taken for a displacement or an address, since instructions are not decoded.
-pub fn data_referred_to(address: usize, bytes: u32) -> [Range<usize>; 2] {
-    if cfg!(target_arch = "x86_64") {
-        // Up to four bytes of an immediate operand may follow the displacement.
-        let relative = (address + 4).wrapping_add_signed(bytes as i32 as isize);
-        return [relative..relative.saturating_add(5), bytes as usize..bytes as usize + 1];
-    }
-    [page_referred_to(address, bytes).map_or(0..0, |page| page..page.saturating_add(0x1000)), 0..0]
-}
-
-/// For aarch64's `adrp`, and for `adr`, which the linker may put in its place.
-fn page_referred_to(address: usize, instruction: u32) -> Option<usize> {
-    let distance = ((instruction >> 5 << 2 | instruction >> 29 & 3) << 11) as i32 >> 11;
-    let scale = if instruction >> 31 == 1 { 12 } else { 0 };
-    (address.is_multiple_of(4) && instruction & 0x1f00_0000 == 0x1000_0000)
-        .then(|| address.wrapping_add_signed((distance as isize) << scale) & !0xfff)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn both_of_aarch64s_address_instructions_lead_to_a_page() {
-        const ADRP: u32 = 0x9000_0135;
-        const ADR: u32 = 0x1011_c974;
-        const NOP: u32 = 0xd503_201f;
-        assert_eq!(page_referred_to(0x13e90, ADRP), Some(0x37000));
-        assert_eq!(page_referred_to(0x13ef4, ADR), Some(0x37000));
-        assert_eq!(page_referred_to(0x13ef0, NOP), None);
-    }
-}

@@ -44,6 +44,9 @@ pub fn load() -> Option<&'static Settings> {
     if checks.is_empty() {
         return None;
     }
+    if let Some(list) = Variable::CheckOwn.text() {
+        arcrt_findings::set_own_libraries(&list.to_string_lossy());
+    }
     let quarantine = read(Variable::CheckQuarantine, |text| parse_size(&text.to_string_lossy()));
     let exit_code = read(Variable::CheckExitCode, |text| {
         let number = text.to_string_lossy().trim().parse();

@@ -2,7 +2,7 @@
 
 use arcrt_findings::{Check, Selection, Suppressions, parse_size};
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Arg, Command, arg, value_parser};
+use clap::{Arg, ArgAction, Command, arg, value_parser};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -36,6 +36,10 @@ pub struct Arguments {
     checks: Selection,
     census: bool,
     halt: bool,
+    show_held_back: bool,
+    /// A list of libraries.
+    pub own: Option<String>,
+    explain: Option<String>,
     pub strict: bool,
     quarantine: Option<usize>,
     fail_each: bool,
@@ -64,6 +68,10 @@ fn command() -> Command {
             arg!(--strict "Fail on warnings too, and if nothing was checked"),
             arg!(--"fail-each" "Make each process that has a finding fail, for a test runner to see"),
             arg!(-q --quiet "Print no summary when nothing was found"),
+            arg!(--"show-held-back" "Also print the possible leaks that are otherwise only counted"),
+            arg!(--own <LIBRARY> "Treat a library of the platform as your own code; may be repeated")
+                .action(ArgAction::Append),
+            arg!(--explain <CLASS> "At exit, show the evidence for what holds instances of CLASS"),
             arg!(--census "At exit, list the live objects by class and allocation site"),
             arg!(--suppressions <FILE> "Ignore the findings that match a check:pattern line of FILE")
                 .value_parser(path().try_map(usable_suppressions)),
@@ -125,6 +133,10 @@ impl Arguments {
             fail_each: matches.get_flag("fail-each"),
             quiet: matches.get_flag("quiet"),
             halt: matches.get_flag("halt"),
+            show_held_back: matches.get_flag("show-held-back"),
+            own: (matches.remove_many::<String>("own").map(|it| Vec::from_iter(it).join(",")))
+                .or_else(|| std::env::var("ARCRT_CHECK_OWN").ok()),
+            explain: matches.remove_one("explain"),
             quarantine: matches.remove_one("quarantine"),
             suppressions: matches
                 .remove_one("suppressions")
@@ -155,6 +167,9 @@ impl Arguments {
             ("ARCRT_CHECK", Some(names.join(",").into())),
             ("ARCRT_CHECK_STRICT", self.strict.then(|| "YES".into())),
             ("ARCRT_CHECK_SNAPSHOT_CONTENTS", self.snapshot_contents.then(|| "YES".into())),
+            ("ARCRT_CHECK_SHOW_HELD_BACK", self.show_held_back.then(|| "YES".into())),
+            ("ARCRT_CHECK_OWN", self.own.clone().map(Into::into)),
+            ("ARCRT_CHECK_EXPLAIN", self.explain.clone().map(Into::into)),
             ("ARCRT_CHECK_HALT", self.halt.then(|| "YES".into())),
             ("ARCRT_CHECK_QUARANTINE", self.quarantine.map(|bytes| bytes.to_string().into())),
             ("ARCRT_CHECK_SUPPRESSIONS", self.suppressions.path.clone().map(Into::into)),

@@ -56,6 +56,7 @@ fn say(text: &str) {
 }
 
 fn check(arguments: &Arguments) -> Result<ExitStatus, Failure> {
+    arcrt_findings::set_own_libraries(arguments.own.as_deref().unwrap_or_default());
     let folder = Folder::create();
     let folder = folder.map_err(|error| format!("cannot make a temporary folder: {error}"))?;
     let mut command = Command::new(&arguments.program);

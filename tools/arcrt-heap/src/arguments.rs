@@ -33,8 +33,15 @@ fn parse_pid(text: &str) -> Result<i32, &'static str> {
 pub fn command() -> Command {
     let file = || path(arg!(<FILE> "A snapshot"));
     let filter = || arg!(--filter <TEXT> "Keep the rows that hold TEXT, in any case");
+    let pid =
+        || arg!(<PID> "A process that runs under arcrt-check --listen").value_parser(parse_pid);
+    let leaks = Command::new("leaks").about("Print the leaks of a running process, which goes on").args([
+        pid(),
+        arg!(--"show-held-back" "Also print the possible leaks that are otherwise only counted"),
+        arg!(--json "Print JSON"),
+    ]);
     let take = Command::new("take").about("Write a snapshot of a running process").args([
-        arg!(<PID> "A process that runs under the checks").value_parser(parse_pid),
+        pid(),
         path(arg!(<FILE> "Where to write it; Chromium wants the name to end in .heapsnapshot")),
         arg!(--contents "Include the start of each string and data object"),
     ]);
@@ -65,7 +72,7 @@ pub fn command() -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args_override_self(true)
-        .subcommand(take)
+        .subcommands([take, leaks])
         .subcommands([top, why, diff].map(|command| command.args(table_options())))
         .subcommand(stacks)
 }

@@ -3,7 +3,7 @@
 use crate::arguments::Arguments;
 use crate::progress::Progress;
 use crate::table::{Page, headings};
-use crate::{load, words};
+use crate::{load, memory, words};
 use arcrt_heap_graph::Graph;
 use arcrt_heap_graph::queries::{self, ClassChange, Origin};
 use arcrt_heap_graph::snapshot::Process;
@@ -34,10 +34,10 @@ pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String>
     let size: u64 = changes.iter().map(ClassChange::size).sum();
     let limit = arguments.limit(10);
     let shown = &changes[..changes.len().min(limit)];
+    let memory = memory::Table::new(graph, queries::memory_growth(&old.graph, graph), arguments);
     if arguments.has("json") {
         let classes = Value::from_iter(shown.iter().map(|change| to_json(graph, change)));
-        let members =
-            json!({"seconds": seconds, "objects": count, "size": size, "classes": classes});
+        let members = json!({"seconds": seconds, "objects": count, "size": size, "classes": classes, "memory": memory.to_json()});
         return Ok(words::document(&new, members));
     }
 
@@ -51,6 +51,7 @@ pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String>
         page.table(0, 3, headings(&["New", "Size", "Gone", "Class"]).chain(rows));
         page.note_the_rest(0, changes.len(), shown.len());
     }
+    memory.show(&mut page, "Growth of plain memory, with the buffers of those objects");
     Ok(page.text)
 }
 

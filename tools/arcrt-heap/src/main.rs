@@ -4,7 +4,9 @@
 mod arguments;
 mod diff;
 mod dot;
+mod leaks;
 mod load;
+mod memory;
 mod progress;
 mod stacks;
 mod table;
@@ -23,6 +25,7 @@ fn main() -> ExitCode {
     let (name, arguments) = matches.subcommand().expect("clap requires a command");
     let run = match name {
         "take" => take::run,
+        "leaks" => leaks::run,
         "top" => top::run,
         "why" => why::run,
         "diff" => diff::run,

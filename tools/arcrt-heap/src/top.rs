@@ -3,7 +3,7 @@
 use crate::arguments::Arguments;
 use crate::progress::Progress;
 use crate::table::{Page, headings};
-use crate::{load, words};
+use crate::{load, memory, words};
 use arcrt_heap_graph::Graph;
 use arcrt_heap_graph::queries::{self, Row};
 use serde_json::{Value, json};
@@ -31,10 +31,12 @@ pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String>
     let objects = nodes().filter(|node| node.kind.is_counted()).count() as u64;
     let size: u64 = nodes().filter(|node| node.kind.is_counted()).map(|node| node.size).sum();
     let other_size = nodes().map(|node| node.size).sum::<u64>() - size;
+    let memory = memory::Table::new(graph, queries::memory_by_site(graph), arguments);
     if arguments.has("json") {
         let mut members = json!({"objects": objects, "size": size, "other_size": other_size});
         members[if by_site { "sites" } else { "classes" }] =
             shown.iter().map(|row| to_json(graph, row, by_site)).collect();
+        members["memory"] = memory.to_json();
         return Ok(words::document(&snapshot, members));
     }
 
@@ -50,7 +52,7 @@ pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String>
     page.line("");
     let cells = shown.iter().map(|row| cells(graph, row, by_site));
     if shown.is_empty() {
-        page.line("Nothing matches.");
+        page.line(if memory.is_empty() { "Nothing matches." } else { "No object matches." });
     } else if by_site {
         page.table(
             0,
@@ -65,6 +67,7 @@ pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String>
         );
     }
     page.note_the_rest(0, rows.len(), shown.len());
+    memory.show(&mut page, "All plain memory, with the buffers that count in their objects' sizes");
     Ok(page.text)
 }
 

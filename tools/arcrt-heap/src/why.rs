@@ -86,6 +86,7 @@ impl Report<'_> {
             }
         };
         section("Also owned by:", answer.other_owners.iter().map(step).collect());
+        section("Perhaps owned by:", answer.possible_owners.iter().map(step).collect());
         section("Pointed to, but not owned, by:", answer.bystanders.iter().map(step).collect());
         if self.snapshot.process.has_ledgers {
             section(
@@ -115,7 +116,9 @@ impl Report<'_> {
         let holders = self.graph.ids().filter(|&id| !self.graph.node(id).kind.is_root());
         let mut edges = holders.flat_map(|id| self.graph.edges(id));
         let is_target = |id| self.target.objects.binary_search(&id).is_ok();
-        edges.any(|edge| edge.ownership == Ownership::Likely && is_target(edge.to))
+        edges.any(|edge| {
+            matches!(edge.ownership, Ownership::Likely | Ownership::Possible) && is_target(edge.to)
+        })
     }
 
     fn show_group(&self, page: &mut Page, group: &Group) {
@@ -176,6 +179,7 @@ impl Report<'_> {
             "retained": answer.retained,
             "paths": Value::from_iter(paths),
             "other_owners": holders(&answer.other_owners),
+            "possible_owners": holders(&answer.possible_owners),
             "other_pointers": holders(&answer.bystanders),
             "retains": self.snapshot.process.has_ledgers.then(|| sites(&answer.ledger)),
             "allocations": sites(&answer.allocations),

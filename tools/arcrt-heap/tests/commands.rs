@@ -135,7 +135,7 @@ fn bad_input_gets_one_line() {
     };
     refused(|text| text[..text.len() / 2].into(), "truncated");
     refused(|text| text.replace("\"arcrt\":", "\"other\":"), "another producer");
-    refused(|text| text.replace("\"version\":1", "\"version\":2"), "version 2, newer");
+    refused(|text| text.replace("\"version\":1", "\"version\":3"), "version 3, newer");
     refused(|text| text.replace("\"arcrt_edges\"", "\"other\""), "\"arcrt_edges\" is missing");
     refused(|text| text.repeat(2), "damaged");
     refused(|_| "{\"findings\": []}".into(), "not a heap snapshot");

@@ -34,6 +34,7 @@ impl Run {
             "refused": self.refused,
             "out_of_reach": self.out_of_reach,
             "suppressed": self.suppressed.len(),
+            "held_back": self.held_back.len(),
             "unused_suppressions": unused.collect::<Value>(),
         });
         format!("{report:#}\n")

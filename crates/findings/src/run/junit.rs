@@ -3,6 +3,7 @@
 use super::bugs::Bug;
 use super::summary::{explained, grouped};
 use super::whole::Run;
+use crate::kind::Level;
 use crate::text::Style;
 
 impl Run {
@@ -30,7 +31,10 @@ impl Run {
         let (message, kind) = (attribute(&headline), finding.kind.name());
         let verdict = match finding.level.fails(self.strict) {
             true => format!(r#"<failure type="{kind}" message="{message}">{report}</failure>"#),
-            false => format!(r#"<skipped message="a warning"/><system-out>{report}</system-out>"#),
+            false => {
+                let why = if finding.level == Level::HeldBack { "held back" } else { "a warning" };
+                format!(r#"<skipped message="{why}"/><system-out>{report}</system-out>"#)
+            }
         };
         case(finding.check.name(), &headline, &verdict)
     }

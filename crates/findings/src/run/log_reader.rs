@@ -72,6 +72,7 @@ impl LogReader {
                 run.suppressed.insert(bug);
                 run.used_rules.extend(lines);
             }
+            Record::HeldBack { leaks } => run.held_back.extend(leaks),
             Record::Lost { reason } => {
                 let index = process();
                 run.losses.push(format!("{reason}, in {}", run.processes[index].command));

@@ -4,7 +4,7 @@ use super::spelling::Spelling;
 use super::whole::Run;
 use crate::finding::Finding;
 use crate::frame::Frame;
-use crate::kind::Kind;
+use crate::kind::{Kind, Level};
 use crate::suppressions::{Rule, Suppressions};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,7 +15,8 @@ impl Run {
     /// A suppressions file that covers every finding, and as little else as it can.
     pub fn to_rules(&self) -> String {
         let mut rules = BTreeMap::new();
-        for finding in self.sightings.iter().map(|sighting| &sighting.finding) {
+        let findings = self.sightings.iter().map(|sighting| &sighting.finding);
+        for finding in findings.filter(|finding| finding.level != Level::HeldBack) {
             rules.entry(rule_for(finding)).or_insert_with(|| finding.headline());
         }
         let entry = |(rule, headline): (String, String)| {

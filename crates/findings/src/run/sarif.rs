@@ -6,7 +6,7 @@ use super::summary::{explained, grouped};
 use super::whole::Run;
 use crate::finding::Trace;
 use crate::frame::Frame;
-use crate::kind::Kind;
+use crate::kind::{Kind, Level};
 use crate::text::Style;
 use path_clean::PathClean;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -122,7 +122,7 @@ impl Files<'_> {
         let flows = finding.traces.iter().filter_map(|trace| self.flow(trace));
         json!({
             "ruleId": rule_id(finding.kind),
-            "level": finding.level.name(),
+            "level": if finding.level == Level::HeldBack { "note" } else { finding.level.name() },
             "message": message(&text),
             "locations": [location],
             "stacks": stacks,

@@ -74,13 +74,21 @@ impl Run {
         if !self.suppressed.is_empty() {
             text += &format!("; {} suppressed", counted(self.suppressed.len(), "finding"));
         }
+        if !self.held_back.is_empty() {
+            text += &format!("; {} held back", counted(self.held_back.len(), "possible leak"));
+            if self.sightings.iter().all(|it| it.finding.level != Level::HeldBack) {
+                text += " (see --show-held-back)";
+            }
+        }
         text
     }
 
     /// Absent if nothing was found.
     fn totals(&self, bugs: &[Bug]) -> Option<String> {
         let mut by_check = BTreeMap::<&str, usize>::new();
-        bugs.iter().for_each(|bug| *by_check.entry(bug.finding.check.name()).or_default() += 1);
+        for bug in bugs.iter().filter(|bug| bug.finding.level != Level::HeldBack) {
+            *by_check.entry(bug.finding.check.name()).or_default() += 1;
+        }
         by_check
             .extend((!self.losses.is_empty()).then_some(("not fully logged", self.losses.len())));
         let total: usize = by_check.values().sum();

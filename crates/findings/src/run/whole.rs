@@ -20,6 +20,8 @@ pub struct Run {
     pub out_of_reach: Vec<Unchecked>,
     /// The hashes of the bugs that were suppressed.
     pub suppressed: BTreeSet<u64>,
+    /// The hashes of the leaks that were held back.
+    pub held_back: BTreeSet<u64>,
     /// The lines of the suppressions file that matched something.
     pub used_rules: BTreeSet<usize>,
 }

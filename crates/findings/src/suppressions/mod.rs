@@ -90,7 +90,7 @@ impl Rule {
     pub(crate) fn parse(text: &str, line: usize) -> Result<Self, &'static str> {
         const BAD_START: &str = "must begin with zombies:, races:, leaks:, pools: or all:";
         let (word, pattern) = text.split_once(':').ok_or(BAD_START)?;
-        let word = word.trim().trim_end_matches("(warning)").trim();
+        let word = word.trim().trim_end_matches("(warning)").trim_end_matches("(held back)").trim();
         let check = match Check::named(word) {
             Some(check) if Check::ALL.contains(&check) => Some(check),
             _ if word == "*" || word.eq_ignore_ascii_case("all") => None,

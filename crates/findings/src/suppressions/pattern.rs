@@ -52,8 +52,7 @@ impl Pattern {
 pub fn texts_of_finding(finding: &Finding) -> impl Iterator<Item = String> {
     let selector = finding.selector.as_deref().unwrap_or(finding.kind.name());
     let names = finding.names().chain(finding.group.as_deref()).map(String::from);
-    let rest =
-        std::iter::once_with(move || format!("-{selector} +{selector} {}", finding.headline()));
+    let rest = first_lines(finding).map(move |line| format!("-{selector} +{selector} {line}"));
     names.chain(rest).chain(finding.frames().flat_map(texts_of_frame))
 }
 
@@ -74,6 +73,7 @@ impl Finding {
         let is_named_by_all = matches!(
             self.kind,
             Kind::Lost
+                | Kind::LostMemory
                 | Kind::Abandoned
                 | Kind::HalfDead
                 | Kind::ExpectedDealloc
@@ -124,7 +124,15 @@ fn without_address(text: &str) -> &str {
 /// The first line of the report, with or without its site and its address.
 fn is_first_line_of(text: &str, finding: &Finding) -> bool {
     let text = without_address(text);
-    text == finding.summary || text.contains(", at ") && glob(text, &finding.headline())
+    text == finding.summary
+        || text.contains(", at ") && first_lines(finding).any(|it| glob(text, &it))
+}
+
+/// A cycle goes by the line that made any one of its references.
+fn first_lines(finding: &Finding) -> impl Iterator<Item = String> {
+    let places = finding.cycle.iter().flatten().filter_map(|link| link.made_at.as_ref());
+    let others = places.map(|place| format!("{}, at {place}", finding.summary));
+    std::iter::once_with(|| finding.headline()).chain(others)
 }
 
 /// `*` is the only special character, since method names are full of brackets.

@@ -1,33 +1,36 @@
-//! Objects that no root reaches, and that have a reference which no pointer accounts for.
+//! Objects with a reference that has no holder, and plain memory that nothing points to.
 
+use super::buffers::{Pointer, is_mapped, is_memory};
 use super::components::{flood, for_each_component};
-use super::fit::Judge;
-use super::keepers::{Pointer, is_memory};
-use super::program::Module;
-use super::route::{self, Step};
-use super::survey::{Held, Holdings, Survey};
+use super::lookup::{Lookup, Origin};
+use super::program::{Call, Code, Module};
+use super::route::Step;
+use super::survey::{Doubt, Held, Holdings, REPEATS, Survey, Verdict};
 use crate::{Edge, LedgerLine, NodeId, NodeKind, Ownership, StackId};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use std::cell::LazyCell;
 
-/// A library's leak of its own objects counts once it has happened this often from one stack.
-const LIBRARY_REPEATS: u64 = 10;
-
+/// The objects of one class, or the blocks of memory, that one line has lost.
 #[derive(Debug)]
 pub struct Lost {
     /// One of them.
-    pub object: NodeId,
-    /// Its lines that no pointer accounts for, the most suspect first.
-    pub unbalanced: Vec<LedgerLine>,
-    /// Whether the first of those is the program's own doing, and not a library's.
-    pub is_own_fault: bool,
+    pub node: NodeId,
+    /// Where the reference was taken, or the block allocated.
+    pub stack: StackId,
+    /// The call there that was left with it, and the user's that is to blame. They may be the same.
+    pub taker: Option<Call>,
+    pub culprit: Option<Call>,
+    /// Its retains that have no holder, the most suspect first.
+    pub unmatched: Vec<LedgerLine>,
     /// Whether its other references belong to objects that have leaked too.
     pub has_owners: bool,
-    /// A pointer to it, from something that it holds, that may own it.
-    pub back_pointer: Option<Step>,
+    /// A pointer that may own it.
+    pub pointer: Option<Step>,
+    pub verdict: Verdict,
     pub times: u64,
+    /// With all that they keep alive.
+    pub bytes: u64,
     /// What they keep alive, apart from themselves.
     pub holds: Vec<Held>,
 }
@@ -42,148 +45,223 @@ pub struct Blindness {
     pub excuses_running_functions: bool,
 }
 
-pub fn find(survey: &Survey, judge: &mut Judge, blindness: Blindness) -> Vec<Lost> {
-    let (graph, is_excluded) = (survey.graph, &survey.is_held[..]);
-    let owns = |_, edge: &Edge| edge.ownership.owns();
-    let mut heads = Vec::new();
-    for_each_component(graph, is_excluded, owns, |nodes| {
-        let suspects = nodes.iter().copied().filter(|&id| {
-            survey.surplus(id) > 0 && survey.is_own(id) && graph.node(id).kind != NodeKind::Cell
-        });
-        let is_bare = |id| survey.surplus(id) == graph.node(id).retain_count;
-        heads.extend(suspects.min_by_key(|&id| (!is_bare(id), graph.node(id).serial)));
-    });
-    let accounts = Accounts::new(survey, is_excluded);
-    let is_below_cycle = LazyCell::new(|| below_cycles(survey));
+type Groups<Key> = IndexMap<Key, (Lost, Holdings), RandomState>;
 
-    let mut found = IndexMap::<_, (Lost, Holdings), RandomState>::default();
-    let mut is_counted = is_excluded.to_vec();
-    // Holders come before what they hold.
-    for object in heads.into_iter().rev() {
-        if is_counted[object.index()] {
+pub fn find(survey: &Survey, lookup: &mut Lookup, blindness: Blindness) -> Vec<Lost> {
+    let graph = survey.graph;
+    let (mut by_stack, mut is_counted) = (Groups::default(), survey.is_held.clone());
+    let doubtful_pointers = doubtful_pointers(survey);
+    for (node, is_lost) in heads(survey, lookup) {
+        if is_counted[node.index()] {
             continue;
         }
-        let node = graph.node(object);
-        let mut unbalanced = accounts.unbalanced(survey, object);
-        unbalanced.sort_by_cached_key(|line| {
-            let is_own = judge.origin(graph, node, line.stack).is_own();
-            (line.count < 0, !is_own, line.stack == node.stack, -line.count)
-        });
-        let stack = unbalanced.first().map_or(node.stack, |line| line.stack);
-        // If a cycle leads to enough pointers that may own it, it is one of the things that the
-        // cycle holds.
-        let likely = accounts.likely_holder.get(&object);
-        if likely.is_some_and(|it| it.1 >= survey.surplus(object)) && is_below_cycle[object.index()]
-        {
-            continue;
+        let mut group = None;
+        if is_lost {
+            let unmatched = unmatched(survey, lookup, node);
+            let stack = unmatched.first().map_or(graph.node(node).stack, |line| line.stack);
+            let key = (graph.node(node).name, stack, survey.may_be_held[node.index()]);
+            let (lost, holdings) = by_stack.entry(key).or_insert_with(|| {
+                let origin = lookup.origin(graph, graph.node(node), stack);
+                let lost = Lost {
+                    node,
+                    stack,
+                    taker: origin.taker().cloned(),
+                    culprit: culprit(&origin, is_memory(graph, node)).cloned(),
+                    unmatched,
+                    has_owners: survey.surplus(node) < graph.node(node).retain_count,
+                    pointer: doubtful_pointers.get(&node).map(|&it| survey.step(it)),
+                    verdict: Verdict::Warning,
+                    times: 0,
+                    bytes: 0,
+                    holds: Vec::new(),
+                };
+                (lost, Holdings::default())
+            });
+            lost.times += 1;
+            group = Some((lost, holdings));
         }
-        let (lost, holdings) = found.entry((node.name, stack)).or_insert_with(|| {
-            let is_own_fault = judge.origin(graph, node, stack).is_own();
-            let back_pointer = likely.map(|it| it.0);
-            let lost = Lost {
-                object,
-                unbalanced,
-                is_own_fault,
-                has_owners: survey.surplus(object) < node.retain_count,
-                back_pointer,
-                times: 0,
-                holds: Vec::new(),
-            };
-            (lost, Holdings::default())
-        });
-        lost.times += 1;
-        flood(graph, &mut is_counted, [object].into_iter(), owns, |held| {
-            if held != object {
+        // What has a leak of its own will stay when this one is mended, and is a finding too.
+        let follows = |from, edge: &Edge| keeps(survey, from, edge) && !is_leak(survey, edge.to);
+        flood(graph, &mut is_counted, [node].into_iter(), follows, |held| {
+            let Some((lost, holdings)) = &mut group else { return };
+            lost.bytes += graph.node(held).size;
+            if held != node {
                 holdings.add(graph, held);
             }
         });
     }
-    let mut lost = Vec::new();
-    for ((_, stack), (group, holdings)) in found {
-        let group = Lost { holds: holdings.into_list(), ..group };
-        lost.extend(is_worth_telling(survey, judge, &group, stack, blindness).then_some(group));
+
+    let mut by_line = Groups::default();
+    for (mut lost, holdings) in by_stack.into_values() {
+        let holds = holdings.list();
+        lost.verdict = verdict(survey, lookup, &lost, &holds, blindness);
+        // Only what will be shown is worth reading the debug information for.
+        let line = match (lost.verdict, lost.culprit.as_ref().or(lost.taker.as_ref())) {
+            (Verdict::Warning, Some(call)) => lookup.program.line(call),
+            _ => format!("{:?}", lost.taker.as_ref().map(|call| call.address)),
+        };
+        let (key, times, bytes) =
+            ((graph.node(lost.node).name, line, lost.verdict), lost.times, lost.bytes);
+        let (all, holdings) = by_line
+            .entry(key)
+            .or_insert((Lost { times: 0, bytes: 0, ..lost }, Holdings::default()));
+        (all.times, all.bytes) = (all.times + times, all.bytes + bytes);
+        holds.into_iter().for_each(|held| holdings.add_all(graph, held));
     }
-    lost.sort_by_key(|lost| (!lost.is_own_fault, graph.node(lost.object).serial));
-    lost
+    by_line.into_values().map(|(lost, holdings)| Lost { holds: holdings.list(), ..lost }).collect()
 }
 
-fn below_cycles(survey: &Survey) -> Vec<bool> {
-    let (graph, mut is_below) = (survey.graph, survey.is_held.clone());
-    let binds = |from, edge: &Edge| survey.binds(from, edge);
-    for_each_component(graph, &survey.is_held, binds, |nodes| {
-        let member = survey.is_cycle(nodes).then_some(nodes[0]);
-        flood(graph, &mut is_below, member.into_iter(), |_, edge| edge.ownership.owns(), |_| {});
+/// Whether freeing `from` may free what the edge leads to. Plain memory releases nothing by itself.
+fn keeps(survey: &Survey, from: NodeId, edge: &Edge) -> bool {
+    let is_in_object = survey.graph.node(survey.buffers.holder(from)).kind.is_counted();
+    edge.ownership.owns() || edge.ownership == Ownership::Possible && is_in_object
+}
+
+fn is_leak(survey: &Survey, id: NodeId) -> bool {
+    survey.lacks_a_holder(id) && survey.is_own(id) && survey.graph.node(id).kind != NodeKind::Cell
+}
+
+/// The nodes that may be why others are alive, each before those that it keeps. With each goes
+/// whether it is lost, or else part of a cycle.
+fn heads(survey: &Survey, lookup: &mut Lookup) -> Vec<(NodeId, bool)> {
+    let graph = survey.graph;
+    let mut is_in_cycle = vec![false; graph.node_count()];
+    for_each_component(
+        graph,
+        &survey.is_held,
+        |from, edge| survey.is_strong(from, edge),
+        |nodes| {
+            is_in_cycle[nodes[0].index()] = survey.is_cycle(nodes);
+        },
+    );
+    // Memory has no count, so any pointer to it will do.
+    let mut is_pointed_to = vec![false; graph.node_count()];
+    let others = graph.ids().filter(|&id| !is_memory(graph, id) || !survey.is_own(id));
+    flood(graph, &mut is_pointed_to, others, |_, _| true, |_| {});
+
+    let mut heads = Vec::new();
+    for_each_component(
+        graph,
+        &survey.is_held,
+        |from, edge| keeps(survey, from, edge),
+        |nodes| {
+            let is_suspect = |&id: &NodeId| match graph.node(id).kind {
+                NodeKind::Memory => !is_pointed_to[id.index()] && !is_mapped(graph, id),
+                kind => kind != NodeKind::Cell && survey.surplus(id) > 0 && survey.is_own(id),
+            };
+            let mut suspicion = |id| {
+                let (node, stack) =
+                    (graph.node(id), unmatched(survey, lookup, id).first().map(|it| it.stack));
+                let is_own = stack.is_some_and(|it| is_own_fault(&lookup.origin(graph, node, it)));
+                let is_bare = survey.surplus(id) == node.retain_count;
+                (
+                    is_own && is_leak(survey, id),
+                    is_own,
+                    is_leak(survey, id),
+                    is_bare,
+                    u64::MAX - node.serial,
+                )
+            };
+            let suspects = nodes.iter().copied().filter(is_suspect);
+            let cycle = nodes.iter().find(|id| is_in_cycle[id.index()]);
+            let first = match cycle {
+                Some(_) => None,
+                None if nodes.len() == 1 => suspects.clone().next(),
+                None => suspects.clone().max_by_key(|&id| suspicion(id)),
+            };
+            heads.extend(cycle.map(|&id| (id, false)).filter(|it| !is_leak(survey, it.0)));
+            heads.extend(
+                suspects.filter(|&id| is_leak(survey, id)).chain(first).map(|id| (id, true)),
+            );
+        },
+    );
+    heads.reverse();
+    heads
+}
+
+fn unmatched(survey: &Survey, lookup: &mut Lookup, id: NodeId) -> Vec<LedgerLine> {
+    let (node, mut lines) = (survey.graph.node(id), survey.unmatched.of(id).to_vec());
+    lines.retain(|it| it.line.stack != StackId::EMPTY);
+    lines.sort_by_cached_key(|it| {
+        let is_own = is_own_fault(&lookup.origin(survey.graph, node, it.line.stack));
+        (it.may_be_held, !is_own, it.line.stack == node.stack, -it.line.count)
     });
-    is_below
+    lines.into_iter().map(|it| it.line).collect()
 }
 
-fn is_worth_telling(
+/// For each object that no root owns, a pointer that may own it; if possible, one that is in use.
+fn doubtful_pointers(survey: &Survey) -> HashMap<NodeId, Pointer> {
+    let (graph, mut pointers) = (survey.graph, HashMap::default());
+    for (pointer, edge) in graph.ids().flat_map(|id| Pointer::all_of(graph, id)) {
+        let is_doubtful = matches!(edge.ownership, Ownership::Likely | Ownership::Possible);
+        if is_doubtful && !survey.is_held[edge.to.index()] && !is_memory(graph, edge.to) {
+            let known = pointers.entry(edge.to).or_insert(pointer);
+            if survey.is_held[pointer.from.index()] {
+                *known = pointer;
+            }
+        }
+    }
+    pointers
+}
+
+fn is_own_fault(origin: &Origin) -> bool {
+    origin.taker().is_some_and(|taker| taker.is_own)
+}
+
+fn is_users(call: &Call) -> bool {
+    call.is_own && !matches!(call.module, Module::System { .. })
+}
+
+/// The innermost call of the user's, not counting the platform's that only hand a reference on.
+fn culprit(origin: &Origin, is_memory: bool) -> Option<&Call> {
+    let passes_on = |at, call: &Call| match is_memory {
+        // The innermost may be a zone's allocator, which has no exported name.
+        true => call.code == Code::Creator || at == 0 && call.is_helper(),
+        false => at < origin.taker && call.module.is_platform(),
+    };
+    let mut calls = origin.calls.iter().enumerate();
+    calls.find(|&(at, call)| is_users(call) && !passes_on(at, call)).map(|it| it.1)
+}
+
+fn verdict(
     survey: &Survey,
-    judge: &mut Judge,
+    lookup: &mut Lookup,
     lost: &Lost,
-    stack: StackId,
+    holds: &[Held],
     blindness: Blindness,
-) -> bool {
-    let origin = judge.origin(survey.graph, survey.graph.node(lost.object), stack);
-    let is_running = || origin.taker().is_some_and(|taker| judge.program.is_running(taker));
+) -> Verdict {
+    let graph = survey.graph;
+    let origin = lookup.origin(graph, graph.node(lost.node), lost.stack);
+    let is_running = || origin.taker().is_some_and(|taker| lookup.program.is_running(taker));
+    if survey.may_be_held[lost.node.index()] {
+        return Verdict::HeldBack(Doubt::PerhapsHeld);
+    }
     if lost.times <= blindness.unread_threads
         || lost.times == 1 && blindness.excuses_running_functions && is_running()
     {
-        return false;
+        return Verdict::HeldBack(Doubt::Running);
     }
-    let is_once = lost.times < LIBRARY_REPEATS && origin.is_in_class_setup();
-    let repeats = lost.times >= LIBRARY_REPEATS
-        && !origin.is_in_class_setup()
-        && origin.calls.iter().any(|call| call.module == Module::Own);
-    let mut objects = lost.holds.iter().map(|held| held.example).chain([lost.object]);
-    !is_once
-        && (lost.is_own_fault || repeats || objects.any(|id| survey.is_of_own_class(judge, id)))
-}
-
-/// What the garbage's own pointers say of the objects in it that have a surplus.
-struct Accounts {
-    /// Sorted. The retains that belong to pointers.
-    explained: Vec<(NodeId, StackId)>,
-    /// One pointer that may own the object, and how many there are.
-    likely_holder: HashMap<NodeId, (Step, u32)>,
-}
-
-impl Accounts {
-    fn new(survey: &Survey, is_excluded: &[bool]) -> Self {
-        let graph = survey.graph;
-        let (mut explained, mut likely_holder) = (Vec::new(), HashMap::default());
-        let garbage = graph.ids().filter(|id| !is_excluded[id.index()]);
-        for (pointer, edge) in garbage.flat_map(|id| Pointer::all_of(graph, id)) {
-            match edge.ownership {
-                _ if is_excluded[edge.to.index()] || survey.surplus(edge.to) == 0 => {}
-                Ownership::Retained(stack) => explained.push((edge.to, stack)),
-                Ownership::Likely => {
-                    let keeper = survey.keepers.of(pointer.from).keeper;
-                    let way = Vec::from_iter(keeper.into_iter().chain([pointer]));
-                    let step =
-                        route::steps(graph, &way).find(|step| !is_memory(graph, step.holder));
-                    step.inspect(|&step| likely_holder.entry(edge.to).or_insert((step, 0)).1 += 1);
-                }
-                _ => {}
-            }
+    let is_own = origin.taker().is_some_and(is_users);
+    if origin.is_in_class_setup() && (lost.times < REPEATS || !is_own) {
+        return Verdict::HeldBack(Doubt::ClassSetup);
+    }
+    // A C library may lose many blocks in one call, so it matters only if the user made that call.
+    let mut outside_system = origin.calls[origin.taker..]
+        .iter()
+        .filter(|call| !matches!(call.module, Module::System { .. }) && !call.is_helper());
+    let is_users_concern = match origin.module() {
+        Some(Module::System { hides_pointers }) => {
+            !hides_pointers && outside_system.next().is_some_and(is_users)
         }
-        explained.sort_unstable();
-        Self { explained, likely_holder }
-    }
-
-    fn unbalanced(&self, survey: &Survey, object: NodeId) -> Vec<LedgerLine> {
-        let less_explained = |line: &LedgerLine| {
-            let key = (object, line.stack);
-            let first = self.explained.partition_point(|it| *it < key);
-            let used = self.explained[first..].partition_point(|it| *it == key) as i32;
-            LedgerLine { count: line.count - used.min(line.count.max(0)), ..*line }
-        };
-        survey
-            .graph
-            .ledger(object)
-            .iter()
-            .map(less_explained)
-            .filter(|line| line.count != 0)
-            .collect()
+        _ => lost.culprit.is_some(),
+    };
+    let mut objects = holds.iter().map(|held| held.example).chain([lost.node]);
+    if is_own
+        || is_users_concern && lost.times >= REPEATS
+        || objects.any(|id| lookup.is_of_own_class(graph, id))
+    {
+        Verdict::Warning
+    } else {
+        Verdict::HeldBack(Doubt::Library)
     }
 }

@@ -1,58 +1,60 @@
 //! The search for leaks; `docs/leaks.md` describes it for users.
 //!
-//! [`Search::new`] first settles which pointers own, by matching them with the retains that are
-//! still outstanding. The verdicts then follow from what the roots reach.
+//! Counts are exact and pointers are hints. So [`Search::new`] first gives each of an object's
+//! references to the pointer with the best evidence for it (`evidence`, `matching`, `ownership`).
+//! The verdicts then follow from what the roots own (`survey`).
 
 mod abandoned;
-mod claims;
-mod components;
+mod buffers;
+pub(crate) mod components;
 mod cycles;
-mod fit;
+mod evidence;
 mod half_dead;
 mod holders;
-mod keepers;
+mod lookup;
 mod lost;
-mod origin;
+mod matching;
+mod ownership;
 mod program;
 mod route;
-mod settle;
 mod survey;
 #[cfg(test)]
 mod tests;
 
 pub use abandoned::{Abandoned, Registration, Registry};
+pub use buffers::MAPPED;
 pub use cycles::Cycle;
+pub use evidence::Evidence;
 pub use half_dead::DYING;
 pub use holders::Holding;
-pub use keepers::MAPPED;
+pub use lookup::is_in_family;
 pub use lost::{Blindness, Lost};
-pub use origin::is_in_family;
 pub use program::{Call, Class, Code, Ivar, IvarKind, Module, Program};
 pub use route::{Path, Step};
-pub use survey::{Held, is_zombie};
+pub use survey::{Doubt, Held, Verdict, is_zombie};
 
-use crate::{Graph, NodeId};
-use fit::Judge;
+use crate::{Graph, LedgerLine, NodeId};
+use lookup::Lookup;
 use route::Router;
 use survey::Survey;
 
 /// Decides which of the graph's `Unknown` pointers to counted nodes own them.
 pub fn settle(graph: &mut Graph, program: &dyn Program) {
-    settle::settle(graph, &mut Judge::new(program));
+    ownership::settle(graph, &mut Lookup::new(program));
 }
 
 pub struct Search<'a> {
     survey: Survey<'a>,
-    judge: Judge<'a>,
+    lookup: Lookup<'a>,
     router: Router,
 }
 
 impl<'a> Search<'a> {
-    /// Settles the graph. Objects with serials below `first_own` are a parent process's.
+    /// Settles the graph. Nodes with serials below `first_own` are a parent process's.
     pub fn new(graph: &'a mut Graph, program: &'a dyn Program, first_own: u64) -> Self {
-        let mut judge = Judge::new(program);
-        let keepers = settle::settle(graph, &mut judge);
-        Self { survey: Survey::new(graph, keepers, first_own), judge, router: Router::new(graph) }
+        let mut lookup = Lookup::new(program);
+        let settled = ownership::settle(graph, &mut lookup);
+        Self { survey: Survey::new(graph, settled, first_own), lookup, router: Router::new(graph) }
     }
 
     pub fn graph(&self) -> &'a Graph {
@@ -60,26 +62,33 @@ impl<'a> Search<'a> {
     }
 
     pub fn cycles(&mut self) -> Vec<Cycle> {
-        cycles::find(&self.survey, &mut self.judge)
+        cycles::find(&self.survey, &mut self.lookup, &mut self.router)
     }
 
+    /// Objects and blocks of plain memory.
     pub fn lost(&mut self, blindness: Blindness) -> Vec<Lost> {
-        lost::find(&self.survey, &mut self.judge, blindness)
+        lost::find(&self.survey, &mut self.lookup, blindness)
     }
 
     pub fn abandoned(&mut self, registrations: &[Registration]) -> Vec<Abandoned> {
-        abandoned::find(&self.survey, &mut self.judge, registrations)
+        abandoned::find(&self.survey, &mut self.lookup, &mut self.router, registrations)
     }
 
     pub fn half_dead(&mut self) -> Vec<NodeId> {
-        half_dead::find(&self.survey, &mut self.judge)
+        half_dead::find(&self.survey, &mut self.lookup)
     }
 
-    pub fn explain(&mut self, object: NodeId) -> Holding {
-        holders::explain(&self.survey, &mut self.router, object)
+    pub fn holding(&mut self, object: NodeId) -> Holding {
+        holders::holding(&self.survey, &mut self.router, object)
     }
 
-    pub fn pointers_to(&self, object: NodeId) -> Vec<Step> {
-        holders::pointers_to(&self.survey, object)
+    /// Each with the best evidence that one of the object's retains is its own.
+    pub fn pointers_to(&mut self, object: NodeId) -> Vec<(Step, Evidence)> {
+        holders::pointers_to(&self.survey, &mut self.lookup, object)
+    }
+
+    /// The object's retains that were given to no pointer.
+    pub fn unmatched(&self, object: NodeId) -> Vec<LedgerLine> {
+        self.survey.unmatched.of(object).iter().map(|it| it.line).collect()
     }
 }

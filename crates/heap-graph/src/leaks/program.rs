@@ -11,16 +11,26 @@ pub struct Call {
     /// Equal for calls in one function.
     pub function: u64,
     pub module: Module,
+    /// Whether the user answers for it. That decides who is blamed, and never who owns what.
+    pub is_own: bool,
     pub code: Code,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Module {
-    /// The program's own code.
+    /// The program, or a library that came with it.
     #[default]
-    Own,
-    /// A library of the platform, by a number that tells it from the others.
-    Library(usize),
+    Program,
+    /// Foundation, libc or the like, by a number that tells it from the others.
+    Platform(usize),
+    /// Any other C library of the system. Some keep offsets in place of pointers.
+    System { hides_pointers: bool },
+}
+
+impl Module {
+    pub fn is_platform(self) -> bool {
+        matches!(self, Module::Platform(_))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,6 +48,7 @@ pub struct Class {
     /// Its own name, then its superclasses'.
     pub lineage: Vec<String>,
     pub module: Module,
+    pub is_own: bool,
     /// It overrides `retain`, so its instances' ledgers may be incomplete.
     pub may_count_itself: bool,
 }
@@ -69,11 +80,12 @@ pub trait Program {
     fn is_running(&self, call: &Call) -> bool;
     /// Whether a thread whose registers or stack could not be read may be inside the function.
     fn may_run_unread(&self, call: &Call) -> bool;
-    /// Whether the function may use the global variable at `address`.
-    fn mentions(&self, call: &Call, address: u64) -> bool;
-    /// Whether the global at `address` is the runtime's or Foundation's, whose memory holds no
-    /// references on the program's behalf.
-    fn is_foundations(&self, address: u64) -> bool;
+    /// The module that defines the global variable at `address`.
+    fn module_of_global(&self, address: u64) -> Module;
+    /// False if only allocations were recorded.
+    fn has_ledgers(&self) -> bool;
+    /// Equal for calls on one line of source.
+    fn line(&self, call: &Call) -> String;
     /// The object's retains that it has made up for by releasing itself.
     fn undone_retains(&self, object: &Node) -> &[StackId];
     /// Whether the memory is a dispatch source that has been cancelled.
@@ -88,6 +100,28 @@ pub struct Collection {
     /// How many pointers lead from it to the memory that holds its elements, at most. Memory that
     /// lies further off is an element, not a part.
     pub depth: u32,
+}
+
+impl Call {
+    /// A C function of the platform works for whoever called it.
+    pub fn is_helper(&self) -> bool {
+        self.module.is_platform() && !matches!(self.code, Code::Method { .. })
+    }
+
+    pub fn selector(&self) -> Option<&str> {
+        match &self.code {
+            Code::Method { selector, .. } => Some(selector),
+            _ => None,
+        }
+    }
+
+    /// The classes that it is a method of.
+    pub fn classes(&self) -> &[String] {
+        match &self.code {
+            Code::Method { classes, .. } => classes,
+            _ => &[],
+        }
+    }
 }
 
 impl Class {

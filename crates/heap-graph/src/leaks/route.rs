@@ -1,7 +1,7 @@
 //! Shortest ways through a graph, told in steps from object to object.
 
-use super::keepers::{Pointer, is_memory};
-use crate::{Edge, EdgeName, Graph, Name, NodeId, Ownership, StackId};
+use super::buffers::{Pointer, is_memory};
+use crate::{Edge, EdgeName, Graph, Name, NodeId, Ownership};
 use std::collections::VecDeque;
 
 /// A path shows a longer run of the same ivar as one step with a number.
@@ -37,13 +37,6 @@ impl Step {
     pub fn label(&self, graph: &Graph) -> Label {
         label(graph, self.holder, self.via)
     }
-
-    pub fn retain(&self) -> Option<StackId> {
-        match self.ownership {
-            Ownership::Retained(stack) => Some(stack),
-            _ => None,
-        }
-    }
 }
 
 /// A way as a report shows it.
@@ -65,7 +58,9 @@ impl Path {
             let (mut run, mut repeats) = (vec![first], 1);
             for step in alike {
                 repeats += 1;
-                run.extend((repeats <= LONGEST_SPELLED_OUT).then_some(step));
+                if repeats <= LONGEST_SPELLED_OUT {
+                    run.push(step);
+                }
             }
             if repeats > LONGEST_SPELLED_OUT {
                 run = vec![Step { repeats, ..first }];
@@ -106,33 +101,30 @@ impl Router {
         Self { reached_by, visited: Vec::new(), pending: VecDeque::new() }
     }
 
-    /// The way with the fewest objects that begins with one of `firsts` and ends at `goal`.
+    /// The way with the fewest objects that begins with one of `firsts` and ends at a goal.
     pub fn way(
         &mut self,
         graph: &Graph,
         firsts: impl Iterator<Item = Pointer>,
-        goal: NodeId,
+        mut is_goal: impl FnMut(NodeId) -> bool,
         mut follows: impl FnMut(NodeId, &Edge) -> bool,
     ) -> Option<Vec<Pointer>> {
         /// Marks an edge as the first of its way.
         const FIRST: u32 = 1 << 31;
-        firsts.for_each(|first| {
-            self.arrive(
-                graph,
-                Pointer { index: first.index | FIRST, ..first },
-                first.edge(graph).to,
-            )
-        });
-        while self.reached_by[goal.index()][0] == 0
+        let mut goal =
+            firsts.map(|first| self.arrive(graph, first, FIRST)).find(|&node| is_goal(node));
+        while goal.is_none()
             && let Some(node) = self.pending.pop_front()
         {
             for (pointer, edge) in Pointer::all_of(graph, node) {
-                if self.reached_by[edge.to.index()][0] == 0 && follows(node, edge) {
-                    self.arrive(graph, pointer, edge.to);
+                let is_new = self.reached_by[edge.to.index()][0] == 0;
+                if is_new && follows(node, edge) && is_goal(self.arrive(graph, pointer, 0)) {
+                    goal = Some(edge.to);
+                    break;
                 }
             }
         }
-        let (mut way, mut node) = (Vec::new(), Some(goal));
+        let (mut way, mut node) = (Vec::new(), goal);
         while let Some([from @ (1..), index]) = node.map(|node| self.reached_by[node.index()]) {
             way.push(Pointer { from: NodeId(from - 1), index: index & !FIRST });
             node = (index & FIRST == 0).then_some(NodeId(from - 1));
@@ -140,17 +132,19 @@ impl Router {
         way.reverse();
         self.pending.clear();
         self.visited.drain(..).for_each(|node| self.reached_by[node.index()] = [0; 2]);
-        (!way.is_empty()).then_some(way)
+        goal.and(Some(way))
     }
 
-    fn arrive(&mut self, graph: &Graph, by: Pointer, node: NodeId) {
+    fn arrive(&mut self, graph: &Graph, by: Pointer, mark: u32) -> NodeId {
+        let node = by.edge(graph).to;
         if self.reached_by[node.index()][0] == 0 {
-            self.reached_by[node.index()] = [by.from.0 + 1, by.index];
+            self.reached_by[node.index()] = [by.from.0 + 1, by.index | mark];
             self.visited.push(node);
             match is_memory(graph, node) {
                 true => self.pending.push_front(node),
                 false => self.pending.push_back(node),
             }
         }
+        node
     }
 }

@@ -1,6 +1,7 @@
 //! Questions about a snapshot's graph. Only edges that own count as holding a node.
 
 mod diff;
+mod memory;
 mod paths;
 mod retained;
 mod routes;
@@ -9,6 +10,7 @@ mod top;
 mod why;
 
 pub use diff::{ClassChange, Origin, diff};
+pub use memory::{MemoryRow, memory_by_site, memory_growth};
 pub use retained::Retained;
 pub use routes::{Holder, RouteId, Routes, Step};
 pub use sites::Sites;

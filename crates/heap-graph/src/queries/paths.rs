@@ -1,7 +1,7 @@
 //! The shortest owning path from a root to each node.
 
 use crate::graph::Graph;
-use crate::model::{EdgeName, NodeId, NodeKind, RootKind};
+use crate::model::{EdgeName, NodeId, NodeKind, Ownership, RootKind};
 
 pub struct Paths {
     /// The nodes that are reached, each after its holder.
@@ -26,23 +26,40 @@ impl Paths {
     pub fn new(graph: &Graph) -> Paths {
         let mut roots: Vec<_> = graph.roots().map(|id| (turn(graph.node(id).kind), id)).collect();
         roots.sort_unstable();
-        let mut is_reached = vec![false; graph.node_count()];
-        roots.iter().for_each(|(_, root)| is_reached[root.index()] = true);
-        let (mut order, mut steps) = (Vec::new(), vec![None; graph.node_count()]);
-        let mut done = 0;
+        let mut paths = Paths { order: Vec::new(), steps: vec![None; graph.node_count()] };
         for roots in roots.chunk_by(|a, b| a.0 == b.0) {
-            order.extend(roots.iter().map(|&(_, root)| root));
-            while let Some(&holder) = order.get(done) {
-                for edge in graph.owning_edges(holder) {
-                    if !std::mem::replace(&mut is_reached[edge.to.index()], true) {
-                        steps[edge.to.index()] = Some((holder, edge.name));
-                        order.push(edge.to);
-                    }
-                }
-                done += 1;
+            let first = paths.order.len();
+            paths.order.extend(roots.iter().map(|&(_, root)| root));
+            paths.spread(graph, first);
+        }
+        // A pointer that only possibly owns is followed if nothing else leads to its target.
+        let mut done = 0;
+        while done < paths.order.len() {
+            let first = paths.order.len();
+            (done..first).for_each(|at| paths.follow(graph, at, Ownership::may_own));
+            paths.spread(graph, first);
+            done = first;
+        }
+        paths
+    }
+
+    /// Goes on along owning edges from the nodes of `order` that come from `next` on.
+    fn spread(&mut self, graph: &Graph, mut next: usize) {
+        while next < self.order.len() {
+            self.follow(graph, next, Ownership::owns);
+            next += 1;
+        }
+    }
+
+    fn follow(&mut self, graph: &Graph, at: usize, follows: fn(Ownership) -> bool) {
+        let holder = self.order[at];
+        for edge in graph.edges(holder).iter().filter(|edge| follows(edge.ownership)) {
+            let step = &mut self.steps[edge.to.index()];
+            if step.is_none() && !graph.node(edge.to).kind.is_root() {
+                *step = Some((holder, edge.name));
+                self.order.push(edge.to);
             }
         }
-        Paths { order, steps }
     }
 
     pub fn last_step(&self, to: NodeId) -> Option<(NodeId, EdgeName)> {

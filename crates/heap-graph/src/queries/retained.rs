@@ -1,8 +1,9 @@
 //! Retained sizes: what would be freed with a node.
 
+use super::paths::Paths;
 use crate::dominators::Dominators;
 use crate::graph::Graph;
-use crate::model::NodeId;
+use crate::model::{Edge, NodeId};
 
 pub struct Retained {
     dominators: Dominators,
@@ -11,7 +12,15 @@ pub struct Retained {
 
 impl Retained {
     pub fn new(graph: &Graph) -> Retained {
-        let owned = |from| graph.owning_edges(from).map(|edge| edge.to);
+        let paths = &Paths::new(graph);
+        let owned = |from| {
+            let is_last_step =
+                move |edge: &Edge| paths.last_step(edge.to) == Some((from, edge.name));
+            let edges = graph.edges(from).iter();
+            edges
+                .filter(move |edge| edge.ownership.owns() || is_last_step(edge))
+                .map(|edge| edge.to)
+        };
         let dominators = Dominators::new(graph.node_count(), graph.roots(), owned);
         let mut sizes: Vec<_> = graph.nodes.iter().map(|node| node.size).collect();
         for (id, dominator) in dominators.iter().rev() {

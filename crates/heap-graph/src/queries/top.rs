@@ -3,10 +3,11 @@
 use super::retained::Retained;
 use super::sites::Sites;
 use crate::graph::Graph;
-use crate::model::Node;
+use crate::model::{Node, NodeKind};
 use crate::names::Name;
 use crate::stacks::Frame;
 use indexmap::IndexMap;
+use std::collections::HashSet;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Row {
@@ -36,7 +37,14 @@ pub fn by_class(graph: &Graph) -> Vec<Row> {
 /// A row for each class at each site where its live instances were allocated.
 pub fn by_site(graph: &Graph) -> Vec<Row> {
     let sites = Sites::new(&graph.stacks);
-    group(graph, |node| sites.of(node.stack)).into_values().collect()
+    let mut rows = group(graph, |node| sites.of(node.stack));
+    // Plain memory has a table of its own.
+    if !graph.memory.is_empty() {
+        let memory = graph.nodes.iter().filter(|node| node.kind == NodeKind::Memory);
+        let names = HashSet::<_>::from_iter(memory.map(|node| node.name));
+        rows.retain(|(class, _), _| !names.contains(class));
+    }
+    rows.into_values().collect()
 }
 
 fn group(graph: &Graph, site: impl Fn(&Node) -> Option<Frame>) -> Rows {

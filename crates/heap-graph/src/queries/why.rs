@@ -5,7 +5,7 @@ use super::retained::Retained;
 use super::routes::{RouteId, Routes, Step};
 use super::sites::Sites;
 use crate::graph::Graph;
-use crate::model::NodeId;
+use crate::model::{NodeId, Ownership};
 use crate::stacks::Frame;
 use indexmap::IndexMap;
 use std::cmp::Reverse;
@@ -29,6 +29,8 @@ pub struct Answer {
     pub retained: u64,
     /// Owning pointers to the objects besides those on their shortest paths.
     pub other_owners: Vec<(Step, i64)>,
+    /// Pointers that only possibly own them, on their shortest paths too.
+    pub possible_owners: Vec<(Step, i64)>,
     /// Pointers to the objects that do not own them.
     pub bystanders: Vec<(Step, i64)>,
     pub allocations: Vec<(Option<Frame>, i64)>,
@@ -64,12 +66,12 @@ pub fn why(graph: &Graph, objects: &[NodeId]) -> Answer {
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_key(|group| (Reverse(group.count), group.longest));
 
-    let pointers = |owns: bool| {
+    let pointers = |is_of_kind: fn(Ownership) -> bool| {
         let edges = graph.ids().flat_map(|id| graph.edges(id).iter().map(move |edge| (id, edge)));
         totals(edges.filter_map(|(id, edge)| {
             let is_listed = is_wanted[edge.to.index()]
-                && edge.ownership.owns() == owns
-                && paths.last_step(edge.to) != Some((id, edge.name));
+                && is_of_kind(edge.ownership)
+                && !(edge.ownership.owns() && paths.last_step(edge.to) == Some((id, edge.name)));
             is_listed.then(|| (Step::new(graph, id, edge.name), 1))
         }))
     };
@@ -80,8 +82,9 @@ pub fn why(graph: &Graph, objects: &[NodeId]) -> Answer {
         groups,
         size: objects.iter().map(|&id| graph.node(id).size).sum(),
         retained,
-        other_owners: pointers(true),
-        bystanders: pointers(false),
+        other_owners: pointers(Ownership::owns),
+        possible_owners: pointers(|it| it == Ownership::Possible),
+        bystanders: pointers(|it| !it.may_own()),
         allocations: totals(objects.iter().map(|&id| (sites.of(graph.node(id).stack), 1))),
         ledger: totals(lines.map(|line| (sites.of(line.stack), line.count.into()))),
     }

@@ -4,26 +4,40 @@ use crate::builder::Builder;
 use crate::dominators::Dominators;
 use crate::graph::Graph;
 use crate::grouped::Ungrouped;
-use crate::model::{Edge, EdgeName, Node, NodeId, NodeKind, Ownership, RootKind};
+use crate::leaks::MAPPED;
+use crate::leaks::components::{flood, for_each_component};
+use crate::model::{Allocations, Edge, EdgeName, Node, NodeId, NodeKind, Ownership, RootKind};
 use crate::names::Name;
+use std::collections::BTreeMap;
 
 /// Makes plain memory a part of the one node that leads to it, and leaves a node only for memory
 /// that several share. Drops the roots and the memory that have nothing to do with objects, and
-/// adds a root for what no other owns.
+/// adds roots for what no other may own.
 pub fn condense(graph: Graph) -> Graph {
-    let holders = holders(&graph);
-    let mut graph = fold(graph, &holders);
+    let (holders, memory) = (holders(&graph), memory_by_stack(&graph));
+    let mut graph = Graph { memory, ..fold(graph, &holders) };
     adopt_orphans(&mut graph);
     graph
+}
+
+fn memory_by_stack(graph: &Graph) -> Vec<Allocations> {
+    let mut all = BTreeMap::new();
+    for node in
+        graph.nodes.iter().filter(|it| it.kind == NodeKind::Memory && graph.text(it.name) != MAPPED)
+    {
+        let sum =
+            all.entry(node.stack).or_insert(Allocations { stack: node.stack, count: 0, size: 0 });
+        (sum.count, sum.size) = (sum.count + 1, sum.size + node.size);
+    }
+    all.into_values().collect()
 }
 
 fn is_memory(graph: &Graph, id: NodeId) -> bool {
     graph.node(id).kind == NodeKind::Memory
 }
 
-/// Memory has no count, so any pointer to it that is not declared weak is taken to hold it.
 fn memory_after(graph: &Graph, from: NodeId) -> impl Iterator<Item = NodeId> {
-    let edges = graph.edges(from).iter().filter(|edge| edge.ownership != Ownership::Never);
+    let edges = graph.edges(from).iter().filter(|edge| edge.ownership.may_own());
     edges.map(|edge| edge.to).filter(|&to| is_memory(graph, to))
 }
 
@@ -99,13 +113,9 @@ fn fold(graph: Graph, holders: &[Option<NodeId>]) -> Graph {
         while let Some((edge, through)) = pending.pop() {
             let name = through.map_or(edge.name, EdgeName::Element);
             if let Some(to) = new_ids[edge.to.index()] {
-                let ownership = match edge.ownership {
-                    Ownership::Unknown if is_memory(&graph, edge.to) => Ownership::Likely,
-                    ownership => ownership,
-                };
-                builder.add_edge(new, Edge { to, name, ownership });
+                builder.add_edge(new, Edge { to, name, ..*edge });
             } else if holders[edge.to.index()] == Some(old)
-                && edge.ownership != Ownership::Never
+                && edge.ownership.may_own()
                 && !std::mem::replace(&mut is_folded[edge.to.index()], true)
             {
                 size = size.saturating_add(graph.node(edge.to).size);
@@ -120,24 +130,45 @@ fn fold(graph: Graph, holders: &[Option<NodeId>]) -> Graph {
     builder.finish()
 }
 
-/// Puts the fewest nodes under one more root that let the roots reach every node.
+/// Puts the fewest nodes under more roots that let the roots reach every node: an object that has a
+/// reference with no owner, or else a member of a cycle.
 fn adopt_orphans(graph: &mut Graph) {
-    let owned = |from| graph.owning_edges(from).map(|edge| edge.to);
-    let mut reached = vec![false; graph.node_count()];
-    graph.roots().for_each(|root| _ = mark(&mut reached, root, owned));
-    // No start leads to a later one, so in reverse each is seen after every one that leads to it.
-    let mut seen = reached.clone();
-    let starts: Vec<_> = graph.ids().filter(|&id| mark(&mut seen, id, owned)).collect();
-    let orphans: Vec<_> =
-        starts.into_iter().rev().filter(|&id| mark(&mut reached, id, owned)).collect();
-    if !orphans.is_empty() {
-        let name = graph.names.intern("(no owner)");
+    let may_own = |_, edge: &Edge| edge.ownership.may_own();
+    let mut is_reached = vec![false; graph.node_count()];
+    flood(graph, &mut is_reached, graph.roots(), may_own, |_| {});
+    let mut owners = vec![0u32; graph.node_count()];
+    for edge in graph
+        .edges
+        .items
+        .iter()
+        .filter(|it| it.ownership.owns() && it.ownership != Ownership::Likely)
+    {
+        owners[edge.to.index()] += 1;
+    }
+    let mut heads = Vec::new();
+    for_each_component(graph, &is_reached, may_own, |nodes| {
+        let is_cycle = nodes.len() > 1 || owners[nodes[0].index()] > 0;
+        let rank = |&id: &NodeId| {
+            let node = graph.node(id);
+            let is_explained = is_cycle && node.retain_count <= owners[id.index()];
+            (is_explained, node.kind != NodeKind::Object, node.serial, id)
+        };
+        heads.extend(nodes.iter().map(rank).min().map(|(is_explained, .., id)| (id, is_explained)));
+    });
+    let mut orphans = [("(no owner)", Vec::new()), ("(a retain cycle)", Vec::new())];
+    for (head, is_cycle) in heads.into_iter().rev() {
+        if !is_reached[head.index()] {
+            flood(graph, &mut is_reached, [head].into_iter(), may_own, |_| {});
+            orphans[usize::from(is_cycle)].1.push(head);
+        }
+    }
+    for (name, mut orphans) in orphans.into_iter().filter(|it| !it.1.is_empty()) {
+        let name = graph.names.intern(name);
         graph.nodes.push(Node::new(NodeKind::Root(RootKind::Unowned), name));
         graph.ledgers.push([]);
-        graph.edges.push(orphans.into_iter().rev().zip(0..).map(|(to, index)| Edge {
-            to,
-            name: EdgeName::Index(index),
-            ownership: Ownership::Likely,
-        }));
+        orphans.sort_unstable();
+        let edge =
+            |(to, index)| Edge { to, name: EdgeName::Index(index), ownership: Ownership::Likely };
+        graph.edges.push(orphans.into_iter().zip(0..).map(edge));
     }
 }

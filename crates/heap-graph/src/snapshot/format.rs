@@ -6,7 +6,7 @@ use crate::model::{EdgeName, NodeId, NodeKind, Ownership, RootKind};
 use crate::names::Name;
 use std::collections::BTreeMap;
 
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 /// A file ends with these bytes, and has them nowhere else.
 pub const ENDING: &[u8] = b"\n]}\n";
@@ -69,6 +69,8 @@ pub fn encode_ownership(ownership: Ownership) -> [u32; 2] {
         Ownership::Likely => [2, 0],
         Ownership::Unknown => [3, 0],
         Ownership::Never => [4, 0],
+        Ownership::Matched(stack) => [5, stack.0],
+        Ownership::Possible => [6, 0],
     }
 }
 
@@ -88,5 +90,7 @@ pub fn decode_edge_name(kind: u32, value: u32) -> Option<EdgeName> {
 #[cfg(feature = "queries")]
 pub fn decode_ownership(kind: u32, stack: crate::StackId) -> Option<Ownership> {
     use Ownership::*;
-    [Declared, Retained(stack), Likely, Unknown, Never].get(kind as usize).copied()
+    [Declared, Retained(stack), Likely, Unknown, Never, Matched(stack), Possible]
+        .get(kind as usize)
+        .copied()
 }

@@ -4,7 +4,7 @@
 use super::format::{self, NODE_KINDS, Process, Snapshot};
 use super::v8::{EDGE_WIDTH, NODE_WIDTH};
 use crate::builder::Builder;
-use crate::model::{Edge, LedgerLine, Node, NodeId, NodeKind, Tally};
+use crate::model::{Allocations, Edge, LedgerLine, Node, NodeId, NodeKind, Tally};
 use crate::names::Name;
 use crate::stacks::{Frame, StackId};
 use std::collections::BTreeMap;
@@ -104,6 +104,12 @@ impl Parts {
     pub fn add_tally(&mut self, [class, made, freed]: [u64; 3]) -> Option<()> {
         let class = self.name(class)?;
         self.builder.tallies.push(Tally { class, made, freed });
+        Some(())
+    }
+
+    pub fn add_memory(&mut self, [stack, count, size]: [u64; 3]) -> Option<()> {
+        self.total_size = self.total_size.checked_add(size)?.checked_add(count)?;
+        self.builder.memory.push(Allocations { stack: self.stack(stack)?, count, size });
         Some(())
     }
 

@@ -75,7 +75,7 @@ impl<'de> Visitor<'de> for File<'_> {
         };
         let process = process(&header["arcrt"]).filter(|_| self.refusal.is_none());
         let process = process.ok_or_else(|| Error::custom("its header is incomplete"))?;
-        let snapshot = body(process, &mut map)?;
+        let snapshot = body(process, header["arcrt"]["version"] != 1, &mut map)?;
         while map.next_entry::<IgnoredAny, IgnoredAny>()?.is_some() {}
         Ok(snapshot)
     }
@@ -111,7 +111,11 @@ fn table<'de, Map: MapAccess<'de>, const WIDTH: usize>(
     map.next_value_seed(Rows(take))
 }
 
-fn body<'de, Map: MapAccess<'de>>(process: Process, map: &mut Map) -> Result<Snapshot, Map::Error> {
+fn body<'de, Map: MapAccess<'de>>(
+    process: Process,
+    has_memory: bool,
+    map: &mut Map,
+) -> Result<Snapshot, Map::Error> {
     let mut parts = Parts::default();
     table(map, "nodes", |row| parts.add_node(row))?;
     table(map, "edges", |row| parts.add_edge(row))?;
@@ -120,6 +124,9 @@ fn body<'de, Map: MapAccess<'de>>(process: Process, map: &mut Map) -> Result<Sna
     table(map, "arcrt_edges", |row| parts.complete_edge(row))?;
     table(map, "arcrt_ledgers", |row| parts.add_ledger_line(row))?;
     table(map, "arcrt_tallies", |row| parts.add_tally(row))?;
+    if has_memory {
+        table(map, "arcrt_memory", |row| parts.add_memory(row))?;
+    }
     table(map, "arcrt_contents", |row| parts.add_contents(row))?;
     seek(map, "strings")?;
     let strings: Vec<String> = map.next_value()?;

@@ -1,7 +1,7 @@
-//! How `arcrt-heap take` asks a process for a snapshot.
+//! How `arcrt-heap` asks a process for a snapshot, or for its leaks.
 //!
 //! The tool listens on an abstract socket, and queues a signal that carries a [`Request`] for the
-//! thread named [`THREAD_NAME`]. The process connects and sends the snapshot. If that fails, at any
+//! thread named [`THREAD_NAME`]. The process connects and sends its answer. If that fails, at any
 //! point, it sends [`COMPLAINT`] and then the reason.
 
 use std::ffi::CStr;
@@ -17,19 +17,30 @@ pub const SIGNAL: i32 = 16;
 /// A byte that JSON never has.
 pub const COMPLAINT: u8 = 0;
 
-/// A random number that names the socket, with the options in its low byte.
+/// The answer to each is JSON that has [`super::ENDING`] as its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    Snapshot = 0,
+    SnapshotWithContents = 1,
+    Leaks = 2,
+    LeaksAndHeldBack = 3,
+}
+
+/// A random number that names the socket, with the question in its low byte.
 #[derive(Clone, Copy)]
 pub struct Request(pub u64);
 
 impl Request {
-    const CONTENTS: u64 = 1;
-
-    pub fn new(random: u64, wants_contents: bool) -> Request {
-        Request(random << 8 | if wants_contents { Self::CONTENTS } else { 0 })
+    pub fn new(random: u64, question: Question) -> Request {
+        Request(random << 8 | question as u64)
     }
 
-    pub fn wants_contents(self) -> bool {
-        self.0 & Self::CONTENTS != 0
+    /// Absent if it is one that a later release has added.
+    pub fn question(self) -> Option<Question> {
+        use Question::*;
+        [Snapshot, SnapshotWithContents, Leaks, LeaksAndHeldBack]
+            .get(usize::from(self.0 as u8))
+            .copied()
     }
 
     pub fn socket(self) -> io::Result<SocketAddr> {

@@ -96,7 +96,7 @@ pub fn edges(graph: &Graph) -> impl Iterator<Item = [u64; EDGE_WIDTH]> {
 
 fn row(edge: &Edge, elements: &mut impl Iterator<Item = u32>) -> [u64; EDGE_WIDTH] {
     let (kind, name) = match edge.name {
-        name if !edge.ownership.owns() => (WEAK, name.text().unwrap_or_default().0),
+        name if !edge.ownership.may_own() => (WEAK, name.text().unwrap_or_default().0),
         EdgeName::Ivar(name) => (PROPERTY, name.0),
         EdgeName::Capture(name) => (CONTEXT, name.0),
         EdgeName::Association(name) => (INTERNAL, name.0),

@@ -68,7 +68,8 @@ fn own_tables(out: &mut impl Write, graph: &Graph) -> io::Result<()> {
     });
     table(out, "arcrt_ledgers", lines)?;
     let tallies = graph.tallies.iter().map(|tally| [tally.class.0.into(), tally.made, tally.freed]);
-    table(out, "arcrt_tallies", tallies)
+    table(out, "arcrt_tallies", tallies)?;
+    table(out, "arcrt_memory", graph.memory.iter().map(|it| [it.stack.0.into(), it.count, it.size]))
 }
 
 /// One flat array, with a row on each line.

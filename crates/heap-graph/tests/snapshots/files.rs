@@ -7,8 +7,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-/// Released files must open for ever, so this one is never rewritten.
+/// Released files must open for ever, so these are never rewritten.
 const VERSION_1: &str = include_str!("../stored/version-1.heapsnapshot");
+const VERSION_2: &str = include_str!("../stored/version-2.heapsnapshot");
 
 fn written(snapshot: &Snapshot) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -17,7 +18,8 @@ fn written(snapshot: &Snapshot) -> Vec<u8> {
 }
 
 #[test]
-fn a_stored_file_of_version_1_opens_whole() {
+fn a_stored_file_of_each_version_opens_whole() {
+    assert_eq!(snapshot::read(VERSION_2.as_bytes()).unwrap(), sample::version_2());
     assert_eq!(snapshot::read(VERSION_1.as_bytes()).unwrap(), sample::version_1());
 }
 

@@ -103,3 +103,30 @@ fn an_object_at_a_reused_address_is_new() {
         ("String", 1, 40, 1)
     );
 }
+
+#[test]
+fn a_pointer_that_perhaps_owns_is_followed_last_and_a_cycle_is_called_one() {
+    let graph = sample::version_2().graph;
+    for (class, path, doubts) in [
+        ("Entry", "cache. Cache._entry", 1),
+        ("Guest", "cache. Cache._guest", 1),
+        ("Ring", "(a retain cycle).", 0),
+    ] {
+        let answer = queries::why(&graph, &named(&graph, class));
+        assert_eq!(told(&graph, &answer.routes.steps(answer.groups[0].route)), path);
+        assert_eq!(answer.possible_owners.len(), doubts, "{class}");
+    }
+}
+
+#[test]
+fn plain_memory_is_listed_by_site_whoever_holds_it() {
+    let old = sample::version_2().graph;
+    let told = |rows: Vec<queries::MemoryRow>| {
+        Vec::from_iter(rows.iter().map(|row| (row.site.unwrap().line, row.count, row.size)))
+    };
+    assert_eq!(told(queries::memory_by_site(&old)), [(9, 2, 2100)]);
+    assert_eq!(queries::memory_growth(&old, &old), []);
+    let mut new = old.clone();
+    new.memory.push(Allocations { count: 3, size: 50, ..old.memory[0] });
+    assert_eq!(told(queries::memory_growth(&old, &new)), [(9, 3, 50)]);
+}

@@ -127,6 +127,7 @@ pub fn version_1() -> Snapshot {
         sketch.0.tallies.push(Tally { class, made, freed });
     }
     let mut graph = sketch.finish();
+    graph.memory.clear();
     let contents = [(named(&graph, "String")[0], graph.names.intern("a \"secret\""))].into();
     let program = "/usr/bin/server".into();
     let process = Process {
@@ -137,6 +138,28 @@ pub fn version_1() -> Snapshot {
         has_ledgers: true,
     };
     Snapshot { process, graph, contents }
+}
+
+/// What `stored/version-2.heapsnapshot` holds: a cache, an object that it perhaps owns, and a cycle.
+pub fn version_2() -> Snapshot {
+    let mut sketch = Sketch::default();
+    let fill = sketch.stack(&[("-[Cache fill]", "/src/cache.m", 9), ("strdup", "libbase.so", 0)]);
+    let [cache, entry, guest, ring] =
+        ["Cache", "Entry", "Guest", "Ring"].map(|class| sketch.object(class, 16));
+    sketch.global("cache", cache);
+    for (name, ownership, to) in [
+        ("_last", Ownership::Possible, entry),
+        ("_entry", Ownership::Matched(fill), entry),
+        ("_guest", Ownership::Possible, guest),
+    ] {
+        let name = EdgeName::Ivar(sketch.0.name(name));
+        sketch.edge(cache, name, ownership, to);
+    }
+    sketch.ivar(ring, "_next", ring);
+    let [kept, lost] = [100, 2000].map(|size| sketch.memory(size));
+    [kept, lost].into_iter().for_each(|block| sketch.0.node_mut(block).stack = fill);
+    sketch.ivar(entry, "_text", kept);
+    Snapshot { process: version_1().process, graph: sketch.finish(), contents: Default::default() }
 }
 
 pub fn named(graph: &Graph, name: &str) -> Vec<NodeId> {

@@ -1,19 +1,20 @@
-//! What the checks add to `arcrt_describe`.
+//! The evidence for what holds an object, for `arcrt_describe` and `--explain`.
 
 use super::finding;
 use super::links::Namer;
 use crate::check::record::symbols::Frame;
-use arcrt_heap_graph::leaks::{Search, Step};
+use arcrt_heap_graph::leaks::{Evidence, Search, Step};
 use arcrt_heap_graph::{NodeId, Ownership};
 
 const MOST_LINES: usize = 12;
 
 pub fn lines(names: &Namer, search: &mut Search, object: NodeId) -> Vec<String> {
     let mut lines =
-        vec![format!("held by: {}", names.text_of_holding(object, &search.explain(object)))];
+        vec![format!("held by: {}", names.text_of_holding(object, &search.holding(object)))];
     let pointers = search.pointers_to(object);
     lines.push(format!("pointers to it: {}", pointers.len()));
-    let mut texts = pointers.iter().map(|step| pointer(names, step)).peekable();
+    let mut texts =
+        pointers.iter().map(|(step, evidence)| pointer(names, step, *evidence)).peekable();
     for _ in 0..MOST_LINES {
         let Some(text) = texts.next() else { break };
         let times = 1 + std::iter::from_fn(|| texts.next_if_eq(&text)).count();
@@ -30,23 +31,43 @@ pub fn lines(names: &Namer, search: &mut Search, object: NodeId) -> Vec<String> 
         "outstanding retains: {}",
         ledger.iter().map(|line| i64::from(line.count)).sum::<i64>()
     ));
-    lines.extend(finding::ledger(names, object, ledger).iter().map(|line| {
-        let site = Frame::site(&line.frames).map_or("the runtime".into(), Frame::to_string);
-        format!("  {:+3} {:<6} {site}", line.change, line.action)
-    }));
+    let unmatched = search.unmatched(object);
+    for (line, shown) in ledger.iter().zip(finding::ledger(names, object, ledger)) {
+        let site = Frame::site(&shown.frames).map_or("the runtime".into(), Frame::to_string);
+        let through = shown.frames.first().map(Frame::to_string).filter(|it| *it != site);
+        let through = through.map(|frame| format!(", through {frame}")).unwrap_or_default();
+        let is_unmatched = unmatched.iter().any(|it| it.stack == line.stack);
+        let note = if is_unmatched { " (no sure holder)" } else { "" };
+        lines.push(format!("  {:+3} {:<6} {site}{through}{note}", shown.change, shown.action));
+    }
     lines
 }
 
-fn pointer(names: &Namer, step: &Step) -> String {
+fn pointer(names: &Namer, step: &Step, evidence: Evidence) -> String {
     let link = names.link(step);
     let holder = names.graph.node(step.holder);
     let address =
         if holder.kind.is_root() { String::new() } else { format!(" ({:#x})", holder.address) };
     let claim = match step.ownership {
-        Ownership::Declared | Ownership::Retained(_) => "owns it",
-        Ownership::Likely => "may own it",
-        Ownership::Unknown | Ownership::Never => "does not own it",
+        Ownership::Possible => "may own it",
+        ownership if ownership.owns() => "owns it",
+        _ => "does not own it",
+    };
+    let reason = match (step.ownership, evidence) {
+        (Ownership::Declared | Ownership::Retained(_), _) => {
+            "it is strong, or was seen being stored"
+        }
+        (Ownership::Never, _) => "it is declared weak or assign",
+        (_, Evidence::Against) => "its holder's code made none of the retains",
+        (Ownership::Unknown, _) => "other pointers have better claims, or it usually owns nothing",
+        (_, Evidence::Nothing) => "nothing ties it to a retain",
+        (_, Evidence::Handed) => "a reference may have been handed to this memory",
+        (_, Evidence::Nearby) => "its holder's code was near a retain",
+        (_, Evidence::Variable) => "the code that made a retain can assign it",
+        (_, Evidence::Member) => "its holder retains what it points to",
+        (_, Evidence::Method) => "a method of its holder made a retain",
+        (_, Evidence::Setter) => "the code that fills it made a retain",
     };
     let made = link.made_at.map(|site| format!(", set at {site}")).unwrap_or_default();
-    format!("  {}{address} {claim}{made}", link.name)
+    format!("  {}{address} {claim}{made}: {reason}", link.name)
 }

@@ -6,20 +6,13 @@ use crate::check::record::stack::Stack;
 use crate::check::record::symbols::{self, Frame};
 use crate::check::report::{Finding, Kind};
 use arcrt_findings::{LedgerLine, Level, Tally, Trace};
-use arcrt_heap_graph::leaks::{Abandoned, Cycle, Held, Holding, Lost, Registry};
+use arcrt_heap_graph::leaks::{Abandoned, Call, Cycle, Doubt, Held, Holding, Registry, Verdict};
 use arcrt_heap_graph::{NodeId, StackId};
 use std::collections::BTreeMap;
 
 const CYCLE_ADVICE: &str = "\
 Make one of these references weak (for a block, capture a __weak copy of the object), or
 set it to nil when the work is done.";
-const LOST_ADVICE: &str = "\
-Balance that reference with a release or an autorelease, in dealloc if an ivar held it.
-After __bridge_retained or CFBridgingRetain, hand it back with __bridge_transfer. If the
-object is meant to live for ever, keep it in a global variable.";
-const LIBRARY_ADVICE: &str = "\
-A library took that reference. If it did so for one of your objects, such as for an outlet,
-release it in that object's dealloc. Otherwise the leak is the library's: suppress it.";
 const TIMER_ADVICE: &str = "\
 A repeating timer owns its target until it is invalidated, so dealloc is too late for that.
 Invalidate it when the work is done, or give it a target that holds the object weakly.";
@@ -29,6 +22,12 @@ for that. Capture a __weak copy of the object, or remove the observer when the w
 const SOURCE_ADVICE: &str = "\
 A source owns its handler until it is cancelled, so dealloc is too late for that. Capture a
 __weak copy of the object, or cancel the source when the work is done.";
+const THREAD_ADVICE: &str = "\
+A thread owns its target until it ends, so dealloc is too late to stop it. Stop it when the
+work is done, or give it a target that holds the object weakly.";
+const PERFORM_ADVICE: &str = "\
+A delayed perform owns its target, so dealloc is too late to cancel it. When the work is done,
+call +[NSObject cancelPreviousPerformRequestsWithTarget:], or stop asking for the next.";
 const HALF_DEAD_ADVICE: &str = "\
 Make every way through its dealloc, and through its superclasses', end in [super dealloc].";
 const EXPECTED_ADVICE: &str = "\
@@ -42,8 +41,39 @@ pub fn frames(stack: StackId) -> Vec<Frame> {
     symbols::frames(Stack::from_id(stack.0))
 }
 
-fn trace(role: &str, title: &str, stack: StackId) -> Trace {
+pub fn trace(role: &str, title: &str, stack: StackId) -> Trace {
     Trace { role: role.into(), title: title.into(), thread: 0, frames: frames(stack) }
+}
+
+/// The line of one of a stack's calls.
+pub fn site_of_call(stack: StackId, call: &Call) -> Option<Frame> {
+    let stack = Stack::from_id(stack.0);
+    let frame = stack.outwards().find(|it| it.return_address() as u64 == call.address)?;
+    match stack.own() == Some(frame) {
+        true => symbols::site(stack),
+        false => Frame::site(&symbols::describe(frame.return_address() - 1)).cloned(),
+    }
+}
+
+/// Sets its level, and says why if that is in doubt.
+pub fn with_verdict(mut finding: Finding, verdict: Verdict) -> Finding {
+    finding.level = match verdict {
+        Verdict::Error => Level::Error,
+        Verdict::Warning => Level::Warning,
+        Verdict::HeldBack(doubt) => {
+            let reason = match doubt {
+                Doubt::PerhapsHeld => "a pointer that is in use may own it, or what holds it",
+                Doubt::Running => "a function or a thread that is still running may have it",
+                Doubt::ClassSetup => "it happened while a class was being set up",
+                Doubt::Library => "a library lost it, and not over and over (see --own)",
+                Doubt::BackgroundJob => "it may be meant to run in the background",
+            };
+            finding.notes.insert(0, format!("Held back, since {reason}."));
+            finding.advice.clear();
+            Level::HeldBack
+        }
+    };
+    finding
 }
 
 pub fn cycle(names: &Namer, cycle: &Cycle) -> Finding {
@@ -51,76 +81,52 @@ pub fn cycle(names: &Namer, cycle: &Cycle) -> Finding {
     let path = Namer::text_of_cycle(&links);
     let mut finding =
         Finding::new(Kind::Cycle, format!("a retain cycle was never freed: {path}"), CYCLE_ADVICE);
-    if !cycle.is_certain {
-        finding.level = Level::Warning;
-        finding.notes.push("Something in it, or that holds it, also has a reference that no pointer is seen to own.".into());
+    if cycle.verdict == Verdict::Warning {
+        finding.notes.push("It is not proven, since another pointer may own a part of it.".into());
     }
     let members =
         cycle.path.steps.iter().map(|step| step.repeats).sum::<usize>() + cycle.path.omitted;
-    if cycle.holds.iter().map(|held| held.count).sum::<u64>() > cycle.times * members as u64 {
+    let objects =
+        cycle.holds.iter().filter(|held| names.graph.node(held.example).kind.is_counted());
+    if objects.map(|held| held.count).sum::<u64>() > cycle.times * members as u64 {
         finding.holds = tallies(names, &cycle.holds);
     }
+    // The site tells apart the cycles that different lines have closed.
+    finding.site = match &cycle.closed_by {
+        Some((retain, call)) => site_of_call(*retain, call),
+        None => links.iter().rev().filter_map(|link| link.made_at.clone()).find(Frame::is_own_code),
+    };
+    finding.bytes = Some(cycle.holds.iter().map(|held| held.bytes).sum());
     let class = links.first().map(|link| link.class.clone());
-    Finding { class, path: Some(path), cycle: Some(links), ..finding }
-}
-
-pub fn lost(names: &Namer, lost: &Lost) -> Finding {
-    let node = names.graph.node(lost.object);
-    let owners = if lost.has_owners { "only leaked objects own" } else { "nothing owns" };
-    let summary = format!("{} was never released, and {owners} it", names.noun(lost.object));
-    let mut finding = Finding::new(
-        Kind::Lost,
-        summary,
-        if lost.is_own_fault { LOST_ADVICE } else { LIBRARY_ADVICE },
-    );
-    let guilty = lost.unbalanced.first().map_or(node.stack, |line| line.stack);
-    if guilty != node.stack {
-        finding.traces.push(trace("retain", "Retained and never released", guilty));
-    }
-    finding.traces.push(trace("allocation", "Allocated", node.stack));
-    finding.site = Frame::site(&finding.traces[0].frames).cloned();
-    finding.cause =
-        Some(if guilty == node.stack { "missing_release" } else { "extra_retain" }.into());
-    // Wherever the objects come from, one unbalanced line is one bug.
-    finding.group =
-        finding.site.as_ref().map(|site| format!("{} {site}", names.class(lost.object)));
-    if lost.unbalanced.len() > 1 {
-        finding.ledger = ledger(names, lost.object, &lost.unbalanced);
-    }
-    finding.notes.extend(lost.back_pointer.map(|step| {
-        format!("{} points to it, but is not seen to own it.", names.link(&step).name)
-    }));
-    let held: u64 = lost.holds.iter().map(|held| held.count).sum();
-    finding.notes.extend((held > 0).then(|| {
-        let holders =
-            if lost.times == 1 { "It keeps".into() } else { format!("These {} keep", lost.times) };
-        format!("{holders} {held} more object{} alive.", if held == 1 { "" } else { "s" })
-    }));
-    let (class, address) = (Some(names.class(lost.object)), Some(node.address as usize));
-    Finding { class, address, holds: tallies(names, &lost.holds), ..finding }
+    with_verdict(Finding { class, path: Some(path), cycle: Some(links), ..finding }, cycle.verdict)
 }
 
 pub fn abandoned(names: &Namer, abandoned: &Abandoned) -> Finding {
     let (keeper, cause, advice) = match abandoned.registration.registry {
-        Registry::Timer => ("its own repeating timer", "timer", TIMER_ADVICE),
-        Registry::Observer => ("its own observer's block", "observer", OBSERVER_ADVICE),
-        Registry::DispatchSource => {
-            ("its own dispatch source's handler", "dispatch_source", SOURCE_ADVICE)
-        }
+        Registry::Timer => ("repeating timer", "timer", TIMER_ADVICE),
+        Registry::Observer => ("observer's block", "observer", OBSERVER_ADVICE),
+        Registry::DispatchSource => ("dispatch source's handler", "dispatch_source", SOURCE_ADVICE),
+        Registry::Thread => ("thread", "thread", THREAD_ADVICE),
+        Registry::DelayedPerform => ("repeated delayed perform", "delayed_perform", PERFORM_ADVICE),
     };
-    let (object, links) = (abandoned.path.steps[0].holder, names.links(&abandoned.path));
-    let path = Namer::text_of_cycle(&links);
-    let summary = format!("{} is kept only by {keeper}: {path}", names.noun(object));
+    let (object, links) = (abandoned.object, names.links(&abandoned.path));
+    let path = Namer::text(&links, &names.class(object));
+    let summary = format!("{} is kept only by its own {keeper}: {path}", names.noun(object));
     let registration = trace("registration", "Registered", abandoned.registration.stack);
-    Finding {
+    let mut finding = Finding {
         site: Frame::site(&registration.frames).cloned(),
         traces: vec![registration],
         cause: Some(cause.into()),
         class: Some(names.class(object)),
         path: Some(path),
-        cycle: Some(links),
+        bytes: Some(abandoned.times * names.graph.node(object).size),
         ..Finding::new(Kind::Abandoned, summary, advice)
+    };
+    match abandoned.path.steps[0].holder == object {
+        true => finding.cycle = Some(links),
+        false => finding.held_by = links,
     }
+    with_verdict(finding, abandoned.verdict)
 }
 
 pub fn half_dead(names: &Namer, object: NodeId) -> Finding {
@@ -178,7 +184,7 @@ pub fn ledger(
     lines.iter().take(MOST_LINES).map(line).collect()
 }
 
-fn tallies(names: &Namer, holds: &[Held]) -> Vec<Tally> {
+pub fn tallies(names: &Namer, holds: &[Held]) -> Vec<Tally> {
     let mut by_class = BTreeMap::<_, Tally>::new();
     for held in holds {
         let class = names.class(held.example);

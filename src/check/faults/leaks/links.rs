@@ -32,7 +32,11 @@ fn line_of_retain(retain: StackId) -> Option<Frame> {
 impl Namer<'_> {
     pub fn class(&self, id: NodeId) -> String {
         let node = self.graph.node(id);
-        if node.kind == NodeKind::Block { "block" } else { self.graph.text(node.name) }.into()
+        match node.kind {
+            NodeKind::Block => "block".into(),
+            NodeKind::Memory => "plain memory".into(),
+            _ => self.graph.text(node.name).into(),
+        }
     }
 
     pub fn noun(&self, id: NodeId) -> String {
@@ -54,7 +58,7 @@ impl Namer<'_> {
 
     pub fn link(&self, step: &Step) -> Link {
         let (node, class) = (self.graph.node(step.holder), self.class(step.holder));
-        let (mut origin, mut made_at) = (None, step.retain().and_then(line_of_retain));
+        let (mut origin, mut made_at) = (None, step.ownership.retain().and_then(line_of_retain));
         let plain = |name: String, via: &str| (name.clone(), via.to_owned(), name);
         let field = |field: String| (class.clone(), field.clone(), format!("{class}.{field}"));
         let (class, via, name) = match (node.kind, step.via) {
@@ -63,6 +67,7 @@ impl Namer<'_> {
                 plain(symbol.unwrap_or(class.clone()), "global")
             }
             (NodeKind::Root(_), _) => plain(class.clone(), "root"),
+            (NodeKind::Memory, _) => plain(class.clone(), "element"),
             (NodeKind::Cell, _) => plain(class.clone(), "value"),
             (_, EdgeName::Association(_)) => {
                 (class.clone(), "association".into(), format!("{class} (association)"))
@@ -104,7 +109,7 @@ impl Namer<'_> {
         class.lineage.iter().find(is_public).cloned()
     }
 
-    fn text(links: &[Link], end: &str) -> String {
+    pub fn text(links: &[Link], end: &str) -> String {
         let step = |link: &Link| match link.repeats {
             1 => format!("{} -> ", link.name),
             repeats => format!("{} (x{repeats}) -> ", link.name),
@@ -120,6 +125,7 @@ impl Namer<'_> {
         let path = |path| Self::text(&self.links(path), &self.class(object));
         match holding {
             Holding::Root(way) => path(way),
+            Holding::Perhaps(way) => format!("(perhaps) {}", path(way)),
             Holding::Lost(way) => format!("(lost) {}", path(way)),
             Holding::Cycle(way) => format!("(a cycle) {}", path(way)),
             Holding::BelowCycle(way) => format!("(leaked) {}", path(way)),

@@ -5,23 +5,31 @@ mod describe;
 pub mod expectations;
 mod finding;
 mod links;
+mod lost;
 pub mod signals;
 
+use crate::check::process::images;
 use crate::check::process::ranges::Ranges;
 use crate::check::process::settings::{self, Check};
 use crate::check::process::thread::Undisturbed;
 use crate::check::process::threads::Thread;
 use crate::check::record::records;
-use crate::check::record::stack::with_room;
+use crate::check::record::stack::{Stack, with_room};
 use crate::check::report::{self, Finding};
 use crate::check::search::graph::{self, Capture, Request};
 use crate::object::{Id, Object};
-use arcrt_heap_graph::leaks::{Blindness, Search, is_zombie};
+use crate::sys::options::Variable;
+use arcrt_findings::log::Record;
+use arcrt_findings::stable_hash;
+use arcrt_heap_graph::leaks::{Blindness, Search, Verdict, is_zombie};
+use arcrt_heap_graph::snapshot::ENDING;
 use arcrt_heap_graph::{Graph, NodeId, NodeKind, StackId};
 use expectations::Expectation;
 use links::Namer;
 use serde_core::Serialize;
 use serde_core::de::DeserializeOwned;
+use serde_json::json;
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -71,34 +79,121 @@ pub fn report(caller: Thread, ending: Ending) {
         Some((_, false)) => return,
         written => written.map(|(pages, _)| pages),
     };
-    announce(search(caller, true, scope, |names, search, capture| {
-        let mut found = still_alive(names, search, &unmet);
-        let excuses_running_functions = ending == Ending::Exit;
-        let blindness =
-            Blindness { unread_threads: capture.unread_threads as u64, excuses_running_functions };
-        let (mut cycles, abandoned, lost) =
-            (search.cycles(), search.abandoned(&capture.registrations), search.lost(blindness));
-        cycles.sort_by_key(|cycle| !cycle.is_certain);
-        found.extend(cycles.iter().map(|it| (finding::cycle(names, it), it.times)));
-        found.extend(abandoned.iter().map(|it| (finding::abandoned(names, it), it.times)));
-        let half_dead =
-            grouped(search.half_dead().into_iter().map(|id| (names.graph.node(id).name, id)));
-        found.extend(
-            half_dead.into_iter().map(|(id, times)| (finding::half_dead(names, id), times)),
-        );
-        found.extend(lost.iter().map(|it| (finding::lost(names, it), it.times)));
-        found
+    announce(search(caller, true, scope, |names, search, extras| {
+        explain(names, search);
+        let shows_all = Variable::CheckShowHeldBack.is_on();
+        let (leaks, held_back) = find(names, search, &extras, ending == Ending::Exit, shows_all);
+        ([still_alive(names, search, &unmet), leaks].concat(), held_back)
     }));
 }
 
-/// Each finding with how often it happened.
-type Found = Vec<(Finding, u64)>;
+/// Each finding with how often it happened, and the hashes of those that were held back.
+type Found = (Vec<(Finding, u64)>, Vec<u64>);
+
+/// The largest come first, within each level. What is held back is described only with `shows_all`,
+/// since that takes reading the libraries' debug information.
+fn find(
+    names: &Namer,
+    search: &mut Search,
+    extras: &Extras,
+    excuses_running_functions: bool,
+    shows_all: bool,
+) -> Found {
+    let (mut found, mut held_back) = (Vec::new(), Vec::new());
+    let mut add = |verdict, node, call: Option<u64>, times, describe: &dyn Fn() -> Finding| {
+        if let Verdict::HeldBack(doubt) = verdict {
+            // It is the same in every process.
+            let offset =
+                call.and_then(|it| Some(it as usize - images::containing(it as usize)?.bias));
+            let identity = format!("{} {doubt:?} {offset:x?}", names.class(node));
+            held_back.push(stable_hash(&identity));
+            if shows_all {
+                found.push((Finding { group: Some(identity), ..describe() }, times));
+            }
+        } else {
+            found.push((describe(), times));
+        }
+    };
+    let innermost = |stack: StackId| Some(Stack::from_id(stack.0).return_address() as u64);
+    for it in search.cycles() {
+        let (first, call) = (it.path.steps[0].holder, it.closed_by.as_ref().map(|it| it.1.address));
+        let call = call.or(innermost(names.graph.node(first).stack));
+        add(it.verdict, first, call, it.times, &|| finding::cycle(names, &it));
+    }
+    for it in search.abandoned(&extras.registrations) {
+        add(it.verdict, it.object, innermost(it.registration.stack), it.times, &|| {
+            finding::abandoned(names, &it)
+        });
+    }
+    let half_dead = search.half_dead().into_iter().map(|id| (names.graph.node(id).name, id));
+    for (id, times) in grouped(half_dead) {
+        let bytes = Some(times * names.graph.node(id).size);
+        add(Verdict::Warning, id, None, times, &|| Finding {
+            bytes,
+            ..finding::half_dead(names, id)
+        });
+    }
+    let unread_threads = extras.unread_threads as u64;
+    for it in search.lost(Blindness { unread_threads, excuses_running_functions }) {
+        let call = it.taker.as_ref().map(|call| call.address);
+        add(it.verdict, it.node, call, it.times, &|| lost::finding(names, &it));
+    }
+    found.sort_by_key(|(finding, _)| Reverse((finding.level, finding.bytes)));
+    (found, held_back)
+}
 
 fn announce(found: Result<Found, String>) {
     match found {
         Err(reason) => report::lose(&format!("the search for leaks could not run: {reason}")),
-        Ok(found) => found.into_iter().for_each(|(finding, times)| _ = report::add(finding, times)),
+        Ok((found, leaks)) => {
+            if !leaks.is_empty() {
+                report::log::append(Record::HeldBack { leaks });
+            }
+            found.into_iter().for_each(|(finding, times)| _ = report::add(finding, times));
+        }
     }
+}
+
+/// For `--explain`: the oldest and the newest few instances of the class.
+fn explain(names: &Namer, search: &mut Search) {
+    const AT_EACH_END: usize = 2;
+    let Some(class) = Variable::CheckExplain.text().filter(|it| !it.is_empty()) else { return };
+    let class = class.to_string_lossy();
+    let mut all =
+        Vec::from_iter(objects(names.graph).filter(|&id| names.class(id) == class.trim()));
+    report::print(format_args!("explain: instances of {class} that are alive: {}", all.len()));
+    all.sort_by_key(|&id| names.graph.node(id).serial);
+    if all.len() > 2 * AT_EACH_END {
+        all.drain(AT_EACH_END..all.len() - AT_EACH_END);
+    }
+    for id in all {
+        let (node, lines) = (names.graph.node(id), describe::lines(names, search, id).join("\n  "));
+        report::print(format_args!(
+            "explain: {class} {:#x}, retain count {}\n  {lines}",
+            node.address, node.retain_count
+        ));
+    }
+}
+
+/// For `arcrt-heap leaks`: the findings that no rule suppresses, and how many were held back, as
+/// JSON. Nothing is reported or logged, so the search at exit is as it would have been.
+pub fn answer(shows_all: bool) -> Result<Vec<u8>, String> {
+    let Some(settings) = settings::get().filter(|_| is_on()) else {
+        return Err("its leaks check is off; run it with all checks, and --listen".into());
+    };
+    let question =
+        |names: &Namer, search: &mut Search, extras| find(names, search, &extras, true, shows_all);
+    let (mut found, mut held_back) = search(Thread::of_the_runtime(), true, None, question)?;
+    let before = found.len();
+    found.iter_mut().for_each(|(finding, _)| finding.site = finding.site().cloned());
+    found.retain(|(finding, _)| settings.suppressions.covering(finding).is_empty());
+    held_back.sort_unstable();
+    held_back.dedup();
+    let own = Variable::CheckOwn.text().map(|it| it.to_string_lossy());
+    let counts =
+        json!({ "held_back": held_back.len(), "suppressed": before - found.len(), "own": own });
+    let findings = Vec::from_iter(found.iter().map(|it| json!(it).to_string())).join(",");
+    Ok([format!("{{\"counts\":{counts},\"findings\":[{findings}").as_bytes(), ENDING].concat())
 }
 
 /// What a capture has beside its graph and its code.
@@ -136,7 +231,9 @@ fn grouped<K: Hash + Eq, T>(items: impl Iterator<Item = (K, T)>) -> Vec<(T, u64)
     let (mut groups, mut places) = (Vec::new(), HashMap::new());
     for (key, item) in items {
         let place = *places.entry(key).or_insert(groups.len());
-        groups.extend((place == groups.len()).then_some((item, 0)));
+        if place == groups.len() {
+            groups.push((item, 0));
+        }
         groups[place].1 += 1;
     }
     groups
@@ -155,7 +252,7 @@ fn still_alive(names: &Namer, search: &mut Search, unmet: &[Expectation]) -> Vec
         ((names.graph.node(id).name, stack), (id, stack))
     });
     let finding =
-        |((id, stack), times)| (finding::still_alive(names, id, &search.explain(id), stack), times);
+        |((id, stack), times)| (finding::still_alive(names, id, &search.holding(id), stack), times);
     grouped(keyed).into_iter().map(finding).collect()
 }
 
@@ -173,7 +270,7 @@ pub fn check_deallocs(entry: usize) -> Option<usize> {
         let (caller, _undisturbed) = (Thread::calling(entry), Undisturbed::new());
         with_room(|| {
             announce(search(caller, false, None, |names, search, _| {
-                still_alive(names, search, &unmet)
+                (still_alive(names, search, &unmet), Vec::new())
             }))
         });
     }

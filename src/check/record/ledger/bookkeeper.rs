@@ -84,7 +84,13 @@ impl Bookkeeper {
                 let is_apt = is_local == (came_with && !retain.event.is_lasting_store());
                 let is_spoken_for = is_local && retain.event.is_lasting_store();
                 let nearness = release.stack().common_tail(retain.stack()).depth();
-                let rank = (fit, is_loop, is_apt, !is_spoken_for, nearness, Reverse(into));
+                // What a getter retains is its caller's to release, and not its `dealloc`'s.
+                let is_getters = !is_local
+                    && retain.event.action() == Action::Retain
+                    && !retain.event.is_lasting_store()
+                    && methods[into].is_some_and(|method| method.role == Role::Gets);
+                let rank =
+                    (fit, !is_getters, is_loop, is_apt, !is_spoken_for, nearness, Reverse(into));
                 pairs.extend((fit >= least).then_some((rank, out, into)));
             }
         }

@@ -19,6 +19,8 @@ pub enum Role {
     Destroys,
     /// Its name promises the caller a reference.
     Creates,
+    /// It takes no argument and returns an object, to which its name promises no reference.
+    Gets,
     Other,
 }
 
@@ -49,11 +51,12 @@ impl Forkable for Index {}
 
 pub static INDEX: Lock<Index> = Lock::new(Index(None));
 
-fn role(name: &[u8]) -> Role {
+fn role(name: &[u8], returns_object: bool) -> Role {
     let is_in = |family| str::from_utf8(name).is_ok_and(|name| is_in_family(name, family));
     match name {
         b"dealloc" | b".cxx_destruct" => Role::Destroys,
         _ if ["alloc", "new", "copy", "mutableCopy"].into_iter().any(is_in) => Role::Creates,
+        _ if returns_object && !name.contains(&b':') && !is_in("init") => Role::Gets,
         _ => Role::Other,
     }
 }
@@ -82,8 +85,8 @@ impl Methods {
         self.owners.insert(class.address(), owner);
         for method in methods::list(class) {
             let selector = selectors::name(method.selector());
-            let found =
-                Method { class: class.address(), selector, role: role(selector.to_bytes()) };
+            let role = role(selector.to_bytes(), method.types().to_bytes().starts_with(b"@"));
+            let found = Method { class: class.address(), selector, role };
             self.by_function.entry(method.imp() as usize).or_default().push(found);
         }
     }

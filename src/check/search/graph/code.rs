@@ -2,7 +2,7 @@
 
 use super::fields;
 use crate::check::process::cpu;
-use crate::check::process::ranges::Ranges;
+use crate::check::process::settings::{self, Settings};
 use crate::check::process::space::Space;
 use crate::check::record::stack::{self, Stack};
 use crate::check::record::symbols::{self, methods::Methods};
@@ -12,7 +12,7 @@ use crate::object::Class;
 use crate::object::block::BlockLayout;
 use crate::sys::image;
 use crate::sys::table::Map;
-use arcrt_findings::is_own_code;
+use arcrt_findings::{Frame, is_named_own, is_own_code, is_platform};
 use arcrt_heap_graph::leaks::{self, Call, Code, Module, Program};
 use arcrt_heap_graph::{Node, StackId};
 use std::cell::{OnceCell, RefCell};
@@ -23,8 +23,8 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// Foundation's functions whose callers must release the result.
-const CREATORS: [&str; 8] = [
+/// Foundation's functions whose callers must release or free the result.
+const CREATORS: [&str; 11] = [
     "NSAllocateObject",
     "NSCopyObject",
     "NSCreateMapTable",
@@ -33,6 +33,19 @@ const CREATORS: [&str; 8] = [
     "NSCreateHashTable",
     "NSCreateHashTableWithZone",
     "NSCopyHashTableWithZone",
+    "NSZoneMalloc",
+    "NSZoneCalloc",
+    "NSZoneRealloc",
+];
+
+/// Foundation's functions that fill a table, and so count as methods of its class.
+const INSERTERS: [(&str, &str); 6] = [
+    ("NSMapTable", "NSMapInsert"),
+    ("NSMapTable", "NSMapInsertIfAbsent"),
+    ("NSMapTable", "NSMapInsertKnownAbsent"),
+    ("NSHashTable", "NSHashInsert"),
+    ("NSHashTable", "NSHashInsertIfAbsent"),
+    ("NSHashTable", "NSHashInsertKnownAbsent"),
 ];
 
 /// What is known of where the threads are.
@@ -45,18 +58,16 @@ pub struct Whereabouts {
 
 pub struct LoadedCode<'a> {
     space: &'a Space,
-    /// Each segment of each image.
-    modules: Vec<(Range<usize>, Module)>,
-    /// Those of the runtime's and Foundation's libraries.
-    foundation: Ranges,
+    /// Each segment of each image, and whether it is the user's own.
+    modules: Vec<(Range<usize>, Module, bool)>,
     /// Those that have instances, since a class need not be registered under its name.
     classes: HashMap<String, Class>,
     threads: Whereabouts,
     undone: Map<u64, Vec<StackId>>,
-    functions: OnceCell<(Arc<Methods>, Vec<usize>)>,
+    functions: OnceCell<(Arc<Methods>, HashMap<usize, Code>)>,
     running: OnceCell<HashMap<usize, Vec<usize>>>,
-    /// Keyed by a call, and by a global or else zero.
-    answers: RefCell<HashMap<(u64, u64), bool>>,
+    /// Whether the function of the call at each address is running.
+    answers: RefCell<HashMap<u64, bool>>,
 }
 
 impl<'a> LoadedCode<'a> {
@@ -66,39 +77,31 @@ impl<'a> LoadedCode<'a> {
         threads: Whereabouts,
         undone: Map<u64, Vec<StackId>>,
     ) -> Self {
-        let (mut modules, mut foundation) = (Vec::new(), Vec::new());
+        let mut modules = Vec::new();
         image::for_each(|image| {
             let path = image.path.to_string_lossy();
-            let is_own = is_own_code(&path);
-            if !is_own && ["libobjc", "libarcrt-", "libgnustep-"].iter().any(|it| path.contains(it))
-            {
-                foundation.extend(image.segments());
-            }
-            let module = if is_own { Module::Own } else { Module::Library(modules.len()) };
-            modules.extend(image.segments().map(|segment| (segment, module)));
+            let is_installed = ["/usr/lib", "/lib"].iter().any(|folder| path.starts_with(folder));
+            let has_classes =
+                || ["__objc_load", "__objc_exec_class"].iter().any(|it| image.mentions(it));
+            let module = if is_platform(&path) {
+                Module::Platform(modules.len())
+            } else if is_installed && !is_named_own(&path) && !has_classes() {
+                Module::System { hides_pointers: path.contains("/libfontconfig.") }
+            } else {
+                Module::Program
+            };
+            modules.extend(image.segments().map(|segment| (segment, module, is_own_code(&path))));
         });
-        modules.sort_unstable_by_key(|(segment, _)| segment.start);
+        modules.sort_unstable_by_key(|(segment, ..)| segment.start);
         let (functions, running, answers) = Default::default();
-        Self {
-            space,
-            modules,
-            foundation: foundation.into_iter().collect(),
-            classes,
-            threads,
-            undone,
-            functions,
-            running,
-            answers,
-        }
+        Self { space, modules, classes, threads, undone, functions, running, answers }
     }
 
-    fn segment_at(&self, address: usize) -> Option<&(Range<usize>, Module)> {
-        let next = self.modules.get(self.modules.partition_point(|it| it.0.end <= address))?;
-        next.0.contains(&address).then_some(next)
-    }
-
-    fn module_at(&self, address: usize) -> Option<Module> {
-        self.segment_at(address).map(|(_, module)| *module)
+    /// With whether it is the user's own.
+    fn module_at(&self, address: usize) -> Option<(Module, bool)> {
+        let next = self.modules.partition_point(|it| it.0.end <= address);
+        let (segment, module, is_own) = self.modules.get(next)?;
+        segment.contains(&address).then_some((*module, *is_own))
     }
 
     /// For the address of a block in the graph.
@@ -109,35 +112,45 @@ impl<'a> LoadedCode<'a> {
     fn class_named(&self, name: &str) -> Option<Class> {
         self.classes.get(name).copied().or_else(|| registry::look_up(&CString::new(name).ok()?))
     }
-
-    fn remembered(&self, key: (u64, u64), find: impl FnOnce() -> bool) -> bool {
-        *self.answers.borrow_mut().entry(key).or_insert_with(find)
-    }
 }
 
-fn find_creators() -> Vec<usize> {
-    let mut creators = Vec::new();
-    image::for_each(|image| creators.extend(CREATORS.iter().filter_map(|it| image.definition(it))));
-    creators
+fn find_foundation_functions() -> HashMap<usize, Code> {
+    let mut functions = HashMap::new();
+    image::for_each(|image| {
+        functions
+            .extend(CREATORS.iter().filter_map(|it| Some((image.definition(it)?, Code::Creator))));
+        for (class, name) in INSERTERS {
+            let code = || Code::Method { classes: [class.into()].into(), selector: name.into() };
+            functions.extend(image.definition(name).map(|function| (function, code())));
+        }
+    });
+    functions
 }
+
+/// That of code which has been unloaded, or was made at run time.
+const UNKNOWN: (Module, bool) = (Module::Program, true);
 
 impl Program for LoadedCode<'_> {
     fn calls(&self, stack: StackId) -> Vec<Call> {
-        let (methods, creators) =
-            self.functions.get_or_init(|| (Methods::current(), find_creators()));
+        let (methods, functions) =
+            self.functions.get_or_init(|| (Methods::current(), find_foundation_functions()));
         let code = |function| match methods.of(function) {
-            [] if creators.contains(&function) => Code::Creator,
-            [] => Code::default(),
+            [] => functions.get(&function).cloned().unwrap_or_default(),
             all @ [first, ..] => Code::Method {
                 classes: all.iter().map(|&it| methods.class_name(it).into()).collect(),
                 selector: Rc::from(first.selector.to_string_lossy()),
             },
         };
-        let call = |frame: Stack| Call {
-            address: frame.return_address() as u64,
-            function: frame.function() as u64,
-            module: self.module_at(frame.return_address() - 1).unwrap_or_default(),
-            code: code(frame.function()),
+        let call = |frame: Stack| {
+            let (address, function) = (frame.return_address(), frame.function());
+            let (module, is_own) = self.module_at(address - 1).unwrap_or(UNKNOWN);
+            Call {
+                address: address as u64,
+                function: function as u64,
+                module,
+                is_own,
+                code: code(function),
+            }
         };
         Stack::from_id(stack.0).outwards().map(call).collect()
     }
@@ -145,13 +158,13 @@ impl Program for LoadedCode<'_> {
     fn class(&self, name: &str) -> leaks::Class {
         let Some(class) = self.class_named(name) else { return leaks::Class::default() };
         let retain = |class| lookup::find(class, known::RETAIN).map(|method| method.imp() as usize);
+        // One that was made at run time goes with its superclass.
+        let module = class.ancestry().find_map(|it| self.module_at(it.address()));
+        let (module, is_own) = module.unwrap_or(UNKNOWN);
         leaks::Class {
             lineage: class.ancestry().map(|class| class.to_string()).collect(),
-            // One that was made at run time goes with its superclass.
-            module: class
-                .ancestry()
-                .find_map(|it| self.module_at(it.address()))
-                .unwrap_or_default(),
+            module,
+            is_own,
             may_count_itself: class
                 .ancestry()
                 .last()
@@ -163,8 +176,17 @@ impl Program for LoadedCode<'_> {
         fields::describe(self.class_named(class)?, name)
     }
 
-    fn is_foundations(&self, address: u64) -> bool {
-        self.foundation.around(address as usize).is_some()
+    fn module_of_global(&self, address: u64) -> Module {
+        self.module_at(address as usize).unwrap_or(UNKNOWN).0
+    }
+
+    fn has_ledgers(&self) -> bool {
+        settings::get().is_some_and(Settings::keeps_ledgers)
+    }
+
+    fn line(&self, call: &Call) -> String {
+        let frames = symbols::describe(call.address as usize - 1);
+        Frame::site(&frames).map(Frame::to_string).unwrap_or_default()
     }
 
     fn undone_retains(&self, object: &Node) -> &[StackId] {
@@ -202,7 +224,7 @@ impl Program for LoadedCode<'_> {
             return false;
         };
         // The call may be in an inlined function, which has since ended.
-        self.remembered((call.address, 0), || {
+        *self.answers.borrow_mut().entry(call.address).or_insert_with(|| {
             let function =
                 symbols::describe(address - 1).into_iter().next().map(|frame| frame.function);
             let mut frames = places.iter().flat_map(|place| symbols::describe(place - 1));
@@ -212,33 +234,5 @@ impl Program for LoadedCode<'_> {
 
     fn may_run_unread(&self, call: &Call) -> bool {
         self.threads.has_unread_stacks || self.threads.has_unread_registers && self.is_running(call)
-    }
-
-    fn mentions(&self, call: &Call, global: u64) -> bool {
-        /// The store follows the retain closely.
-        const AFTER_THE_CALL: usize = 128;
-        let (address, variable) = (call.address as usize, global as usize);
-        let Some(start) = stack::function_start(address) else { return true };
-        // Code that indexes an array refers to its start, and that may be through the offset table.
-        let is_it = |data: usize| {
-            data == variable
-                || self
-                    .segment_at(variable)
-                    .is_some_and(|(it, _)| (it.start..variable).contains(&data))
-                    && data.is_multiple_of(cpu::WORD)
-                    && symbols::variable(variable)
-                        .is_none_or(|it| symbols::variable(data) == Some(it))
-        };
-        let leads_to_it = |data| is_it(data) || self.space.word(data).is_some_and(is_it);
-        self.remembered((call.address, global), || {
-            let rest = (address..address + AFTER_THE_CALL)
-                .take_while(|&it| stack::function_start(it) == Some(start));
-            let code = (start..address)
-                .chain(rest)
-                .filter_map(|at| Some((at, self.space.word(at)? as u32)));
-            let data = code.flat_map(|(at, bytes)| cpu::data_referred_to(at, bytes)).flatten();
-            data.filter(|&it| it.is_multiple_of(cpu::WORD) && self.module_at(it).is_some())
-                .any(leads_to_it)
-        })
     }
 }

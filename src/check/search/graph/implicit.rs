@@ -103,13 +103,22 @@ pub fn add_registries(graph: &mut Builder, objects: &Objects, space: &Space) -> 
         let selector = selectors::register(c"addObserverForName:object:queue:usingBlock:", None);
         Some(lookup::find(class, selector)?.imp() as usize)
     });
-    let timers = registry::look_up(c"NSTimer");
+    let [timers, threads, performers] =
+        [c"NSTimer", c"NSThread", c"GSTimedPerformer"].map(registry::look_up);
+    let perform = performers.and_then(|class| {
+        Some(lookup::find(class, selectors::register(c"fire", None))?.imp() as usize)
+    });
     let mut libdispatch = Libdispatch::find();
     let mut centre = Holder::new(RootKind::Registry, "a notification centre");
     let mut queues = Holder::new(RootKind::Registry, "libdispatch");
     let mut registrations = Vec::new();
     for (node, &object) in (0..).map(NodeId).zip(&objects.list) {
         let stack = graph.node(node).stack;
+        let is_a = |class: Option<Class>| object.class().ancestry().any(|it| Some(it) == class);
+        let flag = |name: &CStr| {
+            let offset = ivars::find(object.class(), name.into())?.offset();
+            Some(space.word(object.address() + offset)? as u8 != 0)
+        };
         let mut register =
             |registry, stack| registrations.push(Registration { node, registry, stack });
         if graph.node(node).kind == NodeKind::Block {
@@ -123,21 +132,22 @@ pub fn add_registries(graph: &mut Builder, objects: &Objects, space: &Space) -> 
         } else if add_observer.is_some_and(|it| it == Stack::from_id(stack.0).function()) {
             centre.hold(graph, node, Ownership::Retained(stack));
             register(Registry::Observer, stack);
-        } else if timers.is_some_and(|timers| is_repeating(object, timers, space)) {
-            register(Registry::Timer, stack);
+        } else if is_a(timers) {
+            // One that fires once lets go of its target by itself.
+            if flag(c"_repeats") != Some(false) && flag(c"_invalidated") != Some(true) {
+                register(Registry::Timer, stack);
+            }
+        } else if is_a(threads) {
+            if flag(c"_active") == Some(true) && flag(c"_cancelled") != Some(true) {
+                register(Registry::Thread, stack);
+            }
+        } else if is_a(performers)
+            && Stack::from_id(stack.0).outwards().any(|it| Some(it.function()) == perform)
+        {
+            register(Registry::DelayedPerform, stack);
         }
     }
     registrations
-}
-
-/// One that fires once lets go of its target by itself.
-fn is_repeating(object: Object, timers: Class, space: &Space) -> bool {
-    let flag = |name: &CStr| {
-        Some(space.word(object.address() + ivars::find(timers, name.into())?.offset())? as u8 != 0)
-    };
-    object.class().ancestry().any(|class| class == timers)
-        && flag(c"_repeats") != Some(false)
-        && flag(c"_invalidated") != Some(true)
 }
 
 struct Libdispatch {

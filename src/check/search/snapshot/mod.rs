@@ -8,6 +8,8 @@ mod own_thread;
 mod take;
 mod writing;
 
+pub use take::answer_leaks_with;
+
 use crate::check::process::settings::{self, Settings};
 use crate::check::process::thread::Undisturbed;
 use crate::check::process::threads::Thread;

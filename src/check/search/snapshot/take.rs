@@ -1,14 +1,25 @@
-//! Answering `arcrt-heap take`; `arcrt_heap_graph::snapshot::request` describes the exchange.
+//! Answering `arcrt-heap`; `arcrt_heap_graph::snapshot::request` describes the exchange.
 
 use super::own_thread::ThreadStack;
 use super::writing;
 use crate::check::process::threads::Thread;
-use arcrt_heap_graph::snapshot::request::{COMPLAINT, Request};
+use arcrt_heap_graph::snapshot::request::{COMPLAINT, Question, Request};
+use once_cell::race::OnceBox;
 use std::ffi::c_void;
 use std::io::Write;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::ptr::{null_mut, without_provenance_mut};
+
+/// Takes whether to describe what is held back.
+type LeakSearch = fn(bool) -> Result<Vec<u8>, String>;
+
+static LEAK_SEARCH: OnceBox<LeakSearch> = OnceBox::new();
+
+/// Must be called before the thread that listens is started.
+pub fn answer_leaks_with(search: LeakSearch) {
+    LEAK_SEARCH.get_or_init(|| Box::new(search));
+}
 
 /// The work has a thread with descriptors of its own. So it takes no number that the program counts
 /// on, and the copy keeps no connection open that the program closes meanwhile.
@@ -34,13 +45,26 @@ fn serve(request: Request) {
         return;
     };
     let result = match may_be_read_by(&tool) {
-        true => writing::write(Thread::of_the_runtime(), request.wants_contents(), &tool),
+        true => reply(request, &tool),
         false => {
             Err("only root may read its memory, or its own user if it has not changed users".into())
         }
     };
     if let Err(reason) = result {
         let _ = tool.write_all(&[&[COMPLAINT], reason.as_bytes()].concat());
+    }
+}
+
+fn reply(request: Request, mut tool: &UnixStream) -> Result<(), String> {
+    let unknown = "its runtime is older than this arcrt-heap";
+    match request.question().ok_or(unknown)? {
+        it @ (Question::Snapshot | Question::SnapshotWithContents) => {
+            writing::write(Thread::of_the_runtime(), it == Question::SnapshotWithContents, tool)
+        }
+        it @ (Question::Leaks | Question::LeaksAndHeldBack) => {
+            let answer = LEAK_SEARCH.get().ok_or(unknown)?(it == Question::LeaksAndHeldBack)?;
+            tool.write_all(&answer).map_err(|error| error.to_string())
+        }
     }
 }
 

@@ -7,7 +7,7 @@ mod system;
 use crate::arguments::Arguments;
 use crate::progress::Progress;
 use arcrt_heap_graph::snapshot::ENDING;
-use arcrt_heap_graph::snapshot::request::{COMPLAINT, Request};
+use arcrt_heap_graph::snapshot::request::{COMPLAINT, Question, Request};
 use arcrt_heap_graph::snapshot::whole_file::WholeFile;
 use process::{Listener, State};
 use std::hash::{BuildHasher, RandomState};
@@ -24,17 +24,14 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const MOST_REPEATS: u32 = 3;
 
 pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String> {
-    let listener = Listener::find(arguments.get("PID"))?;
-    if ![0, listener.user].contains(&system::user()) {
-        let pid = listener.pid;
-        return Err(format!("process {pid} is another user's; only that user and root may ask"));
-    }
+    let question =
+        if arguments.has("contents") { Question::SnapshotWithContents } else { Question::Snapshot };
+    let exchange = Exchange::with(arguments.get("PID"), question)?;
     let path: PathBuf = arguments.get("FILE");
     let cannot_write = |error: io::Error| format!("cannot write {}: {error}", path.display());
-    let exchange = Exchange { listener, interruptions: Interruptions::defer() };
     let mut output = WholeFile::create(&path).map_err(cannot_write)?;
     progress.stage("Taking the snapshot", None);
-    let stream = exchange.ask(arguments.has("contents"))?;
+    let stream = exchange.ask()?;
     exchange.receive(progress.counting(stream), |bytes| {
         output.file.write_all(bytes).map_err(cannot_write)
     })?;
@@ -42,14 +39,30 @@ pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String>
     Ok(String::new())
 }
 
-struct Exchange {
+pub struct Exchange {
     listener: Listener,
+    question: Question,
     interruptions: Interruptions,
 }
 
 impl Exchange {
+    pub fn with(pid: i32, question: Question) -> Result<Self, String> {
+        let listener = Listener::find(pid)?;
+        if ![0, listener.user].contains(&system::user()) {
+            let pid = listener.pid;
+            return Err(format!(
+                "process {pid} is another user's; only that user and root may ask"
+            ));
+        }
+        Ok(Self { listener, question, interruptions: Interruptions::defer() })
+    }
+
     fn failure(&self, what: impl std::fmt::Display) -> String {
-        format!("no snapshot of process {}: {what}", self.listener.pid)
+        let wanted = match self.question {
+            Question::Snapshot | Question::SnapshotWithContents => "snapshot of",
+            Question::Leaks | Question::LeaksAndHeldBack => "search for leaks in",
+        };
+        format!("no {wanted} process {}: {what}", self.listener.pid)
     }
 
     fn excuse(&self, state: State) -> String {
@@ -62,8 +75,8 @@ impl Exchange {
         })
     }
 
-    fn ask(&self, wants_contents: bool) -> Result<UnixStream, String> {
-        let request = Request::new(RandomState::new().hash_one(()), wants_contents);
+    pub fn ask(&self) -> Result<UnixStream, String> {
+        let request = Request::new(RandomState::new().hash_one(()), self.question);
         let socket = request.socket().and_then(|address| UnixListener::bind_addr(&address));
         let socket = socket.and_then(|socket| socket.set_nonblocking(true).map(|()| socket));
         let socket = socket.map_err(|error| self.failure(error))?;
@@ -106,7 +119,7 @@ impl Exchange {
         }
     }
 
-    fn receive(
+    pub fn receive(
         &self,
         stream: impl Read,
         mut keep: impl FnMut(&[u8]) -> Result<(), String>,

@@ -1,3 +1,4 @@
+mod lost;
 mod properties;
 mod verdicts;
 mod world;

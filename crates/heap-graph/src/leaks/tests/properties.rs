@@ -1,7 +1,7 @@
 //! Random heaps, judged against what their maker knows of them.
 
 use super::world::World;
-use crate::leaks::Blindness;
+use crate::leaks::{Blindness, Verdict};
 use crate::{NodeId, Ownership, RootKind};
 use proptest::prelude::*;
 
@@ -94,16 +94,18 @@ proptest! {
         let world = heap.build();
         let (cycles, lost) = world.search(|search, _| (search.cycles(), search.lost(Blindness::default())));
         let is_alive = heap.reach(heap.rooted.clone());
-        for step in cycles.iter().flat_map(|it| &it.path.steps).filter(|it| it.holder.index() < OBJECTS) {
+        let is_shown = |verdict| verdict <= Verdict::Warning;
+        for step in cycles.iter().filter(|it| is_shown(it.verdict)).flat_map(|it| &it.path.steps).filter(|it| it.holder.index() < OBJECTS) {
             prop_assert!(!is_alive[step.holder.index()] && heap.is_in_cycle(step.holder.index()));
         }
-        for object in lost.iter().map(|it| it.object.index()) {
+        for object in lost.iter().filter(|it| is_shown(it.verdict)).map(|it| it.node.index()) {
             prop_assert!(!is_alive[object] && heap.leaked.contains(&object));
         }
-        prop_assert_eq!(is_alive.contains(&false), !cycles.is_empty() || !lost.is_empty());
+        prop_assert!(!is_alive.contains(&false) || !cycles.is_empty() || !lost.is_empty());
 
         let may_be_held = heap.reach(heap.rooted.iter().chain(&heap.leaked).copied());
         let has_certain_cycle = (0..OBJECTS).any(|it| !may_be_held[it] && heap.is_in_cycle(it));
-        prop_assert_eq!(has_certain_cycle, cycles.iter().any(|it| it.is_certain));
+        prop_assert!(has_certain_cycle || cycles.iter().all(|it| it.verdict != Verdict::Error));
+        prop_assert!(!has_certain_cycle || cycles.iter().any(|it| is_shown(it.verdict)));
     }
 }

@@ -27,10 +27,16 @@ fn a_back_pointer_closes_a_cycle_only_if_its_holder_retained() {
 }
 
 #[test]
-fn a_root_wins_a_retain_that_may_have_been_made_for_it() {
-    assert_eq!(rooted_family("-[Node makeCurrent:]", RootKind::Global), NONE);
-    assert_eq!(rooted_family("-[Node keepRunning]", RootKind::Stack), NONE);
-    assert_eq!(rooted_family("-[Node keep:]", RootKind::ThreadLocal), NONE);
+fn a_retain_that_may_have_been_made_for_a_root_is_held_back() {
+    for (retain, kind) in [
+        ("-[Node makeCurrent:]", RootKind::Global),
+        ("-[Node keepRunning]", RootKind::Stack),
+        ("-[Node keep:]", RootKind::ThreadLocal),
+    ] {
+        let verdict = format!("PerhapsHeld: lost Node at {retain} x1 holding 1");
+        assert_eq!(rooted_family(retain, kind), [verdict]);
+    }
+    assert_eq!(rooted_family("main", RootKind::Global), NONE);
 }
 
 #[test]
@@ -40,10 +46,32 @@ fn a_retain_that_a_thread_may_hold_unseen_proves_no_cycle() {
 }
 
 #[test]
-fn a_stale_root_hides_no_cycle() {
-    for kind in [RootKind::Global, RootKind::Stack] {
-        assert_eq!(rooted_family("-[Node keep:]", kind), ["cycle Node_child Node_parent x1"]);
+fn a_stale_root_hides_no_cycle_but_leaves_it_unproven() {
+    for (retain, kind) in
+        [("-[Node setParent:]", RootKind::Global), ("-[Node keep:]", RootKind::Stack)]
+    {
+        assert_eq!(rooted_family(retain, kind), ["unproven cycle Node_child Node_parent x1"]);
     }
+}
+
+#[test]
+fn a_cycle_of_declared_references_is_proven_whatever_points_to_it() {
+    let mut world = World::default();
+    let node = world.object("Node", &["main"]);
+    world.own(node, "_next", node);
+    world.root(RootKind::Global, node);
+    assert_eq!(world.verdicts(), ["cycle Node_next x1"]);
+}
+
+#[test]
+fn an_object_is_alive_if_all_the_pointers_that_may_own_it_are() {
+    let mut world = World::default();
+    let (view, window) =
+        (world.object("View", &["main"]), world.object("Window", &["-[View show]"]));
+    world.point(view, "_window", window);
+    world.root(RootKind::Global, view);
+    world.root(RootKind::Global, window);
+    assert_eq!(world.verdicts(), NONE);
 }
 
 #[test]
@@ -68,15 +96,15 @@ fn memory_that_a_root_leads_to_may_own() {
         let (kept, table) = (world.object("Kept", &["main"]), world.memory(name));
         world.root(RootKind::Global, table);
         world.buffer(table, "", kept);
-        assert_eq!(world.verdicts(), NONE);
+        assert_eq!(world.verdicts(), ["PerhapsHeld: lost Kept at main x1 holding 0"]);
     }
 }
 
 #[test]
 fn a_table_owns_only_what_it_retained() {
     for (retain, verdict) in [
-        ("NSMapInsert < main", "cycle Owner_table NSMapTable_storage x1"),
-        ("main", "lost Owner at main x1 holding 1"),
+        ("-[NSMapTable NSMapInsert] < main", "unproven cycle Owner_table NSMapTable_storage x1"),
+        ("main", "lost Owner at main x1 holding 2"),
     ] {
         let mut world = World::default();
         let (owner, table) =
@@ -120,7 +148,7 @@ fn a_cycle_with_a_reference_too_many_is_in_doubt() {
     world.point(node, "_kept", node);
     assert_eq!(
         world.verdicts(),
-        ["doubtful cycle Node_kept x1", "lost Node at extra x1 holding 0"]
+        ["unproven cycle Node_kept x1", "lost Node at extra x1 holding 0"]
     );
 }
 
@@ -160,7 +188,8 @@ fn a_library_answers_for_its_leaks_only_when_they_repeat() {
     ] {
         let mut world = World::default();
         (0..times).for_each(|_| _ = world.object("NSString", &[retain]));
-        assert_eq!(world.verdicts().len(), usize::from(is_told), "{retain}, {times} times");
+        let verdicts = world.verdicts();
+        assert_eq!((verdicts.len(), verdicts[0].starts_with("lost")), (1, is_told), "{verdicts:?}");
     }
 }
 
@@ -191,8 +220,11 @@ fn only_an_object_that_points_to_its_timer_is_abandoned_to_it() {
         is_wanted.then(|| world.root(RootKind::Global, pager));
         let stack = world.stack("start");
         world.registrations.push(Registration { node: timer, registry: Registry::Timer, stack });
-        let expected = ["abandoned Pager_timer NSTimer_target x1"];
-        assert_eq!(world.verdicts(), expected[..usize::from(points_back && !is_wanted)]);
+        let expected = match points_back {
+            true => ["abandoned Pager_timer NSTimer_target x1"],
+            false => ["BackgroundJob: abandoned NSTimer_target x1"],
+        };
+        assert_eq!(world.verdicts(), expected[..usize::from(!is_wanted)]);
     }
 }
 
@@ -225,7 +257,7 @@ fn an_object_is_explained_by_a_lasting_root_before_a_stack_or_a_mapping() {
     world.root(RootKind::Global, holder);
     world.own(holder, "_held", object);
     world.search(|search, _| {
-        let Holding::Root(path) = search.explain(object) else { panic!("a root holds it") };
+        let Holding::Root(path) = search.holding(object) else { panic!("a root holds it") };
         assert_eq!(text(search.graph(), &path), "root Holder_held");
         assert_eq!(search.pointers_to(object).len(), 3);
     });
@@ -238,7 +270,7 @@ fn a_retain_that_was_made_up_for_closes_no_cycle() {
     world.own(window, "_parts", parts);
     world.buffer(parts, "_storage", window);
     world.undo("-[NSArray addObject:]");
-    assert_eq!(world.verdicts(), ["lost Window at main x1 holding 1"]);
+    assert_eq!(world.verdicts(), ["lost Window at main x1 holding 2"]);
 }
 
 #[test]
@@ -260,7 +292,7 @@ fn a_library_may_fill_the_ivars_of_an_object_that_it_makes() {
         world.made_at(entry, maker);
         world.own(owner, "_entry", entry);
         world.point(entry, "_object", owner);
-        assert!(world.verdicts()[0].starts_with(verdict));
+        assert!(world.verdicts()[0].starts_with(verdict), "{maker}");
     }
 }
 
@@ -315,6 +347,6 @@ fn a_librarys_copy_keeps_what_it_makes_of_another_family() {
         world.made_at(tabs, retain);
         world.root(RootKind::Global, style);
         world.point(style, "_tabs", tabs);
-        assert_eq!(world.verdicts().len(), usize::from(is_lost), "{retain}");
+        assert_eq!(world.verdicts()[0].starts_with("lost"), is_lost, "{retain}");
     }
 }

@@ -1,5 +1,6 @@
 //! Heaps written out by hand. A stack is its frames, innermost first: `-[Node keep:] < main`.
-//! Classes and functions whose names begin with `NS` are a library's.
+//! Classes and functions whose names begin with `NS` are the platform's, and those with `xml` or `Fc`
+//! are the system's.
 
 use crate::leaks::*;
 use crate::*;
@@ -20,7 +21,15 @@ struct MadeUpCode {
 }
 
 fn module(name: &str) -> Module {
-    if name.starts_with("NS") { Module::Library(0) } else { Module::Own }
+    if name.starts_with("NS") {
+        Module::Platform(0)
+    } else if name.starts_with("Fc") {
+        Module::System { hides_pointers: true }
+    } else if name.starts_with("xml") {
+        Module::System { hides_pointers: false }
+    } else {
+        Module::Program
+    }
 }
 
 impl Program for MadeUpCode {
@@ -37,6 +46,7 @@ impl Program for MadeUpCode {
                 address: frame as u64,
                 function: frame as u64,
                 module: module(text.trim_start_matches("-[")),
+                is_own: !module(text.trim_start_matches("-[")).is_platform(),
                 code: code.unwrap_or_default(),
             }
         };
@@ -52,6 +62,7 @@ impl Program for MadeUpCode {
         Class {
             lineage: vec![name.into(), "NSObject".into()],
             module: module(name),
+            is_own: !module(name).is_platform(),
             may_count_itself: false,
         }
     }
@@ -74,16 +85,20 @@ impl Program for MadeUpCode {
         self.frames[call.address as usize].contains("Unread")
     }
 
-    fn mentions(&self, call: &Call, _: u64) -> bool {
-        self.frames[call.address as usize].contains("Current")
+    fn line(&self, call: &Call) -> String {
+        self.frames[call.address as usize].clone()
+    }
+
+    fn has_ledgers(&self) -> bool {
+        true
     }
 
     fn undone_retains(&self, object: &Node) -> &[StackId] {
         if object.serial == 0 { &self.undone } else { &[] }
     }
 
-    fn is_foundations(&self, _: u64) -> bool {
-        false
+    fn module_of_global(&self, _: u64) -> Module {
+        Module::Program
     }
 
     fn is_cancelled(&self, _: &Node) -> bool {
@@ -134,7 +149,7 @@ impl World {
 
     pub fn memory(&mut self, name: &str) -> NodeId {
         let name = self.graph.name(name);
-        self.graph.add_node(Node::new(NodeKind::Memory, name))
+        self.graph.add_node(Node { size: 100, ..Node::new(NodeKind::Memory, name) })
     }
 
     pub fn root(&mut self, kind: RootKind, to: NodeId) {
@@ -187,30 +202,29 @@ impl World {
         question(&mut Search::new(&mut graph, &code, self.first_own), &innermost)
     }
 
-    /// One line for each.
+    /// One line for each. What is held back has its reason in front.
     pub fn verdicts(self) -> Vec<String> {
         let registrations = self.registrations.clone();
         self.search(|search, innermost| {
-            let graph = search.graph();
-            let class = |id| graph.text(graph.node(id).name);
-            let cycles = search.cycles().into_iter().map(|it| {
-                let kind = if it.is_certain { "cycle" } else { "doubtful cycle" };
-                format!("{kind} {} x{}", text(graph, &it.path), it.times)
-            });
-            let abandoned = search.abandoned(&registrations).into_iter();
-            let abandoned =
-                abandoned.map(|it| format!("abandoned {} x{}", text(graph, &it.path), it.times));
-            let blindness = Blindness { unread_threads: 0, excuses_running_functions: true };
-            let lost = search.lost(blindness).into_iter().map(|it| {
+            let (graph, mut lines) = (search.graph(), Vec::new());
+            let mut add = |verdict, line: String| match verdict {
+                Verdict::HeldBack(doubt) => lines.push(format!("{doubt:?}: {line}")),
+                _ => lines.push(line),
+            };
+            for it in search.cycles() {
+                let kind = if it.verdict == Verdict::Warning { "unproven cycle" } else { "cycle" };
+                add(it.verdict, format!("{kind} {} x{}", text(graph, &it.path), it.times));
+            }
+            for it in search.abandoned(&registrations) {
+                add(it.verdict, format!("abandoned {} x{}", text(graph, &it.path), it.times));
+            }
+            for it in search.lost(Blindness { unread_threads: 0, excuses_running_functions: true })
+            {
+                let (class, place) = (graph.text(graph.node(it.node).name), innermost(it.stack));
                 let held: u64 = it.holds.iter().map(|held| held.count).sum();
-                format!(
-                    "lost {} at {} x{} holding {held}",
-                    class(it.object),
-                    innermost(it.unbalanced[0].stack),
-                    it.times
-                )
-            });
-            cycles.chain(abandoned).chain(lost).collect()
+                add(it.verdict, format!("lost {class} at {place} x{} holding {held}", it.times));
+            }
+            lines
         })
     }
 }

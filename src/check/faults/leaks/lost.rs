@@ -1,0 +1,104 @@
+//! Lost objects and lost memory as findings. Advice is given only where the evidence picks a cause.
+
+use super::finding::{self, tallies, trace};
+use super::links::Namer;
+use crate::check::record::event::Action;
+use crate::check::record::records;
+use crate::check::record::stack::Stack;
+use crate::check::record::symbols::Frame;
+use crate::check::record::symbols::methods::{Methods, Role};
+use crate::check::report::{Finding, Kind};
+use arcrt_heap_graph::NodeKind;
+use arcrt_heap_graph::leaks::{Lost, Program};
+
+const RELEASE_ADVICE: &str = "\
+Balance that reference with a release or an autorelease, in dealloc if an ivar held it.
+After __bridge_retained or CFBridgingRetain, hand it back with __bridge_transfer. If the
+object is meant to live for ever, keep it in a global variable.";
+const GETTER_ADVICE: &str = "\
+That getter retains what it returns, and its name promises its callers no reference, so none
+releases it. Return the object as it is, or autorelease it too. Its dealloc is in order.";
+const RAISED_ADVICE: &str = "\
+Raising an exception does not release it. Make it with +exceptionWithName:reason:userInfo:, or
+autorelease it before it is raised.";
+const FREE_ADVICE: &str = "Free it on every way out of the code that is done with it.";
+
+pub fn finding(names: &Namer, lost: &Lost) -> Finding {
+    let node = names.graph.node(lost.node);
+    let mut finding = match node.kind {
+        NodeKind::Memory => memory(lost),
+        _ => object(names, lost),
+    };
+    finding.traces.push(trace("allocation", "Allocated", node.stack));
+    let culprit = lost.culprit.as_ref().and_then(|call| finding::site_of_call(lost.stack, call));
+    finding.site = culprit.or_else(|| Frame::site(&finding.traces[0].frames).cloned());
+    // Wherever the objects come from, one unbalanced line is one bug.
+    finding.group = finding.site.as_ref().map(|site| format!("{} {site}", names.class(lost.node)));
+    if let Some(step) = &lost.pointer {
+        let pointer = names.link(step).name;
+        finding.notes.push(format!("{pointer} points to it, but is not seen to own it."));
+    }
+    let objects = lost.holds.iter().filter(|held| names.graph.node(held.example).kind.is_counted());
+    if let held @ 1.. = objects.map(|held| held.count).sum::<u64>() {
+        let holders =
+            if lost.times == 1 { "It keeps".into() } else { format!("These {} keep", lost.times) };
+        finding.notes.push(format!("{holders} {held} more object{} alive.", plural(held)));
+    }
+    let (address, bytes) = (Some(node.address as usize), Some(lost.bytes));
+    let finding = Finding { address, bytes, holds: tallies(names, &lost.holds), ..finding };
+    finding::with_verdict(finding, lost.verdict)
+}
+
+fn plural(count: u64) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}
+
+fn memory(lost: &Lost) -> Finding {
+    let is_own = lost.taker.as_ref().is_some_and(|taker| taker.is_own);
+    let summary = "plain memory was never freed, and nothing points to it";
+    let mut finding =
+        Finding::new(Kind::LostMemory, summary, if is_own { FREE_ADVICE } else { "" });
+    let own_bytes = lost.bytes - lost.holds.iter().map(|held| held.bytes).sum::<u64>();
+    finding.notes.push(format!("{own_bytes} bytes in {} block{}.", lost.times, plural(lost.times)));
+    finding
+}
+
+fn object(names: &Namer, lost: &Lost) -> Finding {
+    let owners = if lost.has_owners { "only leaked objects own" } else { "nothing owns" };
+    let summary = format!("{} was never released, and {owners} it", names.noun(lost.node));
+    let mut finding = Finding::new(Kind::Lost, summary, "");
+    let is_allocation = lost.stack == names.graph.node(lost.node).stack;
+    if !is_allocation {
+        finding.traces.push(trace("retain", "Retained and never released", lost.stack));
+    }
+    if lost.unmatched.len() > 1 {
+        finding.ledger = finding::ledger(names, lost.node, &lost.unmatched);
+    }
+    let class = names.class(lost.node);
+    let (cause, advice) = if is_kept_by_getter(names, lost) {
+        ("getter", GETTER_ADVICE)
+    } else if is_allocation && names.code.class(&class).is_kind_of("NSException") {
+        ("raised_exception", RAISED_ADVICE)
+    } else {
+        (if is_allocation { "missing_release" } else { "extra_retain" }, RELEASE_ADVICE)
+    };
+    // The user cannot mend a library's code, and the evidence does not say how to get round it.
+    if lost.taker.as_ref().is_some_and(|taker| taker.is_own) {
+        finding.advice = advice.into();
+    }
+    Finding { class: Some(class), cause: Some(cause.into()), ..finding }
+}
+
+/// Whether a getter made the retain, and its class's `dealloc` has released the object once.
+fn is_kept_by_getter(names: &Namer, lost: &Lost) -> bool {
+    let (methods, node) = (Methods::current(), names.graph.node(lost.node));
+    let getter = methods.at(Stack::from_id(lost.stack.0));
+    let Some(getter) = getter.filter(|it| it.role == Role::Gets && lost.stack != node.stack) else {
+        return false;
+    };
+    let ledger = records::at(node.address as usize, |_, record| record.ledger());
+    ledger.iter().flat_map(|ledger| ledger.lines()).any(|line| {
+        let releaser = methods.at(line.stack()).filter(|_| line.event.action() == Action::Release);
+        releaser.is_some_and(|it| it.role == Role::Destroys && methods.are_related(it, getter))
+    })
+}
