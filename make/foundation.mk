@@ -26,7 +26,20 @@ $(BUILD)/obj/foundation/%.m.o: src/foundation/%.m make/foundation.mk | $(AFTER_S
 	$(CLANG) $(CLANG_FLAGS) $(OBJC_ABI_FLAGS) $(WARNINGS) $(OBJCFLAGS) -fPIC -fno-plt -D_GNU_SOURCE= \
 		-Iinclude $(FOUNDATION_INCLUDE) -iquote src/foundation -MMD -MP -c $< -o $@
 
-$(BUILD)/lib/$(FOUNDATION_SONAME): $(FOUNDATION_OBJECTS) | $(BUILD)/lib/$(SONAME)
+# The Rust part, as one object with only what its exports need. Those are its only global symbols,
+# so its copy of Rust's std clashes with no other.
+CODECS := $(BUILD)/obj/foundation/codecs.o
+$(CODECS): $(CARGO_INPUTS) $(shell find src/foundation/codecs -type f) make/foundation.mk
+	$(CARGO_BUILD) --package arcrt-codecs
+	@mkdir -p $(@D)
+	@grep -oE '\b(utf8|base64|unicode)_[a-z_]+' src/foundation/codecs/Codecs.h >$@.exports
+	@$(LD) --relocatable --gc-sections --force-group-allocation --strip-debug \
+		$$(sed 's/^/--require-defined=/' $@.exports) $(CARGO_OUT)/libarcrt_codecs.a -o $@
+	@$(OBJCOPY) --remove-section='.llvm*' $@
+	@$(NM) --undefined-only --portability $@ | cut -d ' ' -f 1 >$@.imports
+	@$(OBJCOPY) --strip-unneeded-symbols=$@.imports --keep-global-symbols=$@.exports $@
+
+$(BUILD)/lib/$(FOUNDATION_SONAME): $(FOUNDATION_OBJECTS) $(CODECS) | $(BUILD)/lib/$(SONAME)
 	$(CLANG) $(CLANG_FLAGS) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,-z,nodelete $(LDFLAGS) \
 		$^ $(BUILD)/lib/$(SONAME) -Wl,--as-needed -lm -o $@
 
@@ -35,7 +48,7 @@ $(BUILD)/lib/libarcrt-foundation.so: | $(BUILD)/lib/$(FOUNDATION_SONAME)
 
 # One object, since a linker would drop a member that only adds a category or is found by name.
 # Its helpers, whose names are in lower case, are made local so that they clash with no program's.
-$(BUILD)/lib/libarcrt-foundation.a: $(FOUNDATION_OBJECTS)
+$(BUILD)/lib/libarcrt-foundation.a: $(FOUNDATION_OBJECTS) $(CODECS)
 	@mkdir -p $(@D)
 	@$(LD) --relocatable $^ -o $(BUILD)/obj/arcrt-foundation.o
 	@$(OBJCOPY) --wildcard --localize-symbol='!arcrt_*' --localize-symbol='[[:lower:]]*' \

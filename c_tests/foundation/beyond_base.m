@@ -98,7 +98,7 @@ static void reasons_name_the_cause(void) {
     CHECK_RAISES((void)(@[ @1, nothing ]), "NSInvalidArgumentException", "object at index 1 is nil");
     CHECK_RAISES([d removeObjectForKey:nil], "NSInvalidArgumentException", "'key' is nil");
     CHECK_RAISES([@"a" hasPrefix:(id)@[]], "a string was expected", "NSArray");
-    CHECK_RAISES([@"a" cStringUsingEncoding:5], "neither UTF-8 nor ASCII");
+    CHECK_RAISES([@"a" cStringUsingEncoding:30], "the encoding 30 is none of ASCII");
     CHECK_RAISES([[NSValue valueWithPointer:NULL] rangeValue], "takes 8 bytes, not 16");
     CHECK_RAISES(for (id key in d.keyEnumerator) d[key] = nil, "NSGenericException", "<NSMutableDictionary: 0x");
     CHECK_RAISES(NSCAssert(d.count == 7, @"%d is wrong", 7), "NSInternalInconsistencyException",

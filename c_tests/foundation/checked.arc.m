@@ -38,6 +38,7 @@ CYCLE(through_array, grown_array(owner))
 CYCLE(through_value, @{@"owner" : owner})
 CYCLE(through_key, @{@[ owner ] : @1})
 CYCLE(through_set, [NSSet setWithObject:owner])
+CYCLE(through_ordered_set, [NSOrderedSet orderedSetWithObject:owner])
 CYCLE(through_error, [NSError errorWithDomain:@"D" code:1 userInfo:@{@"owners" : @[ owner ]}])
 
 /// The registry's collections held the cycle once. They must not seem to hold it still.
@@ -78,6 +79,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(through_value)
     PLAY_IF_NAMED(through_key)
     PLAY_IF_NAMED(through_set)
+    PLAY_IF_NAMED(through_ordered_set)
     PLAY_IF_NAMED(through_error)
     PLAY_IF_NAMED(after_removal)
     PLAY_IF_NAMED(no_leak)
@@ -87,6 +89,7 @@ int main(int argc, char **argv) {
     check_cycle("through_value", "NSDictionary");
     check_cycle("through_key", "NSDictionary");
     check_cycle("through_set", "NSSet");
+    check_cycle("through_ordered_set", "NSOrderedSet");
     check_cycle("through_error", "NSError");
     CHECK_FINDS(after_removal, "cycle", "Owner");
     strict_reports_of("ARCRT_CHECK=all", "no_leak", 0);

@@ -24,6 +24,5 @@ typedef UInt32 FourCharCode;
 typedef FourCharCode OSType;
 typedef SInt16 OSErr;
 typedef SInt32 OSStatus;
-enum { noErr = 0 };
 
 #endif

@@ -10,17 +10,13 @@
 }
 @end
 
-static void free_bytes(void **bytes) {
-    free(*bytes);
-}
-
 static size_t size_of(NSValue *value) {
     return objc_sizeof_type([value objCType]);
 }
 
 /// Declares a copy of a value's bytes, which is freed with its scope.
-#define LOCAL_BYTES(name, value, size)                                                       \
-    __attribute__((cleanup(free_bytes))) void *name = reallocate(NULL, (size) ?: 1, 1); \
+#define LOCAL_BYTES(name, value, size)                   \
+    FREED void *name = reallocate(NULL, (size) ?: 1, 1); \
     [value getValue:name]
 
 @implementation NSValue
@@ -123,11 +119,7 @@ static void read_value(NSValue *self, SEL _cmd, void *destination, size_t size) 
     }
     size_t size = size_of(self);
     LOCAL_BYTES(bytes, self, size);
-    NSMutableString *text = [NSMutableString stringWithFormat:@"(%s) <", type];
-    for (size_t i = 0; i < size; i++) {
-        [text appendFormat:@"%s%02x", i > 0 && i % 4 == 0 ? " " : "", ((uint8_t *)bytes)[i]];
-    }
-    return [text stringByAppendingString:@">"];
+    return [NSString stringWithFormat:@"(%s) %@", type, [NSData dataWithBytes:bytes length:size]];
 }
 
 - (id)copyWithZone:(NSZone *)zone {

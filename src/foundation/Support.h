@@ -44,6 +44,13 @@ static inline void release_slot(id *slot) {
 /// Marks a variable of type `id` whose object is released with its scope, even by an exception.
 #define SCOPED __attribute__((cleanup(release_slot)))
 
+static inline void free_slot(void **slot) {
+    free(*slot);
+}
+
+/// Marks a variable of type `void *` whose memory is freed with its scope.
+#define FREED __attribute__((cleanup(free_slot), unused))
+
 static inline bool objects_equal(id left, id right) {
     return left == right || [left isEqual:right];
 }

@@ -1,18 +1,24 @@
-// The part of Foundation that the language's syntax needs, and that nearly every file uses. Link
+// The part of Foundation that the language's syntax needs, and that small programs use. Link
 // with `pkg-config arcrt-foundation`. GNUstep Base has the rest, and takes this library's place.
 #ifndef ARCRT_FOUNDATION_FOUNDATION_H
 #define ARCRT_FOUNDATION_FOUNDATION_H
 
 #include "NSArray.h"
+#include "NSCharacterSet.h"
+#include "NSData.h"
 #include "NSDate.h"
 #include "NSDictionary.h"
 #include "NSEnumerator.h"
 #include "NSError.h"
 #include "NSException.h"
+#include "NSIndexSet.h"
+#include "NSKeyValueCoding.h"
 #include "NSNull.h"
 #include "NSObjCRuntime.h"
+#include "NSOrderedSet.h"
 #include "NSRange.h"
 #include "NSSet.h"
+#include "NSSortDescriptor.h"
 #include "NSString.h"
 #include "NSValue.h"
 

@@ -33,6 +33,7 @@ typedef NS_OPTIONS(NSUInteger, NSSortOptions) { NSSortConcurrent = 1, NSSortStab
 - (ObjectType)objectAtIndexedSubscript:(NSUInteger)index;
 @property(nullable, nonatomic, readonly) ObjectType firstObject;
 @property(nullable, nonatomic, readonly) ObjectType lastObject;
+- (void)getObjects:(ObjectType __unsafe_unretained _Nonnull[_Nonnull])objects;
 - (void)getObjects:(ObjectType __unsafe_unretained _Nonnull[_Nonnull])objects range:(NSRange)range;
 - (BOOL)isEqualToArray:(nullable NSArray<ObjectType> *)other;
 

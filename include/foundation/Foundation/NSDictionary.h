@@ -33,12 +33,19 @@ NS_ASSUME_NONNULL_BEGIN
 @property(readonly) NSUInteger count;
 - (nullable ObjectType)objectForKey:(nullable KeyType)key;
 - (nullable ObjectType)objectForKeyedSubscript:(nullable KeyType)key;
-/// The same as `objectForKey:`.
+/// As `objectForKey:`. Failing that, `@count`, `@allKeys` and the like ask the dictionary itself.
 - (nullable ObjectType)valueForKey:(NSString *)key;
+/// Either array may be NULL. Without a count, each must have room for every entry.
+- (void)getObjects:(ObjectType __unsafe_unretained _Nonnull[_Nullable])objects
+           andKeys:(KeyType __unsafe_unretained _Nonnull[_Nullable])keys;
+- (void)getObjects:(ObjectType __unsafe_unretained _Nonnull[_Nullable])objects
+           andKeys:(KeyType __unsafe_unretained _Nonnull[_Nullable])keys
+             count:(NSUInteger)capacity;
 - (BOOL)isEqualToDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other;
 
 - (NSEnumerator<KeyType> *)keyEnumerator;
 - (NSEnumerator<ObjectType> *)objectEnumerator;
+/// The block may replace values, and remove the key that it was given.
 - (void)enumerateKeysAndObjectsUsingBlock:
     (void (^)(KeyType key, ObjectType object, BOOL *stop))block;
 /// The options change nothing, as a dictionary has no order.

@@ -116,6 +116,8 @@ typedef double CGFloat;
 #define ABS(a) ARCRT_MAGNITUDE(a, __COUNTER__)
 #endif
 
+enum { noErr = 0, kNilOptions = 0 };
+
 /// What a search gives for an index when it finds nothing.
 enum { NSNotFound = NSIntegerMax };
 

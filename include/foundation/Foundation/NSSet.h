@@ -36,6 +36,7 @@ NS_ASSUME_NONNULL_BEGIN
 - (BOOL)isEqualToSet:(nullable NSSet<ObjectType> *)other;
 
 - (NSEnumerator<ObjectType> *)objectEnumerator;
+/// The block may remove the object that it was given.
 - (void)enumerateObjectsUsingBlock:(void (^)(ObjectType object, BOOL *stop))block;
 - (void)makeObjectsPerformSelector:(SEL)selector;
 - (void)makeObjectsPerformSelector:(SEL)selector withObject:(nullable id)argument;

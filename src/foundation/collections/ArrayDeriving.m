@@ -67,7 +67,7 @@
         buffer_append_string(&joined, [object description]);
         is_first = false;
     }
-    return string_from_text(buffer_text(&joined));
+    return string_from_buffer(&joined);
 }
 
 @end

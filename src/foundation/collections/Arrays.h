@@ -19,6 +19,9 @@
 /// An autoreleased NSArray that takes the list's contents.
 NSArray *array_from_list(List *list);
 
+/// Moves the list's objects into the range, and leaves it with references for the caller to clear.
+void replace_range(NSMutableArray *array, NSRange range, List *incoming);
+
 #pragma GCC visibility pop
 
 static inline NSUInteger count_of(NSArray *array) {

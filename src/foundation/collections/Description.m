@@ -101,8 +101,10 @@ static void append_collection(Buffer *out, id collection, const Nest *outer) {
 
 static void append_object(Buffer *out, id object, const Nest *outer) {
     if ([object isKindOfClass:[NSArray class]] || [object isKindOfClass:[NSDictionary class]] ||
-        [object isKindOfClass:[NSSet class]]) {
+        [object isKindOfClass:[NSSet class]] || [object isKindOfClass:[NSOrderedSet class]]) {
         append_collection(out, object, outer);
+    } else if ([object isKindOfClass:[NSData class]]) {
+        append_ascii(out, [[object description] UTF8String]);
     } else {
         append_quoted(out, [object description]);
     }
@@ -111,5 +113,5 @@ static void append_object(Buffer *out, id object, const Nest *outer) {
 NSString *describe_collection(id collection) {
     LOCAL_BUFFER(out);
     append_collection(&out, collection, NULL);
-    return string_from_text(buffer_text(&out));
+    return string_from_buffer(&out);
 }

@@ -138,6 +138,10 @@ static id initialize_from_list(NSArray *self, List *list) {
     return count ? object_at(self, count - 1) : nil;
 }
 
+- (void)getObjects:(id[])objects {
+    [self getObjects:objects range:NSMakeRange(0, count_of(self))];
+}
+
 - (void)getObjects:(id[])objects range:(NSRange)range {
     require_range(self, _cmd, range, "count", count_of(self));
     for (NSUInteger i = 0; i < range.length; i++) objects[i] = object_at(self, range.location + i);

@@ -1,4 +1,5 @@
 #include "Dictionaries.h"
+#include "Keys.h"
 #include "List.h"
 
 static Class dictionary_class, mutable_dictionary_class;
@@ -163,7 +164,25 @@ static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs)
 }
 
 - (id)valueForKey:(NSString *)key {
-    return [self objectForKey:key];
+    id object = [self objectForKey:key];
+    if (object || ![key isKindOfClass:[NSString class]] || ![key hasPrefix:@"@"]) return object;
+    // Data has keys such as "@id" too, and one that is missing is no error.
+    NSString *name = [key substringFromIndex:1];
+    return find_accessor(&(Accessor){0}, self, name, false) ? [super valueForKey:name] : nil;
+}
+
+- (void)getObjects:(id[])objects andKeys:(id[])keys {
+    [self getObjects:objects andKeys:keys count:[self count]];
+}
+
+- (void)getObjects:(id[])objects andKeys:(id[])keys count:(NSUInteger)capacity {
+    if (capacity == 0) return;
+    __block NSUInteger index = 0;
+    [self enumerateKeysAndObjectsUsingBlock:^(id key, id object, BOOL *stop) {
+        if (objects) objects[index] = object;
+        if (keys) keys[index] = key;
+        *stop = ++index == capacity;
+    }];
 }
 
 - (NSUInteger)hash {
@@ -215,20 +234,15 @@ static id initialize_from_pairs(NSDictionary *self, SEL _cmd, const List *pairs)
     [self enumerateKeysAndObjectsUsingBlock:block];
 }
 
-/// The block may replace values.
 - (void)enumerateKeysAndObjectsUsingBlock:(void (^)(id, id, BOOL *))block {
     REQUIRE_NONNULL(block);
+    if (_isPlain) return table_walk(&_table, self, block);
+    LOCAL_LIST(keys);
+    list_append_all(&keys, self);
     BOOL stop = NO;
-    if (_isPlain) {
-        for (size_t index = 0, count = _table.count; index < count && !stop; index++) {
-            require_unchanged(self, _table.count, count);
-            block(_table.entries[index].key, _table.entries[index].value, &stop);
-        }
-        return;
-    }
-    for (id key in self) {
-        block(key, [self objectForKey:key], &stop);
-        if (stop) break;
+    for (size_t i = 0; i < keys.count && !stop; i++) {
+        id key = list_objects(&keys)[i], object = [self objectForKey:key];
+        if (object) block(key, object, &stop);
     }
 }
 

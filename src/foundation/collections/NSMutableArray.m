@@ -84,8 +84,7 @@
 
 #pragma mark Many objects
 
-/// Moves the list's objects into the range, and leaves it with references for the caller to clear.
-static void replace_range(NSMutableArray *self, NSRange range, List *incoming) {
+void replace_range(NSMutableArray *self, NSRange range, List *incoming) {
     List *list = &self->_list;
     if (range.length == 0 && incoming->count == 0) return;
     self->_mutations++;

@@ -193,11 +193,13 @@ static id initialize_from_list(NSSet *self, const List *list) {
 
 - (void)enumerateObjectsUsingBlock:(void (^)(id, BOOL *))block {
     REQUIRE_NONNULL(block);
-    BOOL stop = NO;
-    for (id object in self) {
-        block(object, &stop);
-        if (stop) break;
+    if (_isPlain) {
+        return table_walk(&_table, self, ^(id object, __unused id none, BOOL *stop) { block(object, stop); });
     }
+    LOCAL_LIST(objects);
+    list_append_all(&objects, self);
+    BOOL stop = NO;
+    for (size_t i = 0; i < objects.count && !stop; i++) block(list_objects(&objects)[i], &stop);
 }
 
 - (void)makeObjectsPerformSelector:(SEL)selector {

@@ -63,6 +63,9 @@ void table_copy(Table *empty, const Table *source);
 /// Fast enumeration of the keys.
 NSUInteger table_enumerate(Table *table, NSFastEnumerationState *state, id *buffer,
                            NSUInteger capacity);
+/// Calls the block for each entry of a table that lies within `owner`. It may replace values and
+/// remove the entry that it was given. Another change raises an exception.
+void table_walk(Table *table, id owner, void (^block)(id key, id value, BOOL *stop));
 /// The keys of a table that lies within `owner`.
 NSEnumerator *table_key_enumerator(Table *table, id owner);
 

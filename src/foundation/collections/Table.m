@@ -97,6 +97,20 @@ NSUInteger table_enumerate(Table *table, NSFastEnumerationState *state, id *buff
     return count;
 }
 
+void table_walk(Table *table, id owner, void (^block)(id, id, BOOL *)) {
+    BOOL stop = NO;
+    for (size_t index = 0; index < table->count;) {
+        size_t count = table->count;
+        Entry given = table->entries[index];
+        block(given.key, given.value, &stop);
+        if (stop || index + 1 == count) return;
+        // If the entry was removed, the last one has taken its place and is yet to be visited.
+        bool is_there = index < table->count && table->entries[index].key == given.key;
+        require_unchanged(owner, table->count, is_there ? count : count - 1);
+        index += is_there;
+    }
+}
+
 NSEnumerator *table_key_enumerator(Table *table, id owner) {
     unsigned long at_start = table->mutations;
     __block size_t index = 0;

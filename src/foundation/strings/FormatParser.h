@@ -20,6 +20,17 @@ typedef enum {
 /// Every modifier from `l` to `t` means 64 bits.
 typedef enum { SIZE_CHAR, SIZE_SHORT, SIZE_DEFAULT, SIZE_LONG, SIZE_LONG_DOUBLE } Size;
 
+/// What a conversion's letter asks for.
+typedef enum {
+    KIND_NONE,
+    KIND_PERCENT,
+    KIND_SIGNED,
+    KIND_UNSIGNED,
+    KIND_REAL,
+    KIND_CHARACTER,
+    KIND_POINTER,
+} Kind;
+
 /// Argument numbers start at 1, and 0 means that there is none.
 typedef size_t ArgumentNumber;
 
@@ -34,7 +45,8 @@ typedef struct {
 /// A run of literal text and the conversion that follows it, if any.
 typedef struct {
     Text literal;
-    /// The conversion's letter, or 0.
+    /// The fields after this one are set only if there is a conversion.
+    Kind kind;
     char letter;
     Flags flags;
     Amount width;

@@ -1,8 +1,7 @@
-// The two forms of immutable string that are made at run time.
+// The forms of immutable string that are made at run time.
 #include "Strings.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
 /// The payload holds the length in its low 4 bits, then 7 bits for each character.
 @interface NSTaggedPointerString : NSImmutableString
@@ -17,17 +16,38 @@ enum { LENGTH_BITS = 4, CHARACTER_BITS = 7, MAX_TAGGED_LENGTH = 8 };
     bool _isWide;
     /// 0 until it is known.
     _Atomic(uint32_t) _hash;
-    /// Made on demand, for wide text only.
+    /// Made on demand, if the units will not serve.
     _Atomic(char *) _utf8;
 }
 @end
 
+/// The units are in a block of their own, which need not be cleared first, may come from a buffer,
+/// and is shared with long substrings.
+@interface NSLongString : NSHeapString {
+  @public
+    const void *_units;
+    /// The string that frees the units, or nil if this one does.
+    NSLongString *_owner;
+}
+@end
+
+enum { LONG_LENGTH = 2048 };
+
 static bool strings_are_tagged;
-static Class heap_string_class;
+static Class heap_string_class, long_string_class;
+static atomic_bool is_started;
 
 void start_tagging_strings(void) {
     heap_string_class = [NSHeapString class];
+    long_string_class = [NSLongString class];
     strings_are_tagged = claim_tag(OBJC_TAG_NSString, [NSTaggedPointerString class]);
+    is_started = true;
+}
+
+/// For callers that are not methods of strings, and so may come before `+initialize`.
+static inline void require_started(void) {
+    // Acquire: pairs with the store above, and publishes the variables before it.
+    if (!atomic_load_explicit(&is_started, memory_order_acquire)) [NSString class];
 }
 
 static NSString *tagged_string(Text text) {
@@ -38,48 +58,91 @@ static NSString *tagged_string(Text text) {
     return _objc_makeTaggedPointer(OBJC_TAG_NSString, characters << LENGTH_BITS | text.length);
 }
 
-static NSString *new_heap_string(Text text) {
-    bool is_wide = !text_is_ascii(text);
-    NSHeapString *string = class_createInstance(heap_string_class, (text.length << is_wide) + 1);
-    if (!string) {
-        fail_fatally("out of memory: cannot allocate a string of %zu characters", text.length);
-    }
-    string->_length = text.length;
+static id allocate(Class class, size_t length, bool is_wide, size_t extra) {
+    NSHeapString *string = class_createInstance(class, extra);
+    if (!string) fail_fatally("out of memory: cannot allocate a string of %zu characters", length);
+    string->_length = length;
     string->_isWide = is_wide;
-    text_copy(text, object_getIndexedIvars(string), is_wide);
     return string;
 }
 
+/// What `object_getIndexedIvars` would give, without the call.
+static inline void *following_units(NSHeapString *string) {
+    return &string->_utf8 + 1;
+}
+
+static NSString *new_long_string(Text text, NSLongString *owner) {
+    NSLongString *string = allocate(long_string_class, text.length, text.is_wide, 0);
+    string->_units = text.units;
+    string->_owner = objc_retain(owner);
+    return string;
+}
+
+static NSString *new_heap_string(Text text) {
+    bool is_wide = !text_is_ascii(text), is_long = text.length >= LONG_LENGTH;
+    size_t size = text.length << is_wide;
+    NSHeapString *string = is_long ? nil : allocate(heap_string_class, text.length, is_wide, size + 1);
+    char *units = is_long ? reallocate(NULL, size + 1, 1) : following_units(string);
+    text_copy(text, units, is_wide);
+    units[size] = '\0';
+    return string ?: new_long_string((Text){units, text.length, is_wide}, nil);
+}
+
 NSString *new_string(Text text) {
+    require_started();
     bool fits = text.length <= MAX_TAGGED_LENGTH && text_is_ascii(text);
     return fits && strings_are_tagged ? tagged_string(text) : new_heap_string(text);
 }
 
+NSString *new_string_from_buffer(Buffer *buffer) {
+    Text text = buffer_text(buffer);
+    if (text.length < LONG_LENGTH) return new_string(text);
+    require_started();
+    size_t size = text_size(text);
+    char *units = reallocate(buffer->units, size + 1, 1);
+    units[size] = '\0';
+    *buffer = (Buffer){0};
+    return new_long_string((Text){units, text.length, text.is_wide}, nil);
+}
+
+NSString *new_substring(NSString *string, Text part) {
+    if (part.length < LONG_LENGTH || object_getClass(string) != long_string_class) {
+        return new_string(part);
+    }
+    // A part keeps at most four times its own size alive.
+    NSLongString *owner = ((NSLongString *)string)->_owner ?: (NSLongString *)string;
+    return part.length < owner->_length / 4 ? new_string(part) : new_long_string(part, owner);
+}
+
 const char *autoreleased_utf8(Text text) {
-    return [[new_heap_string(text) autorelease] UTF8String];
+    if (!text.is_wide) return [objc_autorelease(new_heap_string(text)) UTF8String];
+    size_t size;
+    char *bytes = text_to_utf8(text, REFUSE_INVALID, &size);
+    return bytes ? [[NSData dataWithBytesNoCopy:bytes length:size + 1] bytes] : NULL;
 }
 
 @implementation NSTaggedPointerString
 
-- (NSUInteger)length {
-    return _objc_getTaggedPointerValue(self) & ((1 << LENGTH_BITS) - 1);
+static inline Text untag(NSString *self, uint64_t *bytes) {
+    uintptr_t payload = _objc_getTaggedPointerValue(self);
+    *bytes = spread_characters(payload >> LENGTH_BITS);
+    return ascii_text((const char *)bytes, payload & ((1 << LENGTH_BITS) - 1));
 }
 
-- (Text)_textUsing:(Buffer *)scratch {
-    uintptr_t characters = _objc_getTaggedPointerValue(self) >> LENGTH_BITS;
-    char bytes[MAX_TAGGED_LENGTH];
-    for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = characters >> CHARACTER_BITS * i & 0x7f;
-    buffer_append(scratch, ascii_text(bytes, [self length]));
-    return buffer_text(scratch);
-}
+SHORT_STRING_METHODS(untag)
 
 @end
 
 @implementation NSHeapString
 
+static inline Text own_text(NSHeapString *self) {
+    return (Text){following_units(self), self->_length, self->_isWide};
+}
+
 - (void)dealloc {
     // Relaxed: the last release has ordered every earlier use.
-    free(atomic_load_explicit(&_utf8, memory_order_relaxed));
+    char *utf8 = atomic_load_explicit(&_utf8, memory_order_relaxed);
+    if (utf8) free(utf8);
     [super dealloc];
 }
 
@@ -87,29 +150,52 @@ const char *autoreleased_utf8(Text text) {
     return _length;
 }
 
-- (Text)_textUsing:(Buffer *)scratch {
-    (void)scratch;
-    return (Text){object_getIndexedIvars(self), _length, _isWide};
+- (unichar)characterAtIndex:(NSUInteger)index {
+    return checked_unit(self, _cmd, own_text(self), index);
+}
+
+- (Text)_textUsing:(__unused Buffer *)scratch {
+    return own_text(self);
 }
 
 - (NSUInteger)hash {
-    // Relaxed: every thread would store the same value, and it publishes nothing.
-    uint32_t hash = atomic_load_explicit(&_hash, memory_order_relaxed);
-    if (hash) return hash;
-    hash = text_hash([self _textUsing:NULL]);
-    atomic_store_explicit(&_hash, hash, memory_order_relaxed);
-    return hash;
+    return remembered_hash(self, &_hash);
+}
+
+static const char *remembered_utf8(NSHeapString *self) {
+    // Acquire: pairs with the exchange below on another thread, and publishes the bytes.
+    char *cached = atomic_load_explicit(&self->_utf8, memory_order_acquire);
+    if (cached) return cached;
+    char *bytes = text_to_utf8([self _textUsing:NULL], REFUSE_INVALID, NULL);
+    if (atomic_compare_exchange_strong(&self->_utf8, &cached, bytes)) return bytes;
+    free(bytes);
+    return cached;
 }
 
 - (const char *)UTF8String {
-    if (!_isWide) return object_getIndexedIvars(self);
-    // Acquire: pairs with the exchange below on another thread, and publishes the bytes.
-    char *cached = atomic_load_explicit(&_utf8, memory_order_acquire);
-    if (cached) return cached;
-    char *bytes = text_to_utf8([self _textUsing:NULL], REFUSE_INVALID, NULL);
-    if (atomic_compare_exchange_strong(&_utf8, &cached, bytes)) return bytes;
-    free(bytes);
-    return cached;
+    return _isWide ? remembered_utf8(self) : following_units(self);
+}
+
+@end
+
+@implementation NSLongString
+
+- (void)dealloc {
+    if (!_owner) free((void *)_units);
+    [_owner release];
+    [super dealloc];
+}
+
+- (unichar)characterAtIndex:(NSUInteger)index {
+    return checked_unit(self, _cmd, (Text){_units, _length, _isWide}, index);
+}
+
+- (Text)_textUsing:(__unused Buffer *)scratch {
+    return (Text){_units, _length, _isWide};
+}
+
+- (const char *)UTF8String {
+    return _isWide || ((const char *)_units)[_length] ? remembered_utf8(self) : _units;
 }
 
 @end

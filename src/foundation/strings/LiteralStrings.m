@@ -41,7 +41,7 @@ static const char *lasting_utf8(NSString *literal) {
 @interface NSTinyString : NSImmutableString
 @end
 
-enum { TINY_TAG = 4, MAX_TINY_LENGTH = 8 };
+enum { TINY_TAG = 4 };
 
 void register_tiny_strings(void) {
     objc_registerSmallObjectClass_np((Class)objc_getRequiredClass("NSTinyString"), TINY_TAG);
@@ -49,16 +49,12 @@ void register_tiny_strings(void) {
 
 @implementation NSTinyString
 
-- (NSUInteger)length {
-    return (uintptr_t)self >> 3 & 0x1f;
+static inline Text untag(NSString *self, uint64_t *bytes) {
+    *bytes = __builtin_bswap64(spread_characters((uintptr_t)self >> 8));
+    return ascii_text((const char *)bytes, (uintptr_t)self >> 3 & 0x1f);
 }
 
-- (Text)_textUsing:(Buffer *)scratch {
-    char bytes[MAX_TINY_LENGTH];
-    for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = (uintptr_t)self >> (57 - 7 * i) & 0x7f;
-    buffer_append(scratch, ascii_text(bytes, [self length]));
-    return buffer_text(scratch);
-}
+SHORT_STRING_METHODS(untag)
 
 - (const char *)UTF8String {
     return lasting_utf8(self);
@@ -74,7 +70,8 @@ enum { ENCODING_MASK = 3, ENCODING_UTF16 = 2 };
     uint32_t _flags;
     uint32_t _length;
     uint32_t _size;
-    uint32_t _hash;
+    /// The compiler leaves this 0, in memory that can be written.
+    _Atomic(uint32_t) _hash;
     const void *_units;
 }
 
@@ -86,17 +83,24 @@ enum { ENCODING_MASK = 3, ENCODING_UTF16 = 2 };
     return _length;
 }
 
-- (unichar)characterAtIndex:(NSUInteger)index {
-    return checked_unit(self, _cmd, [self _textUsing:NULL], index);
+static inline Text literal_text(NSConstantString *self) {
+    return (Text){self->_units, self->_length, (self->_flags & ENCODING_MASK) == ENCODING_UTF16};
 }
 
-- (Text)_textUsing:(Buffer *)scratch {
-    (void)scratch;
-    return (Text){_units, _length, (_flags & ENCODING_MASK) == ENCODING_UTF16};
+- (unichar)characterAtIndex:(NSUInteger)index {
+    return checked_unit(self, _cmd, literal_text(self), index);
+}
+
+- (Text)_textUsing:(__unused Buffer *)scratch {
+    return literal_text(self);
+}
+
+- (NSUInteger)hash {
+    return remembered_hash(self, &_hash);
 }
 
 - (const char *)UTF8String {
-    return [self _textUsing:NULL].is_wide ? lasting_utf8(self) : _units;
+    return literal_text(self).is_wide ? lasting_utf8(self) : _units;
 }
 
 - (id)copyWithZone:(NSZone *)zone {

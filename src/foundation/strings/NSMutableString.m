@@ -2,8 +2,15 @@
 
 static Class mutable_string_class;
 
+/// A subclass may keep its contents elsewhere.
+static inline bool is_plain(NSMutableString *string) {
+    return object_getClass(string) == mutable_string_class;
+}
+
 @implementation NSMutableString {
     Buffer _contents;
+    /// 0 until it is known, and again after each change.
+    _Atomic(uint32_t) _hash;
 }
 
 + (void)initialize {
@@ -39,36 +46,53 @@ static Class mutable_string_class;
 }
 
 - (Text)_textUsing:(Buffer *)scratch {
-    // A subclass may keep its contents elsewhere.
-    if (object_getClass(self) != mutable_string_class) return [super _textUsing:scratch];
-    return buffer_text(&_contents);
+    return is_plain(self) ? buffer_text(&_contents) : [super _textUsing:scratch];
+}
+
+- (NSUInteger)hash {
+    return is_plain(self) ? remembered_hash(self, &_hash) : [super hash];
+}
+
+static Buffer *contents_to_change(NSMutableString *self) {
+    // Relaxed: no other thread may use a string while it changes.
+    atomic_store_explicit(&self->_hash, 0, memory_order_relaxed);
+    return &self->_contents;
 }
 
 - (void)replaceCharactersInRange:(NSRange)range withString:(NSString *)replacement {
     REQUIRE_NONNULL(replacement);
-    LOCAL_BUFFER(scratch);
-    Text text = [replacement _textUsing:&scratch];
+    LOCAL_TEXT(text, replacement);
     if (text.units == _contents.units) {
-        buffer_append(&scratch, text);
-        text = buffer_text(&scratch);
+        buffer_append(&text_scratch, text);
+        text = buffer_text(&text_scratch);
     }
     require_range(self, _cmd, range, "length", _contents.length);
-    buffer_replace(&_contents, range, text);
+    buffer_replace(contents_to_change(self), range, text);
 }
 
 - (void)appendString:(NSString *)suffix {
     REQUIRE_NONNULL(suffix);
-    [self replaceCharactersInRange:NSMakeRange([self length], 0) withString:suffix];
+    LOCAL_TEXT(text, suffix);
+    if (is_plain(self) && text.units != _contents.units) {
+        buffer_append(contents_to_change(self), text);
+    } else {
+        [self replaceCharactersInRange:NSMakeRange([self length], 0) withString:suffix];
+    }
 }
 
 - (void)appendFormat:(NSString *)format, ... {
     REQUIRE_NONNULL(format);
+    // Apart from the contents, which an argument may be, or read.
+    LOCAL_BUFFER(suffix);
     va_list arguments;
     va_start(arguments, format);
-    NSString *suffix = [[NSString alloc] initWithFormat:format arguments:arguments];
+    buffer_append_format(&suffix, format, arguments);
     va_end(arguments);
-    [self appendString:suffix];
-    [suffix release];
+    if (is_plain(self)) {
+        buffer_append(contents_to_change(self), buffer_text(&suffix));
+    } else {
+        [self appendString:string_from_buffer(&suffix)];
+    }
 }
 
 - (void)setString:(NSString *)string {

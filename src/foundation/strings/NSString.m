@@ -16,9 +16,9 @@ static struct {
 /// contents of its own keeps them in an association with this key.
 static const char contents_key;
 
-unichar checked_unit(id self, SEL _cmd, Text text, NSUInteger index) {
-    if (index >= text.length) FAIL_RANGE("index %lu is beyond the length %zu", index, text.length);
-    return text_at(text, index);
+id initialize_string(NSString *self, Text text, Buffer *scratch) {
+    if (self != (id)&placeholder) return [self _initWithText:text];
+    return scratch->length > 0 ? new_string_from_buffer(scratch) : new_string(text);
 }
 
 @implementation NSString
@@ -69,8 +69,9 @@ unichar checked_unit(id self, SEL _cmd, Text text, NSUInteger index) {
 - (instancetype)initWithUTF8String:(const char *)bytes {
     REQUIRE_NONNULL(bytes);
     LOCAL_BUFFER(decoded);
-    if (buffer_append_utf8(&decoded, bytes, strlen(bytes), REFUSE_INVALID)) {
-        return [self _initWithText:buffer_text(&decoded)];
+    Text text;
+    if (text_from_utf8(&text, bytes, strlen(bytes), REFUSE_INVALID, &decoded)) {
+        return initialize_string(self, text, &decoded);
     }
     [self release];
     return nil;
@@ -95,7 +96,7 @@ unichar checked_unit(id self, SEL _cmd, Text text, NSUInteger index) {
     REQUIRE_NONNULL(format);
     LOCAL_BUFFER(formatted);
     buffer_append_format(&formatted, format, arguments);
-    return [self _initWithText:buffer_text(&formatted)];
+    return initialize_string(self, buffer_text(&formatted), &formatted);
 }
 
 - (instancetype)_initWithText:(Text)text {
@@ -144,21 +145,27 @@ unichar checked_unit(id self, SEL _cmd, Text text, NSUInteger index) {
 
 - (BOOL)isEqualToString:(NSString *)other {
     if (other == self) return YES;
-    bool is_same_form = object_getClass(other) == object_getClass(self);
-    if (!is_same_form && ![other isKindOfClass:string_class]) return NO;
-    LOCAL_BUFFER(mine);
-    LOCAL_BUFFER(theirs);
-    return text_equal([self _textUsing:&mine], [other _textUsing:&theirs]);
+    Class form = object_getClass(other);
+    if (form == object_getClass(self)) {
+        // Tagged strings of one form are equal only if they are identical.
+        if (_objc_isTaggedPointer(self)) return NO;
+    } else if (![other isKindOfClass:string_class]) {
+        return NO;
+    }
+    LOCAL_TEXT(mine, self);
+    LOCAL_TEXT(theirs, other);
+    return text_equal(mine, theirs);
 }
 
 - (NSString *)stringByAppendingString:(NSString *)suffix {
     REQUIRE_NONNULL(suffix);
+    LOCAL_TEXT(mine, self);
+    LOCAL_TEXT(theirs, suffix);
     LOCAL_BUFFER(joined);
-    LOCAL_BUFFER(mine);
-    LOCAL_BUFFER(theirs);
-    buffer_append(&joined, [self _textUsing:&mine]);
-    buffer_append(&joined, [suffix _textUsing:&theirs]);
-    return [new_string(buffer_text(&joined)) autorelease];
+    buffer_reserve(&joined, mine.length + theirs.length, mine.is_wide || theirs.is_wide);
+    buffer_append(&joined, mine);
+    buffer_append(&joined, theirs);
+    return string_from_buffer(&joined);
 }
 
 #pragma mark Copying
@@ -177,14 +184,9 @@ unichar checked_unit(id self, SEL _cmd, Text text, NSUInteger index) {
 
 @implementation NSImmutableString
 
-- (NSUInteger)length {
-    LOCAL_BUFFER(scratch);
-    return [self _textUsing:&scratch].length;
-}
-
-- (unichar)characterAtIndex:(NSUInteger)index {
-    LOCAL_BUFFER(scratch);
-    return checked_unit(self, _cmd, [self _textUsing:&scratch], index);
+/// Saves the walk up the superclasses when strings of two forms are compared.
+- (BOOL)isKindOfClass:(Class)aClass {
+    return aClass == string_class || [super isKindOfClass:aClass];
 }
 
 - (id)copyWithZone:(NSZone *)zone {

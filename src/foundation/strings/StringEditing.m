@@ -1,12 +1,12 @@
-// The methods of strings that cut, extend and change case.
-#include "TextSearch.h"
+// The methods of strings that cut and extend.
+#include "Strings.h"
 
 @implementation NSString (Editing)
 
 static NSString *substring(NSString *self, SEL _cmd, NSRange range) {
     LOCAL_TEXT(text, self);
     require_range(self, _cmd, range, "length", text.length);
-    return string_from_text(text_slice(text, range.location, range.length));
+    return objc_autorelease(new_substring(self, text_slice(text, range.location, range.length)));
 }
 
 - (NSString *)substringWithRange:(NSRange)range {
@@ -22,6 +22,10 @@ static NSString *substring(NSString *self, SEL _cmd, NSRange range) {
     return substring(self, _cmd, NSMakeRange(0, index));
 }
 
+- (void)getCharacters:(unichar *)characters {
+    [self getCharacters:characters range:NSMakeRange(0, [self length])];
+}
+
 - (void)getCharacters:(unichar *)characters range:(NSRange)range {
     LOCAL_TEXT(text, self);
     require_range(self, _cmd, range, "length", text.length);
@@ -30,11 +34,13 @@ static NSString *substring(NSString *self, SEL _cmd, NSRange range) {
 
 - (NSString *)stringByAppendingFormat:(NSString *)format, ... {
     REQUIRE_NONNULL(format);
+    LOCAL_BUFFER(result);
+    buffer_append_string(&result, self);
     va_list arguments;
     va_start(arguments, format);
-    NSString *suffix = [[NSString alloc] initWithFormat:format arguments:arguments];
+    buffer_append_format(&result, format, arguments);
     va_end(arguments);
-    return [self stringByAppendingString:[suffix autorelease]];
+    return string_from_buffer(&result);
 }
 
 - (NSString *)stringByReplacingCharactersInRange:(NSRange)range withString:(NSString *)replacement {
@@ -44,7 +50,7 @@ static NSString *substring(NSString *self, SEL _cmd, NSRange range) {
     buffer_append_string(&result, self);
     require_range(self, _cmd, range, "length", result.length);
     buffer_replace(&result, range, substitute);
-    return string_from_text(buffer_text(&result));
+    return string_from_buffer(&result);
 }
 
 - (NSString *)stringByPaddingToLength:(NSUInteger)length
@@ -62,32 +68,7 @@ static NSString *substring(NSString *self, SEL _cmd, NSRange range) {
         size_t wanted = MIN(pad.length - index, length - result.length);
         buffer_append(&result, text_slice(pad, index, wanted));
     }
-    return string_from_text(buffer_text(&result));
-}
-
-/// Maps the first unit of each word with one function, and the others with another.
-static NSString *change_case(NSString *self, unichar (*first)(unichar), unichar (*other)(unichar)) {
-    LOCAL_TEXT(text, self);
-    LOCAL_BUFFER(result);
-    bool starts_word = true;
-    for (size_t i = 0; i < text.length; i++) {
-        unichar unit = text_at(text, i);
-        buffer_append_code_point(&result, (starts_word ? first : other)(unit));
-        starts_word = is_space(unit);
-    }
-    return string_from_text(buffer_text(&result));
-}
-
-- (NSString *)uppercaseString {
-    return change_case(self, upper_case, upper_case);
-}
-
-- (NSString *)lowercaseString {
-    return change_case(self, lower_case, lower_case);
-}
-
-- (NSString *)capitalizedString {
-    return change_case(self, upper_case, lower_case);
+    return string_from_buffer(&result);
 }
 
 @end

@@ -1,6 +1,7 @@
 // The methods of strings that compare, search, split and replace.
-#include "collections/Arrays.h"
+#include "Strings.h"
 #include "TextSearch.h"
+#include "collections/Arrays.h"
 
 /// Lets the methods here take any argument for a string without first asking its class.
 @implementation NSObject (NotAString)
@@ -16,29 +17,44 @@
 @end
 
 /// Appends the range with each match replaced, and returns the number of matches.
-static NSUInteger append_replacing(Buffer *out, Text text, NSRange range, Text target,
-                                   Text replacement, NSStringCompareOptions options) {
+static NSUInteger append_replacing(Buffer *out, id self, SEL _cmd, NSString *target,
+                                   NSString *replacement, NSStringCompareOptions options,
+                                   NSRange range) {
+    REQUIRE_NONNULL(target);
+    REQUIRE_NONNULL(replacement);
+    LOCAL_TEXT(text, self);
+    LOCAL_TEXT(sought, target);
+    LOCAL_TEXT(substitute, replacement);
+    require_range(self, _cmd, range, "length", text.length);
     // Going backwards meets the pieces in the wrong order, so the matches are gathered first.
-    LOCAL_SEARCH(search, target, options);
+    LOCAL_SEARCH(search, sought, options);
     bool is_backwards = options & NSBackwardsSearch;
-    size_t *found = NULL, count = 0, room = 0;
+    NSRange *found = NULL;
+    size_t count = 0, room = 0;
     for (NSRange rest = range, match; (match = search_in(&search, text, rest)).length;) {
         if (count == room) found = reallocate(found, room = 2 * room + 8, sizeof *found);
-        found[count++] = match.location;
+        found[count++] = match;
         if (options & NSAnchoredSearch) break;
         rest = is_backwards ? NSMakeRange(rest.location, match.location - rest.location)
                             : NSMakeRange(NSMaxRange(match), NSMaxRange(rest) - NSMaxRange(match));
     }
     size_t done = range.location;
     for (size_t i = 0; i < count; i++) {
-        size_t start = found[is_backwards ? count - 1 - i : i];
-        buffer_append(out, text_slice(text, done, start - done));
-        buffer_append(out, replacement);
-        done = start + target.length;
+        NSRange match = found[is_backwards ? count - 1 - i : i];
+        buffer_append(out, text_slice(text, done, match.location - done));
+        buffer_append(out, substitute);
+        done = NSMaxRange(match);
     }
     buffer_append(out, text_slice(text, done, NSMaxRange(range) - done));
     free(found);
     return count;
+}
+
+static NSComparisonResult compare(id self, SEL _cmd, NSString *other, NSStringCompareOptions options) {
+    REQUIRE_NONNULL(other);
+    LOCAL_TEXT(mine, self);
+    LOCAL_TEXT(theirs, other);
+    return text_compare(mine, theirs, options);
 }
 
 @implementation NSString (Searching)
@@ -52,10 +68,7 @@ static NSUInteger append_replacing(Buffer *out, Text text, NSRange range, Text t
 }
 
 - (NSComparisonResult)compare:(NSString *)other options:(NSStringCompareOptions)options {
-    REQUIRE_NONNULL(other);
-    LOCAL_TEXT(mine, self);
-    LOCAL_TEXT(theirs, other);
-    return text_compare(mine, theirs, options);
+    return compare(self, _cmd, other, options);
 }
 
 - (NSComparisonResult)compare:(NSString *)other
@@ -82,12 +95,21 @@ static NSRange whole(NSString *string) {
     return NSMakeRange(0, [string length]);
 }
 
+/// Prefixes and suffixes are literal, as on Apple's systems.
+static BOOL has_at_end(NSString *self, SEL _cmd, NSString *string, bool is_suffix) {
+    REQUIRE_NONNULL(string);
+    LOCAL_TEXT(text, self);
+    LOCAL_TEXT(end, string);
+    if (end.length == 0 || end.length > text.length) return NO;
+    return text_equal(text_slice(text, is_suffix ? text.length - end.length : 0, end.length), end);
+}
+
 - (BOOL)hasPrefix:(NSString *)string {
-    return find(self, _cmd, string, NSAnchoredSearch, whole(self)).length > 0;
+    return has_at_end(self, _cmd, string, false);
 }
 
 - (BOOL)hasSuffix:(NSString *)string {
-    return find(self, _cmd, string, NSAnchoredSearch | NSBackwardsSearch, whole(self)).length > 0;
+    return has_at_end(self, _cmd, string, true);
 }
 
 - (NSString *)commonPrefixWithString:(NSString *)other options:(NSStringCompareOptions)options {
@@ -124,7 +146,7 @@ static NSRange whole(NSString *string) {
     for (size_t start = 0;;) {
         NSRange match = search_in(&search, text, NSMakeRange(start, text.length - start));
         Text piece = text_slice(text, start, MIN(match.location, text.length) - start);
-        list_append_retained(&pieces, [[NSString alloc] _initWithText:piece]);
+        list_append_retained(&pieces, new_string(piece));
         if (match.length == 0) return array_from_list(&pieces);
         start = NSMaxRange(match);
     }
@@ -142,9 +164,13 @@ static NSRange whole(NSString *string) {
                                         withString:(NSString *)replacement
                                            options:(NSStringCompareOptions)options
                                              range:(NSRange)range {
-    NSMutableString *result = [NSMutableString stringWithString:self];
-    [result replaceOccurrencesOfString:target withString:replacement options:options range:range];
-    return [[result copy] autorelease];
+    LOCAL_TEXT(text, self);
+    require_range(self, _cmd, range, "length", text.length);
+    LOCAL_BUFFER(result);
+    buffer_append(&result, text_slice(text, 0, range.location));
+    append_replacing(&result, self, _cmd, target, replacement, options, range);
+    buffer_append(&result, text_slice(text, NSMaxRange(range), text.length - NSMaxRange(range)));
+    return string_from_buffer(&result);
 }
 
 @end
@@ -155,16 +181,11 @@ static NSRange whole(NSString *string) {
                               withString:(NSString *)replacement
                                  options:(NSStringCompareOptions)options
                                    range:(NSRange)range {
-    REQUIRE_NONNULL(target);
-    REQUIRE_NONNULL(replacement);
-    LOCAL_TEXT(text, self);
-    LOCAL_TEXT(sought, target);
-    LOCAL_TEXT(substitute, replacement);
-    require_range(self, _cmd, range, "length", text.length);
     LOCAL_BUFFER(replaced);
-    NSUInteger count = append_replacing(&replaced, text, range, sought, substitute, options);
+    NSUInteger count = append_replacing(&replaced, self, _cmd, target, replacement, options, range);
     if (count == 0) return 0;
-    [self replaceCharactersInRange:range withString:string_from_text(buffer_text(&replaced))];
+    SCOPED id result = new_string_from_buffer(&replaced);
+    [self replaceCharactersInRange:range withString:result];
     return count;
 }
 

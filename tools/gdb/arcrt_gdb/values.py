@@ -65,6 +65,10 @@ def heap_string(value: int) -> str:
     return stored_string(value + 32, number(value + 8), bool(number(value + 16, 1)))
 
 
+def long_string(value: int) -> str:
+    return stored_string(number(value + 32), number(value + 8), bool(number(value + 16, 1)))
+
+
 READERS: dict[str, Callable[[int], str]] = {
     "NSTinyString": tiny_string,
     "GSTinyString": tiny_string,
@@ -74,4 +78,5 @@ READERS: dict[str, Callable[[int], str]] = {
     "NSSmallInt": lambda value: str(signed(value, 64) >> 3),
     "NSConstantString": constant_string,
     "NSHeapString": heap_string,
+    "NSLongString": long_string,
 }
