@@ -1,20 +1,72 @@
-// An ordered set is an array and a set that hold the same objects.
+// An ordered set is an array, with a table that finds its objects.
 #include "Arrays.h"
-#include "Sets.h"
+#include "Table.h"
 
 @interface NSOrderedSet () {
   @package
     NSMutableArray *_array;
-    NSMutableSet *_set;
+    /// Retains nothing, so that a cycle through the set is one cycle.
+    Table _table;
 }
 @end
 
-static inline Table *table_of(NSOrderedSet *self) {
-    return &self->_set->_table;
+/// What `-set` gives.
+@interface NSOrderedSetView : NSSet {
+  @package
+    NSOrderedSet *_owner;
+}
+@end
+
+@implementation NSOrderedSetView
+
+- (void)dealloc {
+    [_owner release];
+    [super dealloc];
+}
+
+- (NSUInteger)count {
+    return [_owner count];
+}
+
+- (id)member:(id)object {
+    Entry *entry = table_find(&_owner->_table, object);
+    return entry ? entry->key : nil;
+}
+
+- (NSEnumerator *)objectEnumerator {
+    return [_owner objectEnumerator];
+}
+
+@end
+
+/// False if an equal object is there. Otherwise the caller must put this one in the array.
+static inline bool admit(NSOrderedSet *self, id object) {
+    uint32_t hash = table_hash(object);
+    if (table_find_hashed(&self->_table, object, hash)) return false;
+    table_add(&self->_table, object, nil, hash);
+    return true;
+}
+
+/// For an object that is about to leave the array.
+static void forget(NSOrderedSet *self, id object) {
+    Table *table = &self->_table;
+    Entry *entry = table_find(table, object);
+    // The program may have changed the object's hash, and the table must not keep a dead one.
+    if (!entry || entry->key != object) {
+        for (entry = table->entries; entry->key != object;) entry++;
+    }
+    table_take(table, entry);
+}
+
+static void forget_all(NSOrderedSet *self) {
+    Table *table = &self->_table;
+    if (table->entries) explicit_bzero(table->entries, table->count * sizeof(Entry));
+    free(table->entries);
+    *table = (Table){0};
 }
 
 static inline void add(NSOrderedSet *self, id object) {
-    if (!add_if_absent(table_of(self), object)) return;
+    if (!admit(self, object)) return;
     list_append(&self->_array->_list, object);
     self->_array->_mutations++;
 }
@@ -27,14 +79,12 @@ static void add_all(NSOrderedSet *self, id<NSFastEnumeration> objects) {
 
 + (instancetype)allocWithZone:(NSZone *)zone {
     NSOrderedSet *set = [super allocWithZone:zone];
-    if (!set) return nil;
-    set->_array = [NSMutableArray new];
-    set->_set = [NSMutableSet new];
+    if (set) set->_array = [NSMutableArray new];
     return set;
 }
 
 - (void)dealloc {
-    [_set release];
+    forget_all(self);
     [_array release];
     [super dealloc];
 }
@@ -47,7 +97,7 @@ static id initialize_from_list(NSOrderedSet *self, const List *list) {
 
 static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) {
     SCOPED id unfinished = self;
-    table_reserve(table_of(self), [(id)collection count]);
+    table_reserve(&self->_table, [(id)collection count]);
     add_all(self, collection);
     unfinished = nil;
     return self;
@@ -77,10 +127,7 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 }
 
 - (instancetype)initWithOrderedSet:(NSOrderedSet *)other {
-    if (!other) return self;
-    table_copy(table_of(self), &[other set]->_table);
-    [_array setArray:[other array]];
-    return self;
+    return initialize_from(self, other);
 }
 
 + (instancetype)orderedSet {
@@ -128,7 +175,9 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 }
 
 - (NSSet *)set {
-    return [[_set retain] autorelease];
+    NSOrderedSetView *view = [NSOrderedSetView new];
+    view->_owner = [self retain];
+    return [view autorelease];
 }
 
 - (NSOrderedSet *)reversedOrderedSet {
@@ -165,14 +214,14 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 }
 
 - (BOOL)containsObject:(id)object {
-    return table_find(table_of(self), object) != NULL;
+    return table_find(&_table, object) != NULL;
 }
 
 - (NSUInteger)indexOfObject:(id)object {
-    Entry *entry = table_find(table_of(self), object);
+    Entry *entry = table_find(&_table, object);
     if (!entry) return NSNotFound;
     // The two are in the same order for as long as objects have only been added at the end.
-    NSUInteger place = (NSUInteger)(entry - table_of(self)->entries);
+    NSUInteger place = (NSUInteger)(entry - _table.entries);
     if (place < count_of(_array) && object_at(_array, place) == entry->key) return place;
     return [_array indexOfObjectIdenticalTo:entry->key];
 }
@@ -186,19 +235,19 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 }
 
 - (BOOL)intersectsSet:(NSSet *)set {
-    return [_set intersectsSet:set];
+    return [[self set] intersectsSet:set];
 }
 
 - (BOOL)intersectsOrderedSet:(NSOrderedSet *)other {
-    return [_set intersectsSet:[other set]];
+    return [[self set] intersectsSet:[other set]];
 }
 
 - (BOOL)isSubsetOfSet:(NSSet *)set {
-    return [_set isSubsetOfSet:set];
+    return [[self set] isSubsetOfSet:set];
 }
 
 - (BOOL)isSubsetOfOrderedSet:(NSOrderedSet *)other {
-    return [_set isSubsetOfSet:[other set]];
+    return [[self set] isSubsetOfSet:[other set]];
 }
 
 - (NSUInteger)hash {
@@ -248,7 +297,7 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 
 @end
 
-// An object leaves the set first. So it dies, and may lead back here, only when both are whole.
+// An object leaves the table first. So it dies, and may lead back here, only when both are whole.
 @implementation NSMutableOrderedSet
 
 + (instancetype)orderedSetWithCapacity:(NSUInteger)capacity {
@@ -280,15 +329,16 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 - (void)insertObject:(id)object atIndex:(NSUInteger)index {
     REQUIRE_NONNULL(object);
     if (index != [self count]) require_index(self, _cmd, index, [self count]);
-    if (add_if_absent(table_of(self), object)) [_array insertObject:object atIndex:index];
+    if (admit(self, object)) [_array insertObject:object atIndex:index];
 }
 
 - (void)replaceObjectAtIndex:(NSUInteger)index withObject:(id)object {
     REQUIRE_NONNULL(object);
-    id replaced = [self objectAtIndex:index], equal = [_set member:object];
-    if (equal && equal != replaced) return;
-    [_set removeObject:replaced];
-    [_set addObject:object];
+    id replaced = [self objectAtIndex:index];
+    Entry *equal = table_find(&_table, object);
+    if (equal && equal->key != replaced) return;
+    forget(self, replaced);
+    table_add(&_table, object, nil, table_hash(object));
     [_array replaceObjectAtIndex:index withObject:object];
 }
 
@@ -317,7 +367,7 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 }
 
 - (void)removeObjectAtIndex:(NSUInteger)index {
-    table_remove(table_of(self), [self objectAtIndex:index]);
+    forget(self, [self objectAtIndex:index]);
     [_array removeObjectAtIndex:index];
 }
 
@@ -330,7 +380,7 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
     [_array enumerateObjectsAtIndexes:indexes
                               options:NSEnumerationReverse
                            usingBlock:^(id object, __unused NSUInteger index, __unused BOOL *stop) {
-        table_remove(table_of(self), object);
+        forget(self, object);
     }];
     [_array removeObjectsAtIndexes:indexes];
 }
@@ -340,7 +390,7 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 }
 
 - (void)removeAllObjects {
-    [_set removeAllObjects];
+    forget_all(self);
     [_array removeAllObjects];
 }
 

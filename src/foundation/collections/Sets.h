@@ -11,10 +11,8 @@
 }
 @end
 
-/// A set keeps the first of two equal objects. Returns whether this one was added.
-static inline bool add_if_absent(Table *table, id object) {
+/// A set keeps the first of two equal objects.
+static inline void add_if_absent(Table *table, id object) {
     uint32_t hash = table_hash(object);
-    if (table_find_hashed(table, object, hash)) return false;
-    table_add(table, objc_retain(object), nil, hash);
-    return true;
+    if (!table_find_hashed(table, object, hash)) table_add(table, objc_retain(object), nil, hash);
 }

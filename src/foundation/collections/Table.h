@@ -54,6 +54,8 @@ static inline Entry *table_find(const Table *table, id key) {
 void table_reserve(Table *table, size_t count);
 /// Takes over the caller's references. No equal key may be in the table.
 void table_add(Table *table, id key, id value, uint32_t hash);
+/// Removes an entry, and gives the caller its references.
+Entry table_take(Table *table, Entry *entry);
 /// These two release objects only when the table is whole again, as their deaths may lead to it.
 void table_remove(Table *table, id key);
 void table_clear(Table *table);

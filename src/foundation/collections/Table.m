@@ -47,11 +47,7 @@ static uint32_t *link_to(Table *table, const Entry *entry) {
 }
 
 /// The last entry fills the hole.
-void table_remove(Table *table, id key) {
-    if (table->count == 0) return;
-    __builtin_prefetch(table_bucket(table, table->entries[table->count - 1].hash));
-    Entry *entry = table_find(table, key);
-    if (!entry) return;
+Entry table_take(Table *table, Entry *entry) {
     Entry removed = *entry, *last = &table->entries[--table->count];
     *link_to(table, entry) = entry->next;
     if (entry != last) {
@@ -60,6 +56,15 @@ void table_remove(Table *table, id key) {
     }
     *last = (Entry){nil, nil, 0, 0};
     table->mutations++;
+    return removed;
+}
+
+void table_remove(Table *table, id key) {
+    if (table->count == 0) return;
+    __builtin_prefetch(table_bucket(table, table->entries[table->count - 1].hash));
+    Entry *entry = table_find(table, key);
+    if (!entry) return;
+    Entry removed = table_take(table, entry);
     objc_release(removed.key);
     objc_release(removed.value);
 }
