@@ -51,18 +51,18 @@ static void making(NSString *text, NSString *word) {
     NSUInteger length = text.length;
     NSMutableString *changeable = [text mutableCopy];
     NSData *utf8 = [text dataUsingEncoding:NSUTF8StringEncoding];
-    NSMutableData *room = [NSMutableData dataWithLength:4 * length];
+    void *room = malloc(4 * length);
     char *bytes = strdup(text.UTF8String);
-    [text getCharacters:room.mutableBytes range:NSMakeRange(0, length)];
-    TIME_OBJECT("from UTF-16", [NSString stringWithCharacters:room.bytes length:length]);
+    [text getCharacters:room range:NSMakeRange(0, length)];
+    TIME_OBJECT("from UTF-16", [NSString stringWithCharacters:room length:length]);
     TIME_OBJECT("from UTF-8", [NSString stringWithUTF8String:bytes]);
     TIME_OBJECT("from data", [[NSString alloc] initWithData:utf8 encoding:NSUTF8StringEncoding]);
     TIME_NUMBER("UTF8String", changeable.UTF8String);
     TIME_OBJECT("to UTF-8 data", [text dataUsingEncoding:NSUTF8StringEncoding]);
     TIME_OBJECT("to UTF-16 data", [text dataUsingEncoding:NSUTF16LittleEndianStringEncoding]);
     TIME_NUMBER("length in UTF-8", [text lengthOfBytesUsingEncoding:NSUTF8StringEncoding]);
-    TIME_NUMBER("getCString", [text getCString:room.mutableBytes maxLength:room.length encoding:NSUTF8StringEncoding]);
-    TIME("getCharacters", [text getCharacters:room.mutableBytes range:NSMakeRange(0, length)]);
+    TIME_NUMBER("getCString", [text getCString:room maxLength:4 * length encoding:NSUTF8StringEncoding]);
+    TIME("getCharacters", [text getCharacters:room range:NSMakeRange(0, length)]);
     TIME("characterAtIndex", EACH(length) sink = [text characterAtIndex:i]);
     TIME_OBJECT("copy", [changeable copy]);
     TIME_OBJECT("mutableCopy", [text mutableCopy]);
@@ -76,6 +76,7 @@ static void making(NSString *text, NSString *word) {
     TIME("insert and delete", [changeable insertString:word atIndex:length / 2];
          [changeable deleteCharactersInRange:NSMakeRange(length / 2, word.length)]);
     free(bytes);
+    free(room);
 }
 
 static void comparing(NSString *text, NSString *word) {
@@ -134,8 +135,9 @@ static void data(NSUInteger size) {
     NSMutableData *changeable = [NSMutableData dataWithLength:size];
     EACH(size) ((uint8_t *)changeable.mutableBytes)[i] = (uint8_t)(i * 7);
     NSData *bytes = [changeable copy], *absent = [NSData dataWithBytes:"abc" length:3];
+    const void *start = bytes.bytes;
     NSString *letters = [bytes base64EncodedStringWithOptions:0];
-    TIME_OBJECT("data: make", [NSData dataWithBytes:bytes.bytes length:size]);
+    TIME_OBJECT("data: make", [NSData dataWithBytes:start length:size]);
     TIME("data: append", NSMutableData *m = [NSMutableData new]; EACH(size / 4) [m appendBytes:"four" length:4]);
     TIME_OBJECT("data: subdata", [bytes subdataWithRange:NSMakeRange(1, size / 2)]);
     TIME_NUMBER("data: isEqual", [bytes isEqual:changeable]);

@@ -108,6 +108,7 @@ static void reasons_name_the_cause(void) {
 
 static void as_on_apples_systems(void) {
     CHECK(![@"abc" containsString:@""]);
+    CHECK(@"-9223372036854775809".longLongValue == LLONG_MIN && @"+9223372036854775808".longLongValue == LLONG_MAX);
     CHECK_EQ(@"99999999999".intValue, INT_MAX);
     CHECK([[NSError errorWithDomain:@"D" code:1 userInfo:@{@"k" : @1}]
         isEqual:[NSError errorWithDomain:@"D" code:1 userInfo:@{@"k" : @1}]]);

@@ -52,6 +52,22 @@ static void types(void) {
     CHECK([[shape valueForKey:@"held"] isEqual:@0.5]);
 }
 
+/// A new class often gets the address of the one before it.
+static void classes_come_and_go(void) {
+    for (int round = 0; round < 6; round++) {
+        Class class = objc_allocateClassPair(NSObject.class, "Passing", 0);
+        if (round % 2) class_addIvar(class, "padding", 8, 3, "q");
+        class_addIvar(class, "size", 8, 3, round % 2 ? "d" : "q");
+        objc_registerClassPair(class);
+        @autoreleasepool {
+            id object = [[class new] autorelease];
+            [object setValue:@2.5 forKey:@"size"];
+            CHECK([[object valueForKey:@"size"] isEqual:round % 2 ? @2.5 : @2]);
+        }
+        objc_disposeClassPair(class);
+    }
+}
+
 static void operators(void) {
     CHECK([[@[ @(1L << 60), @1 ] valueForKeyPath:@"@sum.self"] isEqual:@((1L << 60) + 1)]);
     CHECK(![@[] valueForKeyPath:@"@avg.self"] && ![@[] valueForKeyPath:@"@max.self"]);
@@ -115,6 +131,7 @@ static void limits(void) {
 int main(void) {
     @autoreleasepool {
         types();
+        classes_come_and_go();
         operators();
         limits();
         removing_while_enumerating(NSMutableDictionary.class, NSMutableSet.class);

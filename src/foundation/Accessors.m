@@ -3,6 +3,7 @@
 #include "strings/Strings.h"
 
 #include <objc/encoding.h>
+#include <objc/slot.h>
 
 /// Spells a name for the key, in `name`. A prefix that ends in a letter capitalises the key.
 static const char *spell(char *name, const char *prefix, const char *key, const char *suffix) {
@@ -59,8 +60,11 @@ typedef struct Known {
     Class class;
     NSString *key;
     bool is_setter;
-    /// For an ivar, `type` is the ivar's name, and `selector` that of the usual method.
+    /// For an ivar, `selector` is that of the usual method.
     Accessor accessor;
+    const char *ivar_name;
+    /// `objc_method_cache_version`, which changes when a class is disposed of.
+    uint64_t version;
 } Known;
 
 enum { BUCKET_BITS = 9 };
@@ -72,20 +76,23 @@ static inline bool recall(Accessor *accessor, id object, const Known *known) {
     if (accessor->method) {
         return class_getMethodImplementation(known->class, accessor->selector) == accessor->method;
     }
-    return !class_respondsToSelector(known->class, accessor->selector) &&
-           find_ivar(accessor, object, known->accessor.type);
+    if (class_respondsToSelector(known->class, accessor->selector)) return false;
+    // Relaxed: whoever disposed of the class has ordered that before the birth of this object.
+    bool is_same_class = atomic_load_explicit(&objc_method_cache_version, memory_order_relaxed) == known->version;
+    return is_same_class || find_ivar(accessor, object, known->ivar_name);
 }
 
 static void remember(_Atomic(const Known *) *bucket, Known known) {
     Accessor *accessor = &known.accessor;
-    const char *text = accessor->ivar ? ivar_getName(accessor->ivar) : accessor->type;
+    const char *ivar_name = accessor->ivar ? ivar_getName(accessor->ivar) : "";
     if (accessor->ivar) {
         const char *key = [known.key UTF8String];
         FREED void *name = reallocate(NULL, strlen(key) + sizeof "set:", 1);
         accessor->selector = sel_registerName(known.is_setter ? spell(name, "set", key, ":") : key);
     }
-    Known *added = reallocate(NULL, sizeof known + strlen(text) + 1, 1);
-    accessor->type = strcpy((char *)(added + 1), text);
+    Known *added = reallocate(NULL, sizeof known + strlen(ivar_name) + strlen(accessor->type) + 2, 1);
+    known.ivar_name = strcpy((char *)(added + 1), ivar_name);
+    accessor->type = strcpy((char *)(added + 1) + strlen(ivar_name) + 1, accessor->type);
     known.key = [known.key copy];
     *added = known;
     // Threads that race may each add the key, which does no harm.
@@ -94,8 +101,9 @@ static void remember(_Atomic(const Known *) *bucket, Known known) {
 
 bool find_accessor(Accessor *accessor, id object, NSString *key, bool is_setter) {
     Class class = object_getClass(object);
+    uintptr_t hash = _objc_isTaggedPointer(key) ? (uintptr_t)key : [key hash];
     _Atomic(const Known *) *bucket =
-        &buckets[((uintptr_t)class ^ [key hash]) * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS)];
+        &buckets[((uintptr_t)class ^ hash) * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS)];
     // Acquire: pairs with the exchange in `remember` on another thread, and publishes the entries.
     for (const Known *known = atomic_load_explicit(bucket, memory_order_acquire); known; known = known->next) {
         if (known->class == class && known->is_setter == is_setter && objects_equal(known->key, key)) {
@@ -103,6 +111,6 @@ bool find_accessor(Accessor *accessor, id object, NSString *key, bool is_setter)
         }
     }
     if (!search(accessor, object, key, is_setter)) return false;
-    remember(bucket, (Known){NULL, class, key, is_setter, *accessor});
+    remember(bucket, (Known){NULL, class, key, is_setter, *accessor, NULL, objc_method_cache_version});
     return true;
 }

@@ -37,7 +37,7 @@ static void append_letters(Buffer *out, NSData *data, NSDataBase64EncodingOption
     for (size_t done = 0; done < size; done += per_line) {
         if (done > 0 && (has_return || !has_feed)) buffer_append_unit(out, '\r');
         if (done > 0 && (has_feed || !has_return)) buffer_append_unit(out, '\n');
-        size_t count = MIN(per_line, size - done);
+        size_t count = least(per_line, size - done);
         base64_encode(bytes + done, count, buffer_extend(out, (count + 2) / 3 * 4, false));
     }
 }

@@ -133,7 +133,7 @@ static Text slice_of(NSData *self, SEL _cmd, NSRange range) {
 
 - (void)getBytes:(void *)destination length:(NSUInteger)length {
     Text contents = contents_of(self);
-    text_copy(text_slice(contents, 0, MIN(length, contents.length)), destination, false);
+    text_copy(text_slice(contents, 0, least(length, contents.length)), destination, false);
 }
 
 - (void)getBytes:(void *)destination range:(NSRange)range {
@@ -226,7 +226,7 @@ static Text slice_of(NSData *self, SEL _cmd, NSRange range) {
 /// At least doubles, so that appends take amortised constant time.
 static void reserve(NSMutableData *self, SEL _cmd, size_t length) {
     if (length <= self->_capacity) return;
-    size_t capacity = MAX(MAX(length, 2 * self->_capacity), 56UL);
+    size_t capacity = greatest(greatest(length, 2 * self->_capacity), 56UL);
     void *bytes = capacity <= NSIntegerMax ? realloc(self->_bytes, capacity) : NULL;
     if (!bytes) FAIL("there is no memory for %zu bytes", length);
     self->_bytes = bytes;
@@ -255,7 +255,7 @@ static inline size_t sum(size_t left, size_t right) {
 static void replace(NSMutableData *self, SEL _cmd, NSRange range, const void *bytes, size_t size) {
     Text old = contents_of(self);
     require_range(self, _cmd, NSMakeRange(range.location, 0), "length", old.length);
-    size_t removed = MIN(range.length, old.length - range.location);
+    size_t removed = least(range.length, old.length - range.location);
     size_t tail = old.length - range.location - removed, length = sum(old.length - removed, size);
     // The new bytes may be among those that move.
     bool is_own = size > 0 && (uintptr_t)bytes - (uintptr_t)old.units < old.length;
@@ -272,12 +272,16 @@ static void replace(NSMutableData *self, SEL _cmd, NSRange range, const void *by
 - (void)appendBytes:(const void *)bytes length:(NSUInteger)size {
     if (size == 0) return;
     REQUIRE_NONNULL(bytes);
-    if (object_getClass(self) != mutable_data_class || (uintptr_t)bytes - (uintptr_t)_bytes < _length) {
-        return replace(self, _cmd, NSMakeRange([self length], 0), bytes, size);
+    // A subclass that keeps its bytes elsewhere has no room here.
+    if (size > _capacity - _length) {
+        if (object_getClass(self) != mutable_data_class || (uintptr_t)bytes - (uintptr_t)_bytes < _length) {
+            return replace(self, _cmd, NSMakeRange([self length], 0), bytes, size);
+        }
+        reserve(self, _cmd, sum(_length, size));
     }
-    reserve(self, _cmd, sum(_length, size));
-    memcpy(_bytes + _length, bytes, size);
+    uint8_t *end = _bytes + _length;
     _length += size;
+    memcpy(end, bytes, size);
 }
 
 - (void)appendData:(NSData *)other {

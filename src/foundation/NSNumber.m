@@ -102,6 +102,9 @@ static inline float as_float(Value value) {
 }
 
 static NSComparisonResult compare_values(Value left, Value right) {
+    if (is_signed(left.kind) && is_signed(right.kind)) {
+        return ((int64_t)left.bits > (int64_t)right.bits) - ((int64_t)left.bits < (int64_t)right.bits);
+    }
     // Rounding an integer to a double keeps its order, but may make it equal to a neighbour.
     NSComparisonResult rounded = compare_doubles(as_double(left), as_double(right));
     if (rounded != NSOrderedSame || (is_real(left.kind) && is_real(right.kind))) return rounded;
@@ -317,6 +320,11 @@ static Value required_value(NSNumber *self, SEL _cmd) {
 
 + (instancetype)allocWithZone:(NSZone *)zone {
     return (id)[NSNumber allocWithZone:zone];
+}
+
+/// Saves the walk up the superclasses when numbers are compared.
+- (BOOL)isKindOfClass:(Class)aClass {
+    return aClass == number_class || [super isKindOfClass:aClass];
 }
 
 @end

@@ -23,14 +23,13 @@ static inline void ranges_clear(Ranges *ranges) {
 
 /// The place of the first range that holds the number or lies above it, or the count.
 static inline size_t ranges_find(const Ranges *ranges, NSUInteger number) {
-    size_t low = 0;
-    for (size_t left = ranges->count; left > 0;) {
-        size_t half = left / 2;
-        bool is_below = NSMaxRange(ranges->all[low + half]) <= number;
-        low = is_below ? low + half + 1 : low;
-        left = is_below ? left - half - 1 : half;
+    if (ranges->count == 0) return 0;
+    // Ends at the last range that starts at or below the number, or else at the first.
+    const NSRange *range = ranges->all;
+    for (size_t left = ranges->count; left > 1; left -= left / 2) {
+        if (range[left / 2].location <= number) range += left / 2;
     }
-    return low;
+    return (size_t)(range - ranges->all) + (NSMaxRange(*range) <= number);
 }
 
 /// The range must not be empty.

@@ -144,6 +144,10 @@ static id initialize_from_list(NSArray *self, List *list) {
 
 - (void)getObjects:(id[])objects range:(NSRange)range {
     require_range(self, _cmd, range, "count", count_of(self));
+    if (_isPlain && range.length > 0) {
+        memcpy(objects, list_objects(&_list) + range.location, range.length * sizeof(id));
+        return;
+    }
     for (NSUInteger i = 0; i < range.length; i++) objects[i] = object_at(self, range.location + i);
 }
 

@@ -194,7 +194,8 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 }
 
 - (id)objectAtIndexedSubscript:(NSUInteger)index {
-    return [self objectAtIndex:index];
+    require_index(self, _cmd, index, count_of(_array));
+    return object_at(_array, index);
 }
 
 - (NSArray *)objectsAtIndexes:(NSIndexSet *)indexes {

@@ -99,7 +99,9 @@ NSString *new_string_from_buffer(Buffer *buffer) {
     if (text.length < LONG_LENGTH) return new_string(text);
     require_started();
     size_t size = text_size(text);
-    char *units = reallocate(buffer->units, size + 1, 1);
+    // Shrinking a large block makes malloc map the next one afresh, so a little is left spare.
+    bool fits = buffer->size > size && buffer->size - size <= size / 2;
+    char *units = fits ? buffer->units : reallocate(buffer->units, size + 1, 1);
     units[size] = '\0';
     *buffer = (Buffer){0};
     return new_long_string((Text){units, text.length, text.is_wide}, nil);
@@ -115,10 +117,16 @@ NSString *new_substring(NSString *string, Text part) {
 }
 
 const char *autoreleased_utf8(Text text) {
-    if (!text.is_wide) return [objc_autorelease(new_heap_string(text)) UTF8String];
-    size_t size;
-    char *bytes = text_to_utf8(text, REFUSE_INVALID, &size);
-    return bytes ? [[NSData dataWithBytesNoCopy:bytes length:size + 1] bytes] : NULL;
+    if (text.is_wide && text.length >= LONG_LENGTH) {
+        size_t size;
+        char *bytes = text_to_utf8(text, REFUSE_INVALID, &size);
+        return bytes ? [[NSData dataWithBytesNoCopy:bytes length:size + 1] bytes] : NULL;
+    }
+    // A string that only this pool knows of can hold bytes that are not ASCII.
+    LOCAL_BUFFER(scratch);
+    Text bytes;
+    if (!text_as_utf8(&bytes, text, &scratch)) return NULL;
+    return [objc_autorelease(new_heap_string(bytes)) UTF8String];
 }
 
 @implementation NSTaggedPointerString
@@ -160,6 +168,19 @@ static inline Text own_text(NSHeapString *self) {
 
 - (NSUInteger)hash {
     return remembered_hash(self, &_hash);
+}
+
+/// The keys of dictionaries are mostly of this form.
+- (BOOL)isEqual:(id)object {
+    if (object_getClass(object) != heap_string_class) return [self isEqualToString:object];
+    NSHeapString *other = object;
+    // If the lengths are the same, this one is not long either.
+    return _length == other->_length && text_equal(own_text(self), own_text(other));
+}
+
+- (NSRange)rangeOfComposedCharacterSequenceAtIndex:(NSUInteger)index {
+    if (!_isWide && index < _length) return NSMakeRange(index, 1);
+    return composed_character_at(self, _cmd, [self _textUsing:NULL], index);
 }
 
 static const char *remembered_utf8(NSHeapString *self) {

@@ -10,17 +10,19 @@ static bool stands_alone(unichar unit) {
 }
 
 Mapped learn_mapped(Mapping mapping, unichar unit) {
-    Mapped mapped = {.flags = IS_KNOWN};
+    Mapped mapped = IS_KNOWN;
     if (!is_surrogate(unit)) {
         LOCAL_BUFFER(result);
         unicode_map(mapping, &unit, 1, &result, buffer_append_code_point);
         bool needs_context = mapping == MAP_LOWERCASE && unit == CAPITAL_SIGMA;
+        if (unicode_starts_piece(mapping, unit)) mapped |= STARTS_PIECE;
         if (result.length <= 3 && !needs_context) {
-            mapped.length = (uint8_t)result.length;
-            text_copy(buffer_text(&result), mapped.units, true);
+            unichar units[4] = {[3] = (unichar)result.length};
+            text_copy(buffer_text(&result), units, true);
+            for (size_t i = 0; i < 4; i++) mapped |= (Mapped)units[i] << 16 * i;
+            if (mapped & STARTS_PIECE) mapped |= IS_SIMPLE;
         }
-        if (unicode_starts_piece(mapping, unit)) mapped.flags |= STARTS_PIECE;
-        if (mapping == MAP_NOTHING && stands_alone(unit)) mapped.flags |= STANDS_ALONE;
+        if (mapping == MAP_NOTHING && stands_alone(unit)) mapped |= STANDS_ALONE;
     }
     _Atomic(_Atomic(uint64_t) *) *slot = &mapped_pages[mapping][unit / PAGE_LENGTH];
     _Atomic(uint64_t) *page = *slot;
@@ -29,7 +31,7 @@ Mapped learn_mapped(Mapping mapping, unichar unit) {
         memset(fresh, 0, PAGE_LENGTH * sizeof *page);
         if (!atomic_compare_exchange_strong(slot, &page, fresh)) free(fresh);
     }
-    (*slot)[unit % PAGE_LENGTH] = mapped.bits;
+    (*slot)[unit % PAGE_LENGTH] = mapped;
     return mapped;
 }
 
@@ -37,7 +39,7 @@ bool is_piece_boundary(Text text, size_t index, Mapping mapping) {
     if (index == 0 || index == text.length || mapping == MAP_NOTHING) return true;
     unichar unit = text_at(text, index);
     if (unit <= 0x7f) return true;
-    if (!is_surrogate(unit)) return mapped_unit(mapping, unit).flags & STARTS_PIECE;
+    if (!is_surrogate(unit)) return mapped_unit(mapping, unit) & STARTS_PIECE;
     if (code_point_at(text, index - 1) >= FIRST_SUPPLEMENTARY) return false;
     return unicode_starts_piece(mapping, code_point_at(text, index));
 }
@@ -53,27 +55,33 @@ static void append_ascii_mapped(Buffer *buffer, Text text, Mapping mapping) {
     }
 }
 
-/// Appends units from `start` for as long as each is a piece whose result is remembered, and
+/// Appends wide units from `start` for as long as each is a piece whose result is remembered, and
 /// returns the start of the first other piece.
 static size_t append_simple(Buffer *buffer, Text text, size_t start, Mapping mapping) {
     enum { BATCH = 256 };
-    size_t index = start, last_length = 0;
+    const unichar *units = text.units;
+    size_t index = start;
     while (index < text.length) {
-        size_t end = MIN(text.length, index + BATCH);
+        size_t end = least(text.length, index + BATCH);
         // One more than the longest results need, since each is stored as a whole word.
         buffer_reserve(buffer, buffer->length + 3 * (end - index) + 1, true);
         unichar *out = (unichar *)buffer->units + buffer->length;
         for (; index < end; index++) {
-            Mapped mapped = mapped_unit(mapping, text_at(text, index));
-            if (!is_simple(mapped)) break;
+            Mapped mapped = mapped_unit(mapping, units[index]);
+            // A branch of its own, so that the next store's address need not wait for this lookup.
+            if (__builtin_expect(mapped & IS_SIMPLE && mapped_length(mapped) == 1, true)) {
+                *out++ = (unichar)mapped;
+                continue;
+            }
+            if (!(mapped & IS_SIMPLE)) break;
             memcpy(out, &mapped, sizeof mapped);
-            out += last_length = mapped.length;
+            out += mapped_length(mapped);
         }
         buffer->length = (size_t)(out - (unichar *)buffer->units);
         if (index < end) break;
     }
     if (index == start || is_piece_boundary(text, index, mapping)) return index;
-    buffer->length -= last_length;
+    buffer->length -= mapped_length(mapped_unit(mapping, units[index - 1]));
     return index - 1;
 }
 
@@ -82,8 +90,7 @@ static bool is_space_at(Text text, size_t index) {
 }
 
 void buffer_append_mapped(Buffer *buffer, Text text, Mapping mapping) {
-    if (!text.is_wide && !buffer->is_wide) return append_ascii_mapped(buffer, text, mapping);
-    // Every ASCII character is simple, so the text that reaches Rust is wide.
+    if (!text.is_wide) return append_ascii_mapped(buffer, text, mapping);
     for (size_t first = buffer->length, done = 0;;) {
         size_t start = append_simple(buffer, text, done, mapping);
         if (start == text.length) return;

@@ -7,8 +7,9 @@ enum { WORD_COUNT = FIRST_SUPPLEMENTARY / 64 };
 
 @interface NSCharacterSet () {
   @package
-    /// A bit for each character up to U+FFFF.
-    uint64_t _bits[WORD_COUNT];
+    /// A bit for each character up to U+FFFF. Each word past those that are stored is `_rest`.
+    uint64_t *_words, _rest;
+    size_t _wordCount;
     /// Those beyond.
     Ranges _beyond;
 }
@@ -22,19 +23,33 @@ static inline bool is_plain(NSCharacterSet *set) {
     return class == set_class || class == mutable_set_class;
 }
 
+static inline uint64_t word_at(NSCharacterSet *set, size_t index) {
+    return index < set->_wordCount ? set->_words[index] : set->_rest;
+}
+
+static void store_words(NSCharacterSet *set, size_t count) {
+    if (count <= set->_wordCount) return;
+    count = least(greatest(count, 2 * set->_wordCount), WORD_COUNT);
+    set->_words = reallocate(set->_words, count, sizeof(uint64_t));
+    memset(set->_words + set->_wordCount, (uint8_t)set->_rest, (count - set->_wordCount) * sizeof(uint64_t));
+    set->_wordCount = count;
+}
+
 static inline bool stores(NSCharacterSet *set, uint32_t character) {
     if (character >= FIRST_SUPPLEMENTARY) return ranges_contain(&set->_beyond, NSMakeRange(character, 1));
-    return set->_bits[character / 64] >> character % 64 & 1;
+    return word_at(set, character / 64) >> character % 64 & 1;
 }
 
 static void put_range(NSCharacterSet *set, NSRange range, bool is_member) {
-    size_t end = MIN(NSMaxRange(range), (size_t)FIRST_SUPPLEMENTARY);
+    size_t end = least(NSMaxRange(range), (size_t)FIRST_SUPPLEMENTARY);
+    if (range.location < end) store_words(set, (end + 63) / 64);
     for (size_t next = range.location; next < end; next = (next | 63) + 1) {
         uint64_t mask = (end - next >= 64 ? ~0UL : (1UL << (end - next)) - 1) << next % 64;
-        set->_bits[next / 64] = is_member ? set->_bits[next / 64] | mask : set->_bits[next / 64] & ~mask;
+        uint64_t *word = &set->_words[next / 64];
+        *word = is_member ? *word | mask : *word & ~mask;
     }
     if (NSMaxRange(range) <= FIRST_SUPPLEMENTARY) return;
-    size_t start = MAX(range.location, end);
+    size_t start = greatest(range.location, end);
     (is_member ? ranges_add : ranges_remove)(&set->_beyond, NSMakeRange(start, NSMaxRange(range) - start));
 }
 
@@ -66,13 +81,16 @@ static NSCharacterSet *readable(id self, SEL _cmd, NSCharacterSet *set) {
 
 static id new_copy(Class class, NSCharacterSet *plain) {
     NSCharacterSet *copy = [class new];
-    memcpy(copy->_bits, plain->_bits, sizeof copy->_bits);
+    copy->_rest = plain->_rest;
+    store_words(copy, plain->_wordCount);
+    for (size_t i = 0; i < plain->_wordCount; i++) copy->_words[i] = plain->_words[i];
     ranges_copy(&copy->_beyond, &plain->_beyond);
     return copy;
 }
 
 static void invert(NSCharacterSet *set) {
-    for (size_t i = 0; i < WORD_COUNT; i++) set->_bits[i] = ~set->_bits[i];
+    for (size_t i = 0, count = set->_wordCount; i < count; i++) set->_words[i] = ~set->_words[i];
+    set->_rest = ~set->_rest;
     NSRange all = {FIRST_SUPPLEMENTARY, CODE_POINT_COUNT - FIRST_SUPPLEMENTARY};
     ranges_combine(&set->_beyond, &(Ranges){.all = &all, .count = 1}, COMBINE_EITHER);
 }
@@ -112,6 +130,7 @@ static const CodePoints newlines[] = {{'\n', 4}, {0x85, 1}, {0x2028, 2}, {0, 0}}
 }
 
 - (void)dealloc {
+    free(_words);
     ranges_clear(&_beyond);
     [super dealloc];
 }
@@ -155,7 +174,7 @@ STANDARD(whitespaceAndNewline, unicode_spaces, tab, newlines)
 - (BOOL)isSupersetOfSet:(NSCharacterSet *)other {
     NSCharacterSet *mine = readable(self, _cmd, self), *theirs = readable(self, _cmd, other);
     uint64_t lacking = 0;
-    for (size_t i = 0; i < WORD_COUNT; i++) lacking |= theirs->_bits[i] & ~mine->_bits[i];
+    for (size_t i = 0; i < WORD_COUNT; i++) lacking |= word_at(theirs, i) & ~word_at(mine, i);
     return !lacking && ranges_contain_all(&mine->_beyond, &theirs->_beyond);
 }
 
@@ -166,14 +185,15 @@ STANDARD(whitespaceAndNewline, unicode_spaces, tab, newlines)
 }
 
 - (BOOL)isEqual:(id)object {
-    if (![object isKindOfClass:set_class]) return NO;
-    NSCharacterSet *mine = readable(self, _cmd, self), *theirs = readable(self, _cmd, object);
-    return memcmp(mine->_bits, theirs->_bits, sizeof _bits) == 0 &&
-           ranges_equal(&mine->_beyond, &theirs->_beyond);
+    return [object isKindOfClass:set_class] && [self isSupersetOfSet:object] &&
+           [object isSupersetOfSet:self];
 }
 
 - (NSUInteger)hash {
-    return text_hash(wide_text((unichar *)readable(self, _cmd, self)->_bits, sizeof _bits / 2));
+    NSCharacterSet *plain = readable(self, _cmd, self);
+    NSUInteger hash = plain->_beyond.total;
+    for (size_t i = 0; i < WORD_COUNT; i++) hash = hash * 31 + word_at(plain, i);
+    return hash;
 }
 
 - (id)copyWithZone:(__unused NSZone *)zone {
@@ -205,16 +225,23 @@ STANDARD(whitespaceAndNewline, unicode_spaces, tab, newlines)
     put_string(self, _cmd, string, false);
 }
 
+static void combine(NSCharacterSet *self, NSCharacterSet *other, Combination how) {
+    store_words(self, other->_wordCount);
+    bool is_union = how == COMBINE_UNION;
+    for (size_t i = 0, count = self->_wordCount; i < count; i++) {
+        uint64_t mine = self->_words[i], theirs = word_at(other, i);
+        self->_words[i] = is_union ? mine | theirs : mine & theirs;
+    }
+    self->_rest = is_union ? self->_rest | other->_rest : self->_rest & other->_rest;
+    ranges_combine(&self->_beyond, &other->_beyond, how);
+}
+
 - (void)formUnionWithCharacterSet:(NSCharacterSet *)other {
-    other = readable(self, _cmd, other);
-    for (size_t i = 0; i < WORD_COUNT; i++) _bits[i] |= other->_bits[i];
-    ranges_combine(&_beyond, &other->_beyond, COMBINE_UNION);
+    combine(self, readable(self, _cmd, other), COMBINE_UNION);
 }
 
 - (void)formIntersectionWithCharacterSet:(NSCharacterSet *)other {
-    other = readable(self, _cmd, other);
-    for (size_t i = 0; i < WORD_COUNT; i++) _bits[i] &= other->_bits[i];
-    ranges_combine(&_beyond, &other->_beyond, COMBINE_INTERSECTION);
+    combine(self, readable(self, _cmd, other), COMBINE_INTERSECTION);
 }
 
 - (void)invert {
@@ -230,7 +257,13 @@ STANDARD(whitespaceAndNewline, unicode_spaces, tab, newlines)
 static inline NSRange find_character(Text text, NSCharacterSet *set, bool wanted,
                                      NSStringCompareOptions options) {
     bool is_backwards = options & NSBackwardsSearch, asks = !is_plain(set);
-    for (size_t done = 0; done < text.length;) {
+    size_t done = 0;
+    // A tighter loop for the usual search, as far as the first surrogate.
+    for (; options == 0 && !asks && done < text.length; done++) {
+        unichar unit = text_at(text, done);
+        if (stores(set, unit) == wanted || is_surrogate(unit)) break;
+    }
+    while (done < text.length) {
         size_t index = is_backwards ? text.length - 1 - done : done;
         uint32_t character = text_at(text, index);
         if (__builtin_expect(is_surrogate(character), false)) {
@@ -276,7 +309,7 @@ static inline NSRange find_character(Text text, NSCharacterSet *set, bool wanted
     if (first.length == 0) return @"";
     size_t end = NSMaxRange(find_character(text, set, false, NSBackwardsSearch));
     if (end - first.location == text.length) return [[self copy] autorelease];
-    return [self substringWithRange:NSMakeRange(first.location, end - first.location)];
+    return objc_autorelease(new_substring(self, text_slice(text, first.location, end - first.location)));
 }
 
 - (NSArray *)componentsSeparatedByCharactersInSet:(NSCharacterSet *)separators {
@@ -285,7 +318,7 @@ static inline NSRange find_character(Text text, NSCharacterSet *set, bool wanted
     LOCAL_LIST(pieces);
     for (;;) {
         NSRange found = find_character(rest, separators, true, 0);
-        list_append_retained(&pieces, new_string(text_slice(rest, 0, MIN(found.location, rest.length))));
+        list_append_retained(&pieces, new_string(text_slice(rest, 0, least(found.location, rest.length))));
         if (found.length == 0) return array_from_list(&pieces);
         rest = text_slice(rest, NSMaxRange(found), rest.length - NSMaxRange(found));
     }

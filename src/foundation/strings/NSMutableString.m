@@ -2,15 +2,12 @@
 
 static Class mutable_string_class;
 
-/// A subclass may keep its contents elsewhere.
-static inline bool is_plain(NSMutableString *string) {
-    return object_getClass(string) == mutable_string_class;
-}
-
 @implementation NSMutableString {
     Buffer _contents;
     /// 0 until it is known, and again after each change.
     _Atomic(uint32_t) _hash;
+    /// False for a subclass, which may keep its contents elsewhere and must be asked for them.
+    bool _isPlain;
 }
 
 + (void)initialize {
@@ -21,15 +18,24 @@ static inline bool is_plain(NSMutableString *string) {
     return [[[self alloc] initWithCapacity:capacity] autorelease];
 }
 
+static id set_up(NSMutableString *self) {
+    self->_isPlain = object_getClass(self) == mutable_string_class;
+    return self;
+}
+
 /// The capacity is only a hint, and appends are cheap without it.
 - (instancetype)initWithCapacity:(NSUInteger)capacity {
     (void)capacity;
-    return [super init];
+    return set_up(self);
+}
+
+- (instancetype)init {
+    return set_up(self);
 }
 
 - (instancetype)_initWithText:(Text)text {
     buffer_append(&_contents, text);
-    return self;
+    return set_up(self);
 }
 
 - (void)dealloc {
@@ -46,11 +52,11 @@ static inline bool is_plain(NSMutableString *string) {
 }
 
 - (Text)_textUsing:(Buffer *)scratch {
-    return is_plain(self) ? buffer_text(&_contents) : [super _textUsing:scratch];
+    return _isPlain ? buffer_text(&_contents) : [super _textUsing:scratch];
 }
 
 - (NSUInteger)hash {
-    return is_plain(self) ? remembered_hash(self, &_hash) : [super hash];
+    return _isPlain ? remembered_hash(self, &_hash) : [super hash];
 }
 
 static Buffer *contents_to_change(NSMutableString *self) {
@@ -73,7 +79,7 @@ static Buffer *contents_to_change(NSMutableString *self) {
 - (void)appendString:(NSString *)suffix {
     REQUIRE_NONNULL(suffix);
     LOCAL_TEXT(text, suffix);
-    if (is_plain(self) && text.units != _contents.units) {
+    if (_isPlain && text.units != _contents.units) {
         buffer_append(contents_to_change(self), text);
     } else {
         [self replaceCharactersInRange:NSMakeRange([self length], 0) withString:suffix];
@@ -88,7 +94,7 @@ static Buffer *contents_to_change(NSMutableString *self) {
     va_start(arguments, format);
     buffer_append_format(&suffix, format, arguments);
     va_end(arguments);
-    if (is_plain(self)) {
+    if (_isPlain) {
         buffer_append(contents_to_change(self), buffer_text(&suffix));
     } else {
         [self appendString:string_from_buffer(&suffix)];

@@ -45,7 +45,8 @@ id initialize_string(NSString *self, Text text, Buffer *scratch) {
 }
 
 + (instancetype)stringWithUTF8String:(const char *)bytes {
-    return [[[self alloc] initWithUTF8String:bytes] autorelease];
+    NSString *string = self == string_class ? (id)&placeholder : [self alloc];
+    return objc_autorelease([string initWithUTF8String:bytes]);
 }
 
 + (instancetype)stringWithCharacters:(const unichar *)characters length:(NSUInteger)length {

@@ -15,7 +15,7 @@ static NSString *substring(NSString *self, SEL _cmd, NSRange range) {
 
 - (NSString *)substringFromIndex:(NSUInteger)index {
     NSUInteger length = [self length];
-    return substring(self, _cmd, NSMakeRange(index, length - MIN(index, length)));
+    return substring(self, _cmd, NSMakeRange(index, length - least(index, length)));
 }
 
 - (NSString *)substringToIndex:(NSUInteger)index {
@@ -65,7 +65,7 @@ static NSString *substring(NSString *self, SEL _cmd, NSRange range) {
     }
     LOCAL_BUFFER(result);
     for (buffer_append_string(&result, self); result.length < length; index = 0) {
-        size_t wanted = MIN(pad.length - index, length - result.length);
+        size_t wanted = least(pad.length - index, length - result.length);
         buffer_append(&result, text_slice(pad, index, wanted));
     }
     return string_from_buffer(&result);

@@ -112,6 +112,16 @@ static char *encode(Text text, const Encoding *encoding, EncodeOptions options, 
     return bytes;
 }
 
+/// Replaces the text with its bytes, which may lie in the empty buffer. False if it cannot be done.
+static bool encode_briefly(Text *text, const Encoding *encoding, Buffer *empty) {
+    if (!encoding || (encoding->unit_size == 1 && !text->is_wide)) return text_as_utf8(text, *text, empty);
+    size_t size = 0;
+    char *bytes = encode(*text, encoding, 0, &size);
+    *empty = (Buffer){bytes, size, size, .is_on_heap = true};
+    *text = buffer_text(empty);
+    return bytes;
+}
+
 static char *encode_string(NSString *self, SEL _cmd, NSStringEncoding name, EncodeOptions options,
                            size_t *size) {
     LOCAL_TEXT(text, self);
@@ -182,20 +192,20 @@ static size_t unit_size(id self, SEL _cmd, NSStringEncoding name) {
 - (BOOL)getCString:(char *)bytes maxLength:(NSUInteger)room encoding:(NSStringEncoding)encoding {
     REQUIRE_NONNULL(bytes);
     LOCAL_TEXT(text, self);
-    size_t width = unit_size(self, _cmd, encoding), size = text.length;
-    bool is_ready = width == 1 && !text.is_wide;
-    FREED void *encoded = is_ready ? NULL : encode_string(self, _cmd, encoding, 0, &size);
-    if (!(is_ready || encoded) || size + width > room) return NO;
-    memset(mempcpy(bytes, is_ready ? text.units : encoded, size), 0, width);
+    LOCAL_BUFFER(scratch);
+    size_t width = unit_size(self, _cmd, encoding);
+    if (!encode_briefly(&text, look_up(self, _cmd, encoding), &scratch)) return NO;
+    if (text.length + width > room) return NO;
+    memset(mempcpy(bytes, text.units, text.length), 0, width);
     return YES;
 }
 
 - (NSUInteger)lengthOfBytesUsingEncoding:(NSStringEncoding)encoding {
     LOCAL_TEXT(text, self);
-    size_t width = unit_size(self, _cmd, encoding), size;
+    size_t width = unit_size(self, _cmd, encoding);
     if (!text.is_wide || width == 2) return text.length * width;
-    free(encode_string(self, _cmd, encoding, 0, &size));
-    return size;
+    LOCAL_BUFFER(scratch);
+    return encode_briefly(&text, look_up(self, _cmd, encoding), &scratch) ? text.length : 0;
 }
 
 - (NSUInteger)maximumLengthOfBytesUsingEncoding:(NSStringEncoding)encoding {

@@ -145,7 +145,7 @@ static BOOL has_at_end(NSString *self, SEL _cmd, NSString *string, bool is_suffi
     LOCAL_LIST(pieces);
     for (size_t start = 0;;) {
         NSRange match = search_in(&search, text, NSMakeRange(start, text.length - start));
-        Text piece = text_slice(text, start, MIN(match.location, text.length) - start);
+        Text piece = text_slice(text, start, least(match.location, text.length) - start);
         list_append_retained(&pieces, new_string(piece));
         if (match.length == 0) return array_from_list(&pieces);
         start = NSMaxRange(match);

@@ -5,6 +5,7 @@
 static NSString *mapped(NSString *self, Mapping mapping) {
     LOCAL_TEXT(text, self);
     LOCAL_BUFFER(result);
+    buffer_reserve(&result, text.length + text.length / 4, text.is_wide);
     buffer_append_mapped(&result, text, mapping);
     return string_from_buffer(&result);
 }
@@ -23,18 +24,18 @@ static inline bool ends_word(unichar unit) {
 }
 
 static void append_capitalized(Buffer *buffer, Text word) {
-    Text initial = text_slice(word, 0, code_point_at(word, 0) < FIRST_SUPPLEMENTARY ? 1 : 2);
-    LOCAL_BUFFER(lower);
-    LOCAL_BUFFER(title);
     size_t start = buffer->length;
     // The whole word is lowered, since a sigma's form depends on the letter before it.
     buffer_append_mapped(buffer, word, MAP_LOWERCASE);
     Mapped small = mapped_unit(MAP_LOWERCASE, text_at(word, 0));
     Mapped large = mapped_unit(MAP_TITLECASE, text_at(word, 0));
-    if (small.length == 1 && large.length == 1) {
-        ((unichar *)buffer->units)[start] = large.units[0];
+    if (mapped_length(small) == 1 && mapped_length(large) == 1) {
+        ((unichar *)buffer->units)[start] = (unichar)large;
         return;
     }
+    Text initial = text_slice(word, 0, code_point_at(word, 0) < FIRST_SUPPLEMENTARY ? 1 : 2);
+    LOCAL_BUFFER(lower);
+    LOCAL_BUFFER(title);
     buffer_append_mapped(&lower, initial, MAP_LOWERCASE);
     buffer_append_mapped(&title, initial, MAP_TITLECASE);
     buffer_replace(buffer, NSMakeRange(start, lower.length), buffer_text(&title));
@@ -43,11 +44,12 @@ static void append_capitalized(Buffer *buffer, Text word) {
 #pragma mark Segments
 
 static inline bool stands_alone_at(Text text, size_t index) {
-    return index >= text.length || mapped_unit(MAP_NOTHING, text_at(text, index)).flags & STANDS_ALONE;
+    return index >= text.length || mapped_unit(MAP_NOTHING, text_at(text, index)) & STANDS_ALONE;
 }
 
 /// Unlike Unicode's clusters, Foundation's keep a carriage return apart from a line feed.
-static NSRange cluster_at(Text text, size_t index) {
+NSRange composed_character_at(id self, SEL _cmd, Text text, NSUInteger index) {
+    checked_unit(self, _cmd, text, index);
     bool is_alone = !text.is_wide || is_newline(text_at(text, index)) ||
                     (stands_alone_at(text, index - 1) && stands_alone_at(text, index) &&
                      stands_alone_at(text, index + 1));
@@ -128,6 +130,7 @@ NSStringTransform const NSStringTransformStripCombiningMarks = @")kCFStringTrans
         }
         return string_from_buffer(&result);
     }
+    buffer_reserve(&result, text.length + text.length / 4, true);
     for (size_t start = 0, end = 0; start < text.length; start = end) {
         while (end < text.length && !ends_word(text_at(text, end++))) continue;
         append_capitalized(&result, text_slice(text, start, end - start));
@@ -160,16 +163,16 @@ NSStringTransform const NSStringTransformStripCombiningMarks = @")kCFStringTrans
 
 - (NSRange)rangeOfComposedCharacterSequenceAtIndex:(NSUInteger)index {
     LOCAL_TEXT(text, self);
-    checked_unit(self, _cmd, text, index);
-    return cluster_at(text, index);
+    return composed_character_at(self, _cmd, text, index);
 }
 
 - (NSRange)rangeOfComposedCharacterSequencesForRange:(NSRange)range {
     LOCAL_TEXT(text, self);
     require_range(self, _cmd, range, "length", text.length);
     if (range.location == text.length) return range;
-    NSRange first = cluster_at(text, range.location);
-    return range.length > 1 ? NSUnionRange(first, cluster_at(text, NSMaxRange(range) - 1)) : first;
+    NSRange first = composed_character_at(self, _cmd, text, range.location);
+    if (range.length < 2) return first;
+    return NSUnionRange(first, composed_character_at(self, _cmd, text, NSMaxRange(range) - 1));
 }
 
 - (void)enumerateSubstringsInRange:(NSRange)range

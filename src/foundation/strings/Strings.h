@@ -34,6 +34,9 @@ NSString *new_substring(NSString *string, Text part) __attribute__((ns_returns_r
 /// `_initWithText:`, for text that may be all of `scratch`, whose memory it may then take.
 id initialize_string(NSString *self, Text text, Buffer *scratch);
 
+/// `rangeOfComposedCharacterSequenceAtIndex:`, for a string whose text is at hand.
+NSRange composed_character_at(id self, SEL _cmd, Text text, NSUInteger index);
+
 /// UTF-8 that lasts until the current pool is popped, or NULL if the text has no such form.
 const char *autoreleased_utf8(Text text);
 

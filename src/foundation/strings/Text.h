@@ -8,11 +8,21 @@
 #pragma GCC visibility push(hidden)
 
 /// Units that someone else owns: ASCII bytes, or UTF-16 if wide. Wide text may be all ASCII too.
+/// It is two words, so that it is passed and returned in registers.
 typedef struct {
     const void *units;
-    size_t length;
-    bool is_wide;
+    size_t length : 63;
+    bool is_wide : 1;
 } Text;
+
+/// `MIN` and `MAX` cannot take a bit-field.
+static inline size_t least(size_t left, size_t right) {
+    return left < right ? left : right;
+}
+
+static inline size_t greatest(size_t left, size_t right) {
+    return left > right ? left : right;
+}
 
 static inline Text ascii_text(const char *bytes, size_t length) {
     return (Text){bytes, length, false};
@@ -146,6 +156,8 @@ void buffer_append_code_point(Buffer *buffer, uint32_t code_point);
 
 /// These use the empty buffer if the units have to change.
 Text text_widened(Text text, Buffer *empty);
+/// False if an unpaired surrogate was refused. `bytes` is narrow, but need not be ASCII.
+bool text_as_utf8(Text *bytes, Text text, Buffer *empty);
 /// False if invalid bytes were refused.
 bool text_from_utf8(Text *text, const char *bytes, size_t size, InvalidInput policy, Buffer *empty);
 

@@ -34,7 +34,7 @@ static inline uint64_t four_units(Text text, size_t index) {
 }
 
 size_t text_shared_length(Text left, Text right) {
-    size_t length = 0, most = MIN(left.length, right.length);
+    size_t length = 0, most = least(left.length, right.length);
     for (; most - length >= 4; length += 4) {
         uint64_t differences = four_units(left, length) ^ four_units(right, length);
         if (differences) return length + (size_t)__builtin_ctzl(differences) / 16;
@@ -86,7 +86,7 @@ void buffer_reserve(Buffer *buffer, size_t length, bool as_wide) {
     if (needed > buffer->size) {
         // At least doubling, so that appends take amortised constant time. The byte beyond lets a
         // string that takes the units over end them with a zero.
-        size_t size = MAX(MAX(needed + 1, 2 * buffer->size), 56UL);
+        size_t size = greatest(greatest(needed + 1, 2 * buffer->size), 56UL);
         void *units = reallocate(buffer->is_on_heap ? buffer->units : NULL, size, 1);
         if (!buffer->is_on_heap) text_copy(buffer_text(buffer), units, buffer->is_wide);
         *buffer = (Buffer){units, buffer->length, size, buffer->is_wide, .is_on_heap = true};
@@ -105,7 +105,7 @@ void buffer_replace(Buffer *buffer, NSRange range, Text text) {
     bool wide = buffer->is_wide || !text_is_ascii(text);
     size_t tail = buffer->length - NSMaxRange(range);
     size_t total = buffer->length - range.length + text.length;
-    buffer_reserve(buffer, MAX(total, buffer->length), wide);
+    buffer_reserve(buffer, greatest(total, buffer->length), wide);
     char *gap = (char *)buffer->units + (range.location << wide);
     if (tail) memmove(gap + (text.length << wide), gap + (range.length << wide), tail << wide);
     buffer->length = total;
@@ -145,6 +145,15 @@ bool text_from_utf8(Text *text, const char *bytes, size_t size, InvalidInput pol
     empty->length = (size_t)length;
     *text = buffer_text(empty);
     return true;
+}
+
+bool text_as_utf8(Text *bytes, Text text, Buffer *empty) {
+    *bytes = text;
+    if (!text.is_wide) return true;
+    char *room = buffer_extend(empty, 3 * text.length, false);
+    ssize_t size = utf8_encode(text.units, text.length, room, false);
+    if (size >= 0) *bytes = ascii_text(room, (size_t)size);
+    return size >= 0;
 }
 
 char *text_to_utf8(Text text, InvalidInput policy, size_t *size) {

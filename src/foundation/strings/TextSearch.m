@@ -16,7 +16,7 @@ typedef struct {
     size_t index;
     /// What is left of that piece, which lies in the text, in `remembered` or in `buffer`.
     Text pending;
-    Mapped remembered;
+    unichar remembered[4];
     Buffer *buffer;
 } Reader;
 
@@ -35,14 +35,15 @@ static void read_piece(Reader *reader) {
         to = reader->is_backwards ? to - 1 : to + 1;
     } while (!is_piece_boundary(reader->text, to, reader->mapping));
     reader->index = to;
-    Text piece = text_slice(reader->text, MIN(from, to), MAX(from, to) - MIN(from, to));
+    Text piece = text_slice(reader->text, least(from, to), greatest(from, to) - least(from, to));
     if (reader->mapping == MAP_NOTHING) {
         reader->pending = piece;
         return;
     }
-    reader->remembered = mapped_unit(reader->mapping, text_at(piece, 0));
-    if (piece.length == 1 && reader->remembered.length > 0) {
-        reader->pending = wide_text(reader->remembered.units, reader->remembered.length);
+    Mapped mapped = mapped_unit(reader->mapping, text_at(piece, 0));
+    if (piece.length == 1 && mapped_length(mapped) > 0) {
+        memcpy(reader->remembered, &mapped, sizeof mapped);
+        reader->pending = wide_text(reader->remembered, mapped_length(mapped));
     } else {
         reader->buffer->length = 0;
         buffer_append_mapped(reader->buffer, piece, reader->mapping);
@@ -85,12 +86,12 @@ static Text read_number(Reader *reader) {
 
 /// The length of some whole pieces at the start that plainly match, unit for unit.
 static size_t matching_length(Text left, Text right, Mapping mapping, bool is_numeric) {
-    size_t length = text_shared_length(left, right), most = MIN(left.length, right.length);
+    size_t length = text_shared_length(left, right), most = least(left.length, right.length);
     for (; mapping != MAP_NOTHING && length < most; length++) {
         unichar first = text_at(left, length), second = text_at(right, length);
         if (first == second) continue;
         Mapped mapped = mapped_unit(mapping, first);
-        if (!is_simple(mapped) || mapped.bits != mapped_unit(mapping, second).bits) break;
+        if (!(mapped & IS_SIMPLE) || mapped != mapped_unit(mapping, second)) break;
     }
     while (!is_piece_boundary(left, length, mapping) || !is_piece_boundary(right, length, mapping)) {
         length--;
@@ -127,7 +128,7 @@ static NSComparisonResult compare_mapped(Text first, Text second, NSStringCompar
 
 static NSComparisonResult compare_ascii(Text left, Text right, bool ignores_case) {
     const uint8_t *first = left.units, *second = right.units;
-    size_t most = MIN(left.length, right.length);
+    size_t most = least(left.length, right.length);
     int order = ignores_case ? 0 : memcmp(first, second, most);
     for (size_t i = 0; ignores_case && i < most && order == 0; i++) {
         order = ascii_lowercase(first[i]) - ascii_lowercase(second[i]);
@@ -145,8 +146,8 @@ NSComparisonResult text_compare(Text left, Text right, NSStringCompareOptions op
     if (shared < left.length && shared < right.length && !(options & NSNumericSearch)) {
         Mapped first = mapped_unit(mapping_for(options), text_at(left, shared));
         Mapped second = mapped_unit(mapping_for(options), text_at(right, shared));
-        if (is_simple(first) && is_simple(second) && first.units[0] != second.units[0]) {
-            return compare_sizes(first.units[0], second.units[0]);
+        if (first & second & IS_SIMPLE && (unichar)first != (unichar)second) {
+            return compare_sizes((unichar)first, (unichar)second);
         }
     }
     return compare_mapped(left, right, options, &shared);
@@ -217,8 +218,8 @@ static void skip_to(Reader *reader, unichar wanted) {
     } else {
         for (; next != end; next += step) {
             Mapped mapped = mapped_unit(mapping, text_at(text, next));
-            if (!is_simple(mapped)) break;
-            if ((unichar)(mapped.bits >> (is_backwards ? 16 * (mapped.length - 1) : 0)) == wanted) break;
+            if (!(mapped & IS_SIMPLE)) break;
+            if ((unichar)(mapped >> (is_backwards ? 16 * (mapped_length(mapped) - 1) : 0)) == wanted) break;
         }
     }
     next += is_backwards;
@@ -244,9 +245,20 @@ static NSRange search_mapped(Search *search, Text text) {
         if (matched < length) continue;
         size_t from = origins[oldest], to = reader.index;
         if (from != NSNotFound && reader.pending.length == 0) {
-            return NSMakeRange(MIN(from, to), MAX(from, to) - MIN(from, to));
+            return NSMakeRange(least(from, to), greatest(from, to) - least(from, to));
         }
         matched = search->fallbacks[length];
+    }
+    return NO_MATCH;
+}
+
+static NSRange search_plainly(Text text, Text key, bool is_backwards) {
+    unichar first = text_at(key, 0);
+    for (size_t step = 0, last = text.length - key.length; step <= last; step++) {
+        size_t start = is_backwards ? last - step : step, matched = 1;
+        if (text_at(text, start) != first) continue;
+        while (matched < key.length && text_at(text, start + matched) == text_at(key, matched)) matched++;
+        if (matched == key.length) return NSMakeRange(start, matched);
     }
     return NO_MATCH;
 }
@@ -265,6 +277,8 @@ static NSRange search_text(Search *search, Text text) {
         const char *match = memmem(text.units, text.length, key.units, key.length);
         return match ? NSMakeRange((size_t)(match - (const char *)text.units), key.length) : NO_MATCH;
     }
+    // Trying each place is quicker for a short key, and linear too.
+    if (is_exact && key.length <= 8) return search_plainly(text, key, is_backwards);
     return search_mapped(search, text);
 }
 
