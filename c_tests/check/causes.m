@@ -4,18 +4,43 @@
 // skip: checked (it sets the checks up itself)
 #include "parts/gallery.h"
 #include <objc/NSObject.h>
+#include <objc/runtime.h>
 #include <pthread.h>
+#include <semaphore.h>
+
+static volatile int logged;
 
 @interface Part : NSObject
 @end
 @implementation Part
 @end
 
+@interface Refusal : NSObject
+@end
+@implementation Refusal
+- (id)init {
+    [self release];
+    logged++;
+    return nil;
+}
+@end
+
+static void (^farewell)(void);
+
+@interface Leaver : NSObject
+@end
+@implementation Leaver
+- (void)dealloc {
+#line 100
+    farewell = [^{ [self hash], logged++; } copy];
+    [super dealloc];
+}
+@end
+
 // Overrides must not make all callers look alike.
 @interface LoggedPart : Part
 @end
 @implementation LoggedPart
-static volatile int logged;
 - (id)retain {
     [super retain];
     logged++;
@@ -49,6 +74,19 @@ static volatile int logged;
 #line 200
     [_spare release];
     NO_TAIL_CALL;
+}
+- (void)setSpare:(id)part {
+    [_spare release];
+    _spare = [part retain];
+}
+- (void)useSpare {
+    [_spare hash];
+    logged += _spare != nil;
+}
+- (void)dropAtTheEnd:(id)part {
+    logged++;
+#line 210
+    [part release];
 }
 - (void)notify {
     [_delegate hash];
@@ -150,22 +188,100 @@ static void escaped(void) {
     [error hash];
 }
 
+static sem_t replaced, used;
+
 static void *replace_part(void *machine) {
     ((Machine *)machine).part = nil;
+    sem_post(&replaced);
+    sem_wait(&used);
     return NULL;
 }
 
 // The unlucky order of a reader and a setter, made certain.
-static void race(void) {
+static void read_and_replace(bool side_by_side) {
     Machine *machine = [Machine new];
     id part = [Part new];
     machine.part = part;
     [part release];
     id seen = machine.part;
     pthread_t writer;
+    sem_init(&replaced, 0, 0), sem_init(&used, 0, !side_by_side);
     CHECK_EQ(pthread_create(&writer, NULL, replace_part, machine), 0);
-    pthread_join(writer, NULL);
+    side_by_side ? sem_wait(&replaced) : pthread_join(writer, NULL);
     [seen retain];
+    sem_post(&used);
+    if (side_by_side) pthread_join(writer, NULL);
+    [machine release];
+}
+
+static void race(void) { read_and_replace(true); }
+static void one_after_the_other(void) { read_and_replace(false); }
+
+static void same_value_again(void) {
+    Machine *machine = [Machine new];
+    [machine makeSpare];
+    [machine setSpare:[machine spare]];
+    [machine release];
+}
+
+static void uncleared(void) {
+    Machine *machine = [Machine new];
+    [machine makeSpare];
+    [machine scrapSpare];
+    [machine useSpare];
+    [machine release];
+}
+
+static void ignored_init(void) {
+    Refusal *refusal = [Refusal alloc];
+    (void)[refusal init];
+    [refusal hash];
+    NO_TAIL_CALL;
+}
+
+static void captured_in_dealloc(void) {
+    [[Leaver new] release];
+    farewell();
+}
+
+id NSCopyObject(id original, size_t extra_bytes, void *zone);
+
+static void copy_and_release(bool retains) {
+    Machine *machine = [Machine new];
+    [machine makeSpare];
+#line 450
+    Machine *copy = NSCopyObject(machine, 0, NULL);
+    if (retains) [[copy spare] retain];
+    [copy release];
+    [machine release];
+}
+
+static void shared_by_copy(void) { copy_and_release(false); }
+
+static void observer(void) {
+    id observer = [Part new];
+    [observer release];
+    [observer performSelector:sel_registerName("observeValueForKeyPath:ofObject:change:context:")];
+}
+
+// Optimised, each of these releases is a jump, and its function is not on the stack.
+OWN_FRAME static void drop_at_the_end(id part) {
+    logged++;
+#line 500
+    [part release];
+}
+
+static void tail_calls(void) {
+    static void (*volatile drop)(id) = drop_at_the_end;
+    Machine *machine = [Machine new];
+    id parts[] = {[Part new], [Part new], [Part new]};
+    drop_at_the_end(parts[0]);
+    [parts[0] hash];
+    [machine dropAtTheEnd:parts[1]];
+    [parts[1] hash];
+#line 600
+    drop(parts[2]);
+    [parts[2] hash];
     [machine release];
 }
 
@@ -207,6 +323,7 @@ static void many_stacks(void) {
 }
 
 static void correct(void) {
+    copy_and_release(true);
     Machine *machine = [Machine new];
     id part = [LoggedPart new];
     machine.part = machine.delegate = part;
@@ -234,6 +351,14 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(orphan);
     PLAY_IF_NAMED(escaped);
     PLAY_IF_NAMED(race);
+    PLAY_IF_NAMED(one_after_the_other);
+    PLAY_IF_NAMED(same_value_again);
+    PLAY_IF_NAMED(uncleared);
+    PLAY_IF_NAMED(ignored_init);
+    PLAY_IF_NAMED(captured_in_dealloc);
+    PLAY_IF_NAMED(tail_calls);
+    PLAY_IF_NAMED(shared_by_copy);
+    PLAY_IF_NAMED(observer);
     PLAY_IF_NAMED(many_uses);
     PLAY_IF_NAMED(endless);
     PLAY_IF_NAMED(many_stacks);
@@ -252,6 +377,17 @@ int main(int argc, char **argv) {
     CHECK_FINDS(orphan, "-[Machine dealloc]", "child outlived its parent", "Machine._parent");
     CHECK_FINDS(escaped, "Autoreleased", "fail causes.m:400", "escaped its autorelease pool");
     CHECK_FINDS(race, "retain of", "Last released, on thread 2", "looks like a race", "atomic");
+    CHECK_LACKS(reports_of("one_after_the_other", 1), "race");
+    CHECK_LACKS(reports_of("dangling", 1), "weak");
+    CHECK_FINDS(same_value_again, "retain of", "releases the old value before it retains");
+    CHECK_FINDS(uncleared, "-[Machine useSpare]", "Machine._spare owned the object");
+    CHECK_FINDS(shared_by_copy, "Shared by NSCopyObject", "causes.m:450", "In copyWithZone:");
+    CHECK_FINDS(observer, "removeObserver:forKeyPath:");
+    CHECK_FINDS(ignored_init, "-[Refusal init]", "Use the result of init");
+    CHECK_FINDS(captured_in_dealloc, "Retained during its dealloc", "-[Leaver dealloc] causes.m:100", "captures self");
+    CHECK_IN_ORDER(reports_of("tail_calls", 3), "Last released, on thread 1:\n    drop_at_the_end causes.m:500\n",
+                   "Last released, on thread 1:\n    -[Machine dropAtTheEnd:] causes.m:210\n",
+                   test_mode_is("O2") ? "causes.m:600 (in something that this line calls)\n" : "causes.m:600\n");
     CHECK_FINDS(many_uses, "message -hash", "without owning it", "happened 4 times");
     CHECK_FINDS(endless, "message -hash", "stopping the program");
     CHECK_FINDS(many_stacks, "message -hash", "happened 5000 times");

@@ -142,6 +142,10 @@ impl Observer for Settings {
         }
     }
 
+    fn copied_bitwise(&self, copy: Object) {
+        zombies::clues::note_bitwise_copy(copy);
+    }
+
     fn copy_captures(&self, block: Block, helper: &dyn Fn()) {
         captures::watch(block, helper);
     }
@@ -161,6 +165,7 @@ impl Observer for Settings {
             return_value::pool_if_parked(object);
         }
         if !is_counted(object) {
+            zombies::clues::note_uncounted(operation, object);
             return !self.checks.has(Check::Zombies) || stack_blocks::permits(operation, object);
         }
         let is_wanted = self.keeps_ledgers() || self.checks.has(Check::Races);

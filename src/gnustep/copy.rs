@@ -8,7 +8,7 @@
 use crate::class::flags;
 use crate::class::ivars::{self, Ownership};
 use crate::memory::variable::Variable;
-use crate::memory::{count, instance, weak};
+use crate::memory::{count, instance, observer, weak};
 use crate::object::{Class, ClassFlags, Id, Object};
 use crate::sys::image::{Image, Newcomers, Rebinding};
 use std::ffi::c_void;
@@ -70,6 +70,7 @@ pub unsafe extern "C-unwind" fn copy_object(
         copy.memory().add(ISA).copy_from_nonoverlapping(original.memory().add(ISA), size - ISA);
         share_weak_ivars(original, copy);
     }
+    observer::tell(|observer| observer.copied_bitwise(copy));
     // SAFETY: it is null or `GSDebugAllocationAdd`, which takes a class and its new instance.
     unsafe {
         type Record = Option<unsafe extern "C-unwind" fn(Class, Object)>;

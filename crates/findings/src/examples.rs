@@ -9,6 +9,7 @@ pub fn frame(function: &str, file: &str, line: u32) -> Frame {
         line: Some(line),
         module: Some("/project/report".into()),
         offset: 0x1000 + line as usize,
+        tail_call: None,
     }
 }
 

@@ -65,6 +65,20 @@ pub struct Frame {
     pub module: Option<String>,
     /// An address in the module's file, as `addr2line` takes it.
     pub offset: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tail_call: Option<TailCall>,
+}
+
+/// How a frame stands to a tail call, which takes the function that makes it off the stack.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TailCall {
+    /// The frame has been put back, with the line of the call.
+    Here,
+    /// The frame has been put back, with its function's first line.
+    InFunction,
+    /// What this frame called is not known, and is missing.
+    InCallee,
 }
 
 pub(crate) fn last_component(path: &str) -> &str {

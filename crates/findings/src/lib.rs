@@ -8,6 +8,7 @@ mod finding;
 mod frame;
 mod kind;
 mod link;
+mod listing;
 pub mod log;
 #[cfg(feature = "run")]
 pub mod run;
@@ -17,9 +18,10 @@ mod syntax;
 mod text;
 
 pub use finding::{Event, Finding, LedgerLine, Tally, Trace, stable_hash};
-pub use frame::{Frame, is_named_own, is_own_code, is_platform, set_own_libraries};
+pub use frame::{Frame, TailCall, is_named_own, is_own_code, is_platform, set_own_libraries};
 pub use kind::{Kind, Level};
 pub use link::Link;
+pub use listing::Listing;
 pub use suppressions::{Rule, Suppressions};
 pub use syntax::{Check, Selection, parse_size};
 pub use text::{Style, Text};

@@ -1,9 +1,10 @@
 //! A finding as people read it.
 
 use crate::finding::{Finding, LedgerLine, Tally};
-use crate::frame::Frame;
+use crate::frame::{Frame, TailCall};
 use crate::kind::Level;
 use crate::link::Link;
+use crate::listing::Listing;
 use std::fmt::{self, Display, Formatter, Write};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -45,9 +46,6 @@ pub(crate) fn printable(text: impl Display) -> String {
     out
 }
 
-/// No one reads more reports than this, so later ones are shown by their first lines.
-const MOST_IN_FULL: usize = 500;
-
 /// The whole report of a finding, ending with a line break.
 pub struct Text<'a> {
     finding: &'a Finding,
@@ -72,22 +70,17 @@ impl Display for Text<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         out.write_str(&self.first_line())?;
         self.finding.address.iter().try_for_each(|address| write!(out, " ({address:#x})"))?;
-        self.write_details(out)?;
+        self.write_details(out, None)?;
         writeln!(out)
     }
 }
 
 impl Text<'_> {
-    /// As the `ordinal`th of a list shows it, counting from 1.
-    pub fn in_list(&self, ordinal: usize) -> String {
-        let note = format!(
-            "  Past {MOST_IN_FULL} findings only first lines are shown; --json has each in full.\n"
-        );
-        match ordinal.saturating_sub(MOST_IN_FULL) {
-            0 => self.to_string(),
-            1 => format!("{}\n{note}", self.first_line()),
-            _ => self.first_line(),
-        }
+    pub(crate) fn in_listing(&self, listing: &mut Listing) -> String {
+        let mut text = self.first_line();
+        text.extend(self.finding.address.map(|address| format!(" ({address:#x})")));
+        let _ = self.write_details(&mut text, Some(listing));
+        text + "\n"
     }
 
     /// Without the address.
@@ -104,11 +97,11 @@ impl Text<'_> {
     /// The other lines, each after a line break.
     pub fn details(&self) -> String {
         let mut details = String::new();
-        let _ = self.write_details(&mut details);
+        let _ = self.write_details(&mut details, None);
         details
     }
 
-    fn write_details(&self, out: &mut dyn Write) -> fmt::Result {
+    fn write_details(&self, out: &mut dyn Write, mut listing: Option<&mut Listing>) -> fmt::Result {
         let finding = self.finding;
         for line in finding.notes.iter().flat_map(|note| note.lines()) {
             write!(out, "\n  {}", printable(line))?;
@@ -119,12 +112,17 @@ impl Text<'_> {
             }
         }
         self.section(out, "Held by", finding.held_by.iter().map(|link| self.link(link)))?;
-        self.stacks(out)?;
+        self.stacks(out, listing.as_deref_mut())?;
         let ledger = finding.ledger.iter().map(|line| self.ledger_line(line));
         self.section(out, "Its retains and releases that nothing balances", ledger)?;
         self.history(out)?;
         self.section(out, "It holds", finding.holds.iter().map(|tally| self.tally(tally)))?;
-        let advice = finding.advice.lines().map(|line| self.style.paint(GREEN, line));
+        let repeated = listing.and_then(|listing| listing.advice(&finding.advice));
+        let advice = repeated
+            .as_ref()
+            .unwrap_or(&finding.advice)
+            .lines()
+            .map(|line| self.style.paint(GREEN, line));
         self.section(out, "What to do", advice)
     }
 
@@ -145,7 +143,12 @@ impl Text<'_> {
     }
 
     fn frame(&self, frame: &Frame) -> String {
-        self.style.paint(if frame.is_own_code() { CYAN } else { FAINT }, frame)
+        let text = self.style.paint(if frame.is_own_code() { CYAN } else { FAINT }, frame);
+        match frame.tail_call {
+            Some(TailCall::InFunction) => text + " (in the call that ends this function)",
+            Some(TailCall::InCallee) => text + " (in something that this line calls)",
+            Some(TailCall::Here) | None => text,
+        }
     }
 
     fn link(&self, link: &Link) -> String {
@@ -161,7 +164,7 @@ impl Text<'_> {
         }
     }
 
-    fn stacks(&self, out: &mut dyn Write) -> fmt::Result {
+    fn stacks(&self, out: &mut dyn Write, mut listing: Option<&mut Listing>) -> fmt::Result {
         for trace in &self.finding.traces {
             let title = match trace.thread {
                 0 => trace.title.clone(),
@@ -169,10 +172,33 @@ impl Text<'_> {
             };
             let excuse = "(in the runtime, with no frame of the program on the stack)";
             let excuse = trace.frames.is_empty().then(|| excuse.into());
-            let frames = trace.frames.iter().map(|frame| self.frame(frame));
-            self.section(out, &title, frames.chain(excuse))?;
+            let (length, rest) = listing.as_mut().and_then(|it| it.stack(&trace.frames)).unzip();
+            let frames = &trace.frames[..length.unwrap_or(trace.frames.len())];
+            let rest = rest.map(|rest| self.style.paint(FAINT, rest));
+            self.section(out, &title, self.frames(frames).into_iter().chain(rest).chain(excuse))?;
         }
         Ok(())
+    }
+
+    /// A long run of the platform's frames, further out than the program's, keeps only its ends.
+    fn frames(&self, frames: &[Frame]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (index, run) in frames.chunk_by(|a, b| a.is_own_code() == b.is_own_code()).enumerate() {
+            match run {
+                [first, middle @ .., last]
+                    if index > 0 && middle.len() > 1 && !first.is_own_code() =>
+                {
+                    let gap = format!("... {} more in the platform's libraries", middle.len());
+                    lines.extend([
+                        self.frame(first),
+                        self.style.paint(FAINT, gap),
+                        self.frame(last),
+                    ]);
+                }
+                _ => lines.extend(run.iter().map(|frame| self.frame(frame))),
+            }
+        }
+        lines
     }
 
     fn ledger_line(&self, LedgerLine { action, change, frames, note }: &LedgerLine) -> String {

@@ -76,7 +76,19 @@ pub fn is_alone() -> bool {
     true
 }
 
+/// By their numbers. Relaxed: it only chooses advice.
+static HAS_ENDED: [AtomicBool; HIGHEST_NUMBER as usize + 1] = [const { AtomicBool::new(false) }; _];
+
+/// Whether the thread that has this number has yet to end.
+pub fn is_running(number: u16) -> bool {
+    !HAS_ENDED[usize::from(number)].load(Relaxed)
+}
+
 impl Thread {
+    pub fn set_ended(&self, has_ended: bool) {
+        HAS_ENDED[usize::from(self.number.get())].store(has_ended, Relaxed);
+    }
+
     /// Threads are numbered from 1, in the order in which they first touch an object.
     #[inline(always)]
     pub fn number(&self) -> u16 {
@@ -98,6 +110,7 @@ impl Thread {
         let _undisturbed = Undisturbed::new();
         let earlier = ENROLLED.fetch_add(1, Relaxed);
         self.number.set((earlier % u32::from(HIGHEST_NUMBER)) as u16 + 1);
+        self.set_ended(false);
         let bounds = stack::bounds().unwrap_or_default();
         // Under `ulimit -s unlimited` the main thread's bounds take in the heap's room to grow.
         self.stack_bottom.set(bounds.start.max(bounds.end.saturating_sub(LARGEST_STACK)));

@@ -4,10 +4,12 @@ use super::history::Record;
 use super::introspect::{self, words};
 use super::living::Probe;
 use super::records;
+use crate::check::process::images;
 use crate::check::process::thread;
 use crate::memory::root;
 use crate::object::{Class, Object};
 use crate::sys::sanitizer;
+use arcrt_findings::is_own_code;
 
 /// How much of the stack, of the heap on either side of the target, and of each object is read.
 const STACK_BYTES: usize = 16 << 10;
@@ -20,6 +22,9 @@ const MOST_HOLDERS: usize = 8;
 pub struct Holder {
     /// Such as `Window._delegate`.
     pub name: String,
+    pub class: Class,
+    /// Whether the program's own code declares the ivar.
+    pub is_own: bool,
     /// Absent if nothing declares it.
     pub owns: Option<bool>,
     /// The ivar's object has had its last release.
@@ -65,7 +70,9 @@ impl Search {
             let (declarer, ivar) = introspect::ivar_at(class, offset)?;
             let name = format!("{class}.{}", introspect::field_name(class, offset));
             let owns = introspect::declared_to_own(declarer, ivar);
-            Some(Holder { name, owns, is_dying: root::is_deallocating(object) })
+            let library = images::containing(declarer.address()).and_then(|image| image.library);
+            let is_own = library.is_none_or(|path| is_own_code(&path.to_string_lossy()));
+            Some(Holder { name, class, is_own, owns, is_dying: root::is_deallocating(object) })
         };
         self.found.into_iter().filter_map(describe).rev().max_by_key(|holder| holder.owns)
     }

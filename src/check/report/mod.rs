@@ -107,14 +107,16 @@ fn record(mut finding: Finding, times: u64) -> (Known, Option<Headline>) {
 
 /// Returns false if another process has shown the same bug on the same stream.
 fn show(finding: Finding, bug: u64, number: usize, count: u64, halts: bool) -> bool {
-    let text = finding.text(Style::for_stream(std::io::stderr().is_terminal())).in_list(number);
     let shared = log::spool_with_our_stderr();
     let is_first = shared.is_none_or(|spool| spool.claim(bug ^ finding.level as u64));
     // A process that is going to fail says why.
     let is_shown = is_first || halts || exit_code() != 0 && finding.level.fails(is_strict());
+    let style = Style::for_stream(std::io::stderr().is_terminal());
+    let text =
+        is_shown.then(|| FINDINGS.lock().listing.entry(format!("#{number}"), &finding, style));
     // The log comes first, since a write to a closed standard error may end the process.
     log::append(Record::Finding { number, count, seen: shared.is_some(), finding: finding.into() });
-    if is_shown {
+    if let Some(text) = text {
         print(format_args!("#{number} {text}"));
     }
     is_shown

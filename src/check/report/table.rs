@@ -4,7 +4,7 @@ use super::occurrence::{Occurrence, Outline};
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
-use arcrt_findings::{Check, Finding, Level};
+use arcrt_findings::{Check, Finding, Level, Listing};
 use std::num::NonZeroU32;
 
 /// A finding that has been reported or suppressed.
@@ -36,6 +36,7 @@ pub struct Findings {
     inherited: u32,
     pub(super) entries: Vec<Entry>,
     last_number: usize,
+    pub(super) listing: Listing,
     pub(super) has_lost: bool,
     /// How many threads are making a report.
     pub(super) under_way: usize,
@@ -53,6 +54,7 @@ impl Findings {
             inherited,
             entries: Vec::new(),
             last_number: 0,
+            listing: Listing::new(),
             has_lost: false,
             under_way: 0,
             by_occurrence: new_map(),

@@ -3,6 +3,7 @@
 use super::bugs::Bug;
 use super::whole::{Run, Unchecked, counted};
 use crate::kind::Level;
+use crate::listing::Listing;
 use crate::suppressions::Suppressions;
 use crate::text::{Style, printable};
 use std::collections::{BTreeMap, HashSet};
@@ -21,8 +22,9 @@ impl Run {
     pub fn summary(&self, manner: &Manner) -> String {
         let bugs = self.bugs();
         let unseen = bugs.iter().filter(|bug| !self.is_seen(bug));
+        let mut listing = Listing::new();
         let mut out: String =
-            unseen.zip(1..).map(|(bug, ordinal)| self.report(bug, ordinal, manner.style)).collect();
+            unseen.map(|bug| self.report(bug, &mut listing, manner.style)).collect();
         let (file, rules) = manner.suppressions;
         let unused = self.near_misses(rules, LONGEST_LIST);
         let mut unused: Vec<_> = unused.iter().collect();
@@ -51,10 +53,11 @@ impl Run {
         bug.sightings.iter().any(|&index| self.sightings[index].is_seen)
     }
 
-    fn report(&self, bug: &Bug, ordinal: usize, style: Style) -> String {
+    fn report(&self, bug: &Bug, listing: &mut Listing, style: Style) -> String {
         let sighting = &self.sightings[bug.sightings[0]];
-        let (process, text) = (bug.processes[0], sighting.finding.text(style).in_list(ordinal));
+        let process = bug.processes[0];
         let (command, pid, number) = (&process.command, process.pid, sighting.number);
+        let text = listing.entry(format!("#{number} of process {pid}"), &sighting.finding, style);
         format!("{PREFIX}from {command}\nobjc[{pid}]: #{number} {text}\n")
     }
 

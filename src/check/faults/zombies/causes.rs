@@ -1,10 +1,17 @@
-//! Why a dead object was used, as far as the evidence shows, and what to do about it.
+//! Why a dead object was used, if the evidence picks one cause.
 
+use super::clues;
 use super::misuse::Misuse;
+use crate::check::process::thread;
 use crate::check::record::dangling::Holder;
 use crate::check::record::event::{Action, Event};
 use crate::check::record::history::Record;
-use crate::check::record::stack::Moment;
+use crate::check::record::stack::{Moment, Stack};
+use crate::check::record::symbols::{
+    self,
+    methods::{Methods, Role},
+};
+use arcrt_heap_graph::leaks::is_in_family;
 
 pub struct Evidence<'a> {
     pub misuse: Misuse,
@@ -13,113 +20,231 @@ pub struct Evidence<'a> {
     pub death: Option<Event>,
     /// An ivar that still points to the object.
     pub holder: Option<&'a Holder>,
-    /// The ledger has a release by the program that no retain answers.
-    pub has_suspect: bool,
+    /// A release by the program that no retain answers.
+    pub suspect: Option<Event>,
     /// The use is in a `dealloc` that was put off until after its owner's.
     pub is_late: bool,
+    pub methods: &'a Methods,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
+    /// With the stack of the retain.
+    KeptDuringDealloc(Stack),
+    /// With the stack of the copy.
+    SharedByCopy(Stack),
+    IgnoredInit,
+    ReleaseBeforeRetain,
+    KeyValueObserver,
+    NotificationObserver,
     Race,
     EscapedPool,
     DanglingIvar,
+    UnclearedIvar,
     ExtraRelease,
     OutlivedParent,
     UnownedPointer,
-}
-
-impl Evidence<'_> {
-    pub fn cause(&self) -> Cause {
-        let owns = self.holder.map(|holder| holder.owns);
-        let was_drained = self.death.is_some_and(|death| death.action() == Action::Drain);
-        let gives_up = self.misuse.gives_up_reference();
-        let is_orphan =
-            |holder: &Holder| holder.is_dying && (holder.owns.is_some() || self.is_late);
-        if owns == Some(Some(true)) {
-            Cause::ExtraRelease
-        } else if self.holder.is_some_and(is_orphan) && !gives_up {
-            Cause::OutlivedParent
-        } else if owns == Some(Some(false)) && !gives_up {
-            Cause::DanglingIvar
-        } else if self.shows_race() {
-            Cause::Race
-        } else if gives_up || self.has_suspect {
-            Cause::ExtraRelease
-        } else if was_drained {
-            Cause::EscapedPool
-        } else if owns.is_some() {
-            Cause::DanglingIvar
-        } else {
-            Cause::UnownedPointer
-        }
-    }
-
-    /// Whether another thread let go of it in a way that this thread could not have known of.
-    fn shows_race(&self) -> bool {
-        let Some(death) = self.death.filter(|death| death.thread() != self.now.thread) else {
-            return false;
-        };
-        let was_replaced = self.record.history().any(|event| {
-            event.lowers_count() && event.is_lasting_store() && event.thread() != self.now.thread
-        });
-        let is_same_code = death.stack().site() == self.now.stack.site();
-        let is_unexplained = death.action() == Action::Release
-            && !self.has_suspect
-            && self.holder.is_none()
-            && !self.misuse.gives_up_reference();
-        was_replaced && !self.has_suspect || is_same_code || is_unexplained
-    }
 }
 
 impl Cause {
     /// As in JSON.
     pub fn name(self) -> &'static str {
         match self {
+            Self::KeptDuringDealloc(_) => "kept_during_dealloc",
+            Self::SharedByCopy(_) => "shared_by_copy",
+            Self::IgnoredInit => "ignored_init",
+            Self::ReleaseBeforeRetain => "release_before_retain",
+            Self::KeyValueObserver | Self::NotificationObserver => "observer",
             Self::Race => "race",
             Self::EscapedPool => "escaped_pool",
             Self::DanglingIvar => "dangling_ivar",
+            Self::UnclearedIvar => "uncleared_ivar",
             Self::ExtraRelease => "extra_release",
             Self::OutlivedParent => "outlived_parent",
             Self::UnownedPointer => "unowned_pointer",
         }
     }
+}
 
-    pub fn advice(self, misuse: Misuse, holder: Option<&Holder>) -> String {
-        let ivar = holder.map_or("The ivar", |holder| &holder.name);
-        match self {
-            Self::Race => "\
-This looks like a race: another thread released the object while this one was about to use
-it. Declare the property atomic, or hold one lock around every read and write of it."
-                .into(),
-            Self::EscapedPool => "\
-The object escaped its autorelease pool, which released it when it ended. Keep it in a
-strong variable (or retain it) inside the pool. For an out-parameter such as NSError **,
-assign to it only after the pool has ended."
-                .into(),
-            Self::DanglingIvar => format!(
-                "\
-{ivar} is a dangling pointer: it does not retain the object, and was not cleared when
-that died. Make it weak or strong, or set it to nil before the object goes."
-            ),
-            Self::ExtraRelease if matches!(misuse, Misuse::DiedInPool) => "\
-This is an extra release: the pool will release the object once more. An autorelease gives
-up a reference just as a release does, so remove one of the two, or retain the object first."
-                .into(),
-            Self::ExtraRelease => "\
-This is an extra release: some code gave up a reference that it did not own. Remove that
-release (or autorelease, or __bridge_transfer), or add the retain that it relies on."
-                .into(),
-            Self::OutlivedParent => format!(
-                "\
-A child outlived its parent, so {ivar} is dangling in its dealloc. Something else held the
-child, or its death was deferred because deaths nested too deeply. Make that pointer weak,
-or have the parent clear it before it lets the child go."
-            ),
-            Self::UnownedPointer => "\
-Every release of the object was matched by a retain, so the code that uses it kept a pointer
-without owning it. Make that pointer strong (or retain it), or make it weak."
-                .into(),
+impl Evidence<'_> {
+    pub fn cause(&self) -> Option<Cause> {
+        self.usual_mistake().or_else(|| self.cause_from_ownership())
+    }
+
+    /// Those that have a mark of their own in the stacks.
+    fn usual_mistake(&self) -> Option<Cause> {
+        if let Some(retain) = clues::retain_while_dying(self.record.serial()) {
+            return Some(Cause::KeptDuringDealloc(retain));
+        }
+        if let Some(copy) = clues::bitwise_copy(self.record.serial())
+            && self.is_copy_to_blame()
+        {
+            return Some(Cause::SharedByCopy(copy));
+        }
+        if self.died_in_its_init() {
+            return Some(Cause::IgnoredInit);
+        }
+        if self.shows_race() {
+            return Some(Cause::Race);
+        }
+        if self.died_in_this_setter() {
+            return Some(Cause::ReleaseBeforeRetain);
+        }
+        self.observer().filter(|_| self.suspect.is_none() && !self.misuse.gives_up_reference())
+    }
+
+    fn cause_from_ownership(&self) -> Option<Cause> {
+        let gives_up = self.misuse.gives_up_reference();
+        let was_drained = self.death.is_some_and(|death| death.action() == Action::Drain);
+        if let Some(holder) = self.holder {
+            if holder.owns == Some(true) {
+                return Some(Cause::ExtraRelease);
+            } else if holder.owns.is_none() && !was_drained && self.was_taken_by(holder) {
+                let is_owners = |event: Event| self.is_by(holder, event);
+                if gives_up || !self.suspect.is_none_or(is_owners) {
+                    return Some(Cause::ExtraRelease);
+                }
+                return self.death.is_some_and(is_owners).then_some(Cause::UnclearedIvar);
+            } else if holder.is_dying && (holder.owns.is_some() || self.is_late) && !gives_up {
+                return Some(Cause::OutlivedParent);
+            } else if holder.owns == Some(false) && !gives_up {
+                return Some(Cause::DanglingIvar);
+            }
+        }
+        if gives_up || self.suspect.is_some() {
+            Some(Cause::ExtraRelease)
+        } else if was_drained {
+            Some(Cause::EscapedPool)
+        } else if self.holder.is_some() {
+            Some(Cause::DanglingIvar)
+        } else if self.died_on_a_running_thread() {
+            // A race and an unowned pointer fit equally well.
+            None
+        } else {
+            Some(Cause::UnownedPointer)
         }
     }
+
+    pub fn events(&self) -> impl Iterator<Item = Event> {
+        let ledger: Vec<_> = self.record.ledger().lines().iter().map(|line| line.event).collect();
+        self.record.history().chain(ledger).chain([self.record.allocation()])
+    }
+
+    fn selector_at(&self, frame: Stack) -> &str {
+        self.methods.at(frame).and_then(|method| method.selector.to_str().ok()).unwrap_or_default()
+    }
+
+    fn is_by(&self, holder: &Holder, event: Event) -> bool {
+        let method = self.methods.behind(event.stack().asker());
+        method.is_some_and(|method| self.methods.is_inherited_by(method, holder.class))
+    }
+
+    fn was_taken_by(&self, holder: &Holder) -> bool {
+        let takes = |event: &Event| matches!(event.action(), Action::Allocate | Action::Retain);
+        self.events().filter(takes).any(|event| self.is_by(holder, event))
+    }
+
+    /// No copying method made up for the copy, and an owner's `dealloc` or setter has met the other's.
+    fn is_copy_to_blame(&self) -> bool {
+        let is_in = |stack: Stack, family| {
+            stack.outwards().any(|frame| is_in_family(self.selector_at(frame), family))
+        };
+        let is_in_copy = |stack| is_in(stack, "copy") || is_in(stack, "mutableCopy");
+        let is_owners = |stack: Stack| {
+            is_in(stack, "set")
+                || stack
+                    .outwards()
+                    .any(|it| self.methods.at(it).is_some_and(|it| it.role == Role::Destroys))
+        };
+        !self.events().any(|event| event.action() == Action::Retain && is_in_copy(event.stack()))
+            && self.death.is_some_and(|death| is_owners(death.stack()))
+    }
+
+    /// The call that allocated it went on to an initialiser, which released it.
+    fn died_in_its_init(&self) -> bool {
+        let (Some(death), birth) = (self.death, self.record.allocation().stack().asker()) else {
+            return false;
+        };
+        let callees = death.stack().outwards().take_while(|&it| !is_same_frame(it, birth));
+        let outermost = callees.last().filter(|it| it.caller().is_some());
+        death.action() == Action::Release
+            && outermost.is_some_and(|frame| is_in_family(self.selector_at(frame), "init"))
+            && self.events().all(|event| {
+                event.action() != Action::Retain || event.stack().depth() > birth.depth()
+            })
+    }
+
+    /// A setter is retaining or copying what it has just released.
+    fn died_in_this_setter(&self) -> bool {
+        let setter = self.now.stack.asker();
+        let takes = match self.misuse.selector() {
+            Some(selector) => {
+                is_in_family(&selector, "copy") || is_in_family(&selector, "mutableCopy")
+            }
+            None => matches!(self.misuse, Misuse::Retain),
+        };
+        takes
+            && is_in_family(self.selector_at(setter), "set")
+            && self.death.is_some_and(|death| {
+                death.thread() == self.now.thread
+                    && death.stack().outwards().any(|it| is_same_frame(it, setter) && it != setter)
+            })
+    }
+
+    /// The platform is telling its observers of something.
+    fn observer(&self) -> Option<Cause> {
+        let platform = self.now.stack.outwards().take_while(|frame| !frame.is_own());
+        let sent = self.misuse.selector();
+        sent.as_deref().into_iter().chain(platform.map(|it| self.selector_at(it))).find_map(
+            |name| {
+                if name.starts_with("observeValueForKeyPath:")
+                    || name.contains("ChangeValueForKey:")
+                {
+                    Some(Cause::KeyValueObserver)
+                } else if name.starts_with("postNotification") || name == "_postAndRelease:" {
+                    Some(Cause::NotificationObserver)
+                } else {
+                    None
+                }
+            },
+        )
+    }
+
+    fn died_on_a_running_thread(&self) -> bool {
+        let thread = self.death.map(Event::thread);
+        thread.is_some_and(|it| it != self.now.thread && thread::is_running(it))
+    }
+
+    /// Another thread, which runs beside this one, replaced it in a variable or ran the same line.
+    fn shows_race(&self) -> bool {
+        let Some(death) = self.death.filter(|_| self.died_on_a_running_thread()) else {
+            return false;
+        };
+        let is_replacement = |event: Event| {
+            event.lowers_count()
+                && event.thread() != self.now.thread
+                && (event.is_lasting_store() && !self.is_in_dealloc(event)
+                    || self.is_in_setter(event))
+        };
+        let is_holder_unowned = self.holder.is_some_and(|holder| holder.owns == Some(false));
+        death.stack().site() == self.now.stack.site()
+            || self.record.history().any(is_replacement) && !is_holder_unowned
+    }
+
+    fn is_in_dealloc(&self, event: Event) -> bool {
+        self.methods.behind(event.stack().asker()).is_some_and(|it| it.role == Role::Destroys)
+    }
+
+    /// The release is often the setter's tail call.
+    fn is_in_setter(&self, event: Event) -> bool {
+        let call = event.stack().asker();
+        let sent = symbols::selector_sent(call);
+        let names = [Some(self.selector_at(call)), sent.and_then(|it| self.methods.spelling(it))];
+        names.into_iter().flatten().any(|name| is_in_family(name, "set"))
+    }
+}
+
+/// Whether two stacks end in one function with the same callers, at whatever lines.
+fn is_same_frame(a: Stack, b: Stack) -> bool {
+    (a.function(), a.caller()) == (b.function(), b.caller())
 }

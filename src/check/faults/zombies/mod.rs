@@ -1,7 +1,9 @@
 //! Uses of dead objects. A dead object keeps its memory for a while, with the isa of a class that
 //! has no methods, so whatever reaches it comes here.
 
+mod advice;
 mod causes;
+pub mod clues;
 mod disguised;
 mod finding;
 mod loops;

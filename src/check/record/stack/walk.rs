@@ -127,6 +127,7 @@ pub fn thread_slot() -> usize {
 static AT_EXIT: ExitHook = {
     extern "C" fn discard(_: *mut std::ffi::c_void) {
         walker().discard();
+        thread::current().set_ended(true);
     }
     ExitHook::new(discard)
 };

@@ -2,8 +2,9 @@
 //! disposed of does no harm.
 
 use crate::check::record::stack::Stack;
+use crate::class::ivars::{self, Ownership};
 use crate::class::{methods, registry, selectors};
-use crate::object::{Class, ClassFlags};
+use crate::object::{Class, ClassFlags, SelectorKey};
 use crate::sys::fork::Forkable;
 use crate::sys::image;
 use crate::sys::lock::Lock;
@@ -34,6 +35,8 @@ pub struct Method {
 struct Owner {
     name: Box<str>,
     is_metaclass: bool,
+    /// It has ivars for objects, and ARC has declared nothing about them.
+    has_manual_ivars: bool,
     /// Absent for a root class, which would make all classes relatives.
     superclass: Option<usize>,
 }
@@ -42,6 +45,8 @@ pub struct Methods {
     /// How many were loaded. New code comes only with a new one.
     images: usize,
     by_function: Map<usize, SmallVec<[Method; 1]>>,
+    /// The functions that implement each name, by its index.
+    by_name: Map<usize, (&'static CStr, SmallVec<[usize; 1]>)>,
     owners: Map<usize, Owner>,
 }
 
@@ -67,7 +72,8 @@ impl Methods {
         image::for_each(|_| images += 1);
         let known = INDEX.lock().0.clone().filter(|known| known.images == images);
         known.unwrap_or_else(|| {
-            let mut methods = Self { images, by_function: new_map(), owners: new_map() };
+            let mut methods =
+                Self { images, by_function: new_map(), by_name: new_map(), owners: new_map() };
             registry::all_linked().into_iter().for_each(|class| methods.add(class));
             let methods = Arc::new(methods);
             INDEX.lock().0 = Some(methods.clone());
@@ -80,6 +86,9 @@ impl Methods {
         let owner = Owner {
             name: class.to_string().into(),
             is_metaclass: class.has(ClassFlags::META),
+            has_manual_ivars: ivars::own(class).any(|ivar| {
+                ivar.ownership() == Ownership::Unknown && ivar.types().to_bytes().starts_with(b"@")
+            }),
             superclass: superclass.map(|it| it.address()),
         };
         self.owners.insert(class.address(), owner);
@@ -88,12 +97,27 @@ impl Methods {
             let role = role(selector.to_bytes(), method.types().to_bytes().starts_with(b"@"));
             let found = Method { class: class.address(), selector, role };
             self.by_function.entry(method.imp() as usize).or_default().push(found);
+            let name = self.by_name.entry(selectors::key(method.selector()).index());
+            name.or_insert((selector, SmallVec::new())).1.push(method.imp() as usize);
         }
     }
 
     /// The methods whose code begins at `function`. Several classes may share it.
     pub fn of(&self, function: usize) -> &[Method] {
         self.by_function.get(&function).map_or(&[], |methods| methods)
+    }
+
+    pub fn functions_named(&self, selector: SelectorKey) -> &[usize] {
+        self.by_name.get(&selector.index()).map_or(&[], |(_, functions)| functions)
+    }
+
+    /// Absent if no class has such a method.
+    pub fn spelling(&self, selector: SelectorKey) -> Option<&'static str> {
+        self.by_name.get(&selector.index())?.0.to_str().ok()
+    }
+
+    pub fn has_manual_ivars(&self, method: Method) -> bool {
+        self.owners[&method.class].has_manual_ivars
     }
 
     pub fn class_name(&self, method: Method) -> &str {
@@ -120,12 +144,15 @@ impl Methods {
 
     /// Whether they are of one class, or one's class inherits from the other's.
     pub fn are_related(&self, a: Method, b: Method) -> bool {
-        let inherits = |heir: Method, base: Method| {
-            std::iter::successors(Some(&heir.class), |class| {
-                self.owners.get(*class)?.superclass.as_ref()
-            })
-            .any(|&class| class == base.class)
-        };
-        inherits(a, b) || inherits(b, a)
+        self.inherits(a.class, b.class) || self.inherits(b.class, a.class)
+    }
+
+    pub fn is_inherited_by(&self, method: Method, class: Class) -> bool {
+        self.inherits(class.address(), method.class)
+    }
+
+    fn inherits(&self, heir: usize, base: usize) -> bool {
+        std::iter::successors(Some(heir), |class| self.owners.get(class)?.superclass)
+            .any(|class| class == base)
     }
 }

@@ -3,9 +3,11 @@
 pub mod code;
 pub mod files;
 pub mod methods;
+mod tail_calls;
 
 pub use arcrt_findings::Frame;
 pub use files::{FILES, variable};
+pub use tail_calls::{frames_of_event, selector_sent};
 
 use super::stack::{Stack, with_room};
 use crate::check::process::images;
