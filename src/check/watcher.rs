@@ -146,6 +146,10 @@ impl Observer for Settings {
         zombies::clues::note_bitwise_copy(copy);
     }
 
+    fn throwing(&self) {
+        crate::check::faults::leaks::causes::note_throw();
+    }
+
     fn copy_captures(&self, block: Block, helper: &dyn Fn()) {
         captures::watch(block, helper);
     }

@@ -29,6 +29,8 @@ pub trait Observer: Sync {
     fn allocated(&self, object: Object, size: usize);
     /// A new instance has been given the bytes of another, with no retain of what they point to.
     fn copied_bitwise(&self, copy: Object);
+    /// An exception is about to be thrown.
+    fn throwing(&self);
     /// Calls `helper`, which gives a new heap block its own references to what it captures.
     fn copy_captures(&self, block: Block, helper: &dyn Fn());
     /// Asked before the operation, which is skipped on `false`.

@@ -2,6 +2,7 @@
 
 use super::unwinder::Exception;
 use super::{Contents, boxing, catching, cxx, native, uncaught};
+use crate::memory::observer;
 use crate::object::Id;
 
 /// `value` is an object, except for `@throw;` in `@catch (...)`: clang then passes whatever
@@ -28,6 +29,7 @@ fn carrier_unless_rethrown(value: Id) -> Exception {
 
 #[inline(never)]
 fn carrier(object: Id) -> Exception {
+    observer::tell(|observer| observer.throwing());
     match cxx::library() {
         Some(library) => cxx::Thrown::carry(library, object).exception(),
         None => native::carry(object),

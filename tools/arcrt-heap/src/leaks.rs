@@ -4,7 +4,7 @@ use crate::arguments::Arguments;
 use crate::progress::Progress;
 use crate::take::Exchange;
 use crate::words;
-use arcrt_findings::{Finding, Level, Style};
+use arcrt_findings::{Finding, Level, Listing, Style};
 use arcrt_heap_graph::snapshot::request::Question;
 use serde_json::{Value, json};
 use std::io::IsTerminal;
@@ -41,8 +41,10 @@ pub fn run(arguments: &Arguments, progress: &Progress) -> Result<String, String>
         return Ok(format!("{document:#}\n"));
     }
     let (style, mut text) = (Style::for_stream(std::io::stdout().is_terminal()), String::new());
+    let mut listing = Listing::new();
     for ((finding, count), number) in found.iter().zip(1..) {
-        text += &format!("objc[{pid}]: #{number} {}\n", finding.text(style).in_list(number));
+        let entry = listing.entry(format!("#{number}"), finding, style);
+        text += &format!("objc[{pid}]: #{number} {entry}\n");
         if *count > 1 {
             text += &format!("objc[{pid}]: #{number} (leaks) happened {count} times\n");
         }

@@ -4,7 +4,7 @@
 //! by a pattern that has their shape, so that a broad one such as `*Cache*` means what it always has.
 
 use crate::finding::Finding;
-use crate::frame::Frame;
+use crate::frame::{Frame, TailCall};
 use crate::kind::Kind;
 
 const QUOTES: [(char, char); 5] = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’')];
@@ -128,10 +128,16 @@ fn is_first_line_of(text: &str, finding: &Finding) -> bool {
         || text.contains(", at ") && first_lines(finding).any(|it| glob(text, &it))
 }
 
-/// A cycle goes by the line that made any one of its references.
+/// A cycle goes by the line that made any one of its references, and a tail call by its caller too.
 fn first_lines(finding: &Finding) -> impl Iterator<Item = String> {
     let places = finding.cycle.iter().flatten().filter_map(|link| link.made_at.as_ref());
-    let others = places.map(|place| format!("{}, at {place}", finding.summary));
+    let is_put_back =
+        |it: &Frame| matches!(it.tail_call, Some(TailCall::Here | TailCall::InFunction));
+    let callers = finding
+        .traces
+        .iter()
+        .filter_map(move |trace| trace.frames.get(trace.frames.iter().rposition(is_put_back)? + 1));
+    let others = places.chain(callers).map(|place| format!("{}, at {place}", finding.summary));
     std::iter::once_with(|| finding.headline()).chain(others)
 }
 

@@ -79,3 +79,11 @@ fn a_finding_is_compared_with_few_of_many_rules() {
     assert_eq!(rules.covering(&zombie(2999)), [4000]);
     assert_eq!(Vec::from_iter(rules.naming(&frame("f", "/src/z.m", 1000))), [2]);
 }
+
+#[test]
+fn a_rule_for_the_caller_of_a_tail_call_still_covers_it() {
+    let (mut finding, rule) = (zombie(4), "zombies:message -hash sent to a dead Ledger, at main *");
+    assert!(!covers(rule, &finding));
+    finding.traces[0].frames[0].tail_call = Some(crate::TailCall::Here);
+    assert!(covers(rule, &finding));
+}

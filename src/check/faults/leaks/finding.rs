@@ -1,5 +1,6 @@
 //! The search's verdicts, as findings.
 
+use super::causes;
 use super::links::Namer;
 use crate::check::record::records;
 use crate::check::record::stack::Stack;
@@ -30,6 +31,9 @@ A delayed perform owns its target, so dealloc is too late to cancel it. When the
 call +[NSObject cancelPreviousPerformRequestsWithTarget:], or stop asking for the next.";
 const HALF_DEAD_ADVICE: &str = "\
 Make every way through its dealloc, and through its superclasses', end in [super dealloc].";
+const REPLACEMENT_ADVICE: &str = "\
+That code has been put in the place of a class's dealloc. Make every way through it call the
+original implementation.";
 const EXPECTED_ADVICE: &str = "\
 Break one of the references that hold it. If it is an autorelease pool that holds it, drain
 that before the check.";
@@ -141,6 +145,10 @@ pub fn half_dead(names: &Namer, object: NodeId) -> Finding {
             .map(|event| trace("last_release", "Last released", StackId(event.stack().id()))),
     );
     finding.traces.push(trace("allocation", "Allocated", node.stack));
+    if let Some(replacement) = causes::replacement_dealloc(node.address as usize) {
+        (finding.site, finding.advice) = (Some(replacement), REPLACEMENT_ADVICE.into());
+        finding.cause = Some("replaced_dealloc".into());
+    }
     // The fault is the class's, whoever releases its instances.
     let class = Some(names.class(object));
     Finding { group: class.clone(), class, address: Some(node.address as usize), ..finding }

@@ -1,14 +1,16 @@
 //! Lost objects and lost memory as findings. Advice is given only where the evidence picks a cause.
 
+use super::causes;
 use super::finding::{self, tallies, trace};
 use super::links::Namer;
 use crate::check::record::event::Action;
 use crate::check::record::records;
 use crate::check::record::stack::Stack;
-use crate::check::record::symbols::Frame;
 use crate::check::record::symbols::methods::{Methods, Role};
+use crate::check::record::symbols::{self, Frame};
 use crate::check::report::{Finding, Kind};
 use arcrt_heap_graph::NodeKind;
+use arcrt_heap_graph::StackId;
 use arcrt_heap_graph::leaks::{Lost, Program};
 
 const RELEASE_ADVICE: &str = "\
@@ -21,6 +23,9 @@ releases it. Return the object as it is, or autorelease it too. Its dealloc is i
 const RAISED_ADVICE: &str = "\
 Raising an exception does not release it. Make it with +exceptionWithName:reason:userInfo:, or
 autorelease it before it is raised.";
+const EXCEPTION_ADVICE: &str = "\
+ARC does not release a function's variables when an exception passes through it, unless the
+file is compiled with -fobjc-arc-exceptions.";
 const FREE_ADVICE: &str = "Free it on every way out of the code that is done with it.";
 
 pub fn finding(names: &Namer, lost: &Lost) -> Finding {
@@ -32,6 +37,18 @@ pub fn finding(names: &Namer, lost: &Lost) -> Finding {
     finding.traces.push(trace("allocation", "Allocated", node.stack));
     let culprit = lost.culprit.as_ref().and_then(|call| finding::site_of_call(lost.stack, call));
     finding.site = culprit.or_else(|| Frame::site(&finding.traces[0].frames).cloned());
+    let stack = Stack::from_id(lost.stack.0);
+    let is_last_call = lost.culprit.as_ref().map(|it| it.address as usize)
+        == stack.own().map(Stack::return_address);
+    if is_last_call && causes::tail_caller(node.address as usize, stack).is_some() {
+        let frames = symbols::frames_of_event(stack);
+        finding.site = Frame::site(&frames).cloned();
+        if let Some(trace) =
+            finding.traces.iter_mut().find(|it| it.frames == finding::frames(lost.stack))
+        {
+            trace.frames = frames;
+        }
+    }
     // Wherever the objects come from, one unbalanced line is one bug.
     finding.group = finding.site.as_ref().map(|site| format!("{} {site}", names.class(lost.node)));
     if let Some(step) = &lost.pointer {
@@ -79,6 +96,13 @@ fn object(names: &Namer, lost: &Lost) -> Finding {
         ("getter", GETTER_ADVICE)
     } else if is_allocation && names.code.class(&class).is_kind_of("NSException") {
         ("raised_exception", RAISED_ADVICE)
+    } else if let Some(throw) = taker_frame(lost).and_then(causes::throw_through) {
+        finding.traces.push(trace(
+            "throw",
+            "An exception passed through, from",
+            StackId(throw.id()),
+        ));
+        ("exception", EXCEPTION_ADVICE)
     } else {
         (if is_allocation { "missing_release" } else { "extra_retain" }, RELEASE_ADVICE)
     };
@@ -89,10 +113,17 @@ fn object(names: &Namer, lost: &Lost) -> Finding {
     Finding { class: Some(class), cause: Some(cause.into()), ..finding }
 }
 
+fn taker_frame(lost: &Lost) -> Option<Stack> {
+    let taker = lost.taker.as_ref()?.address as usize;
+    Stack::from_id(lost.stack.0).outwards().find(|frame| frame.return_address() == taker)
+}
+
 /// Whether a getter made the retain, and its class's `dealloc` has released the object once.
 fn is_kept_by_getter(names: &Namer, lost: &Lost) -> bool {
     let (methods, node) = (Methods::current(), names.graph.node(lost.node));
-    let getter = methods.at(Stack::from_id(lost.stack.0));
+    let stack = Stack::from_id(lost.stack.0);
+    let function = causes::tail_caller(node.address as usize, stack).unwrap_or(stack.function());
+    let getter = methods.of(function).first().copied();
     let Some(getter) = getter.filter(|it| it.role == Role::Gets && lost.stack != node.stack) else {
         return false;
     };

@@ -1,6 +1,7 @@
 //! The search for leaks: when it runs, and what it reports. `capture` reads the heap, and the crate
 //! `arcrt-heap-graph` reaches the verdicts.
 
+pub mod causes;
 mod describe;
 pub mod expectations;
 mod finding;

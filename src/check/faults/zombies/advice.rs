@@ -3,38 +3,13 @@
 use super::causes::{Cause, Evidence};
 use super::misuse::Misuse;
 use crate::check::record::event::Action;
-use crate::check::record::stack::Stack;
 use crate::check::record::symbols;
-use crate::sys::image;
 
 impl Evidence<'_> {
-    /// Whether the program's code that dealt with the object is ARC's: none of it shows a sign of
-    /// manual counting, and its file makes calls that only ARC makes.
     fn uses_arc(&self) -> bool {
-        const CALLS: [&str; 5] = [
-            "objc_storeStrong",
-            "objc_retainAutoreleasedReturnValue",
-            "objc_autoreleaseReturnValue",
-            "objc_retainAutorelease",
-            "objc_retainBlock",
-        ];
         let counted = self.events().filter(|event| event.action() != Action::Drain);
         let stacks = counted.map(|event| event.stack()).chain([self.now.stack]);
-        let calls: Vec<_> = stacks.filter_map(|stack| stack.asker().own()).collect();
-        let is_manual = |&call: &Stack| {
-            let sent = symbols::selector_sent(call).and_then(|it| self.methods.spelling(it));
-            matches!(sent, Some("retain" | "release" | "autorelease"))
-                || self.methods.at(call).is_some_and(|it| self.methods.has_manual_ivars(it))
-        };
-        let is_in_arc_file = |call: &Stack| {
-            let is_it = |image: &image::Image| {
-                image
-                    .contains(call.return_address())
-                    .then(|| CALLS.iter().any(|name| image.mentions(name)))
-            };
-            image::find_map(is_it) == Some(true)
-        };
-        !calls.iter().any(is_manual) && calls.last().is_some_and(is_in_arc_file)
+        symbols::is_arc(&Vec::from_iter(stacks.filter_map(|stack| stack.asker().own())))
     }
 
     pub fn advice(&self, cause: Cause) -> String {

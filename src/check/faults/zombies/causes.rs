@@ -165,7 +165,7 @@ impl Evidence<'_> {
         let (Some(death), birth) = (self.death, self.record.allocation().stack().asker()) else {
             return false;
         };
-        let callees = death.stack().outwards().take_while(|&it| !is_same_frame(it, birth));
+        let callees = death.stack().outwards().take_while(|&it| !it.is_same_frame(birth));
         let outermost = callees.last().filter(|it| it.caller().is_some());
         death.action() == Action::Release
             && outermost.is_some_and(|frame| is_in_family(self.selector_at(frame), "init"))
@@ -187,7 +187,7 @@ impl Evidence<'_> {
             && is_in_family(self.selector_at(setter), "set")
             && self.death.is_some_and(|death| {
                 death.thread() == self.now.thread
-                    && death.stack().outwards().any(|it| is_same_frame(it, setter) && it != setter)
+                    && death.stack().outwards().any(|it| it.is_same_frame(setter) && it != setter)
             })
     }
 
@@ -242,9 +242,4 @@ impl Evidence<'_> {
         let names = [Some(self.selector_at(call)), sent.and_then(|it| self.methods.spelling(it))];
         names.into_iter().flatten().any(|name| is_in_family(name, "set"))
     }
-}
-
-/// Whether two stacks end in one function with the same callers, at whatever lines.
-fn is_same_frame(a: Stack, b: Stack) -> bool {
-    (a.function(), a.caller()) == (b.function(), b.caller())
 }

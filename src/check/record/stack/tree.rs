@@ -153,6 +153,11 @@ impl Stack {
         self
     }
 
+    /// Whether the two end in one function with the same callers, at whatever lines.
+    pub fn is_same_frame(self, other: Self) -> bool {
+        (self.function(), self.caller()) == (other.function(), other.caller())
+    }
+
     /// Whether it was taken inside the innermost call of `outer`.
     pub fn is_within(self, outer: Self) -> bool {
         self.outwards().find(|&stack| stack <= outer) == Some(outer)

@@ -1,13 +1,15 @@
 //! From addresses in this process to functions, files and lines.
 
+mod arc;
 pub mod code;
 pub mod files;
 pub mod methods;
 mod tail_calls;
 
+pub use arc::is_arc;
 pub use arcrt_findings::Frame;
 pub use files::{FILES, variable};
-pub use tail_calls::{frames_of_event, selector_sent};
+pub use tail_calls::{frames_of_event, selector_sent, tail_caller};
 
 use super::stack::{Stack, with_room};
 use crate::check::process::images;

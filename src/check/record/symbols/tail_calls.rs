@@ -47,6 +47,16 @@ pub fn frames_of_event(stack: Stack) -> Vec<Frame> {
     frames
 }
 
+/// The function that `frames_of_event` puts back, if it does.
+pub fn tail_caller(stack: Stack) -> Option<usize> {
+    let call = stack.asker().own()?;
+    let inner = stack.outwards().take_while(|&it| it != call).last();
+    match with_code(|code| callee(code, call, inner)) {
+        Callee::Gone(function) => Some(function),
+        Callee::Shown | Callee::Unknown => None,
+    }
+}
+
 /// The selector that the innermost frame is sending, if its instructions show one.
 pub fn selector_sent(call: Stack) -> Option<SelectorKey> {
     with_code(|code| selector(code, call))
