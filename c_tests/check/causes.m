@@ -4,7 +4,6 @@
 // skip: checked (it sets the checks up itself)
 #include "parts/gallery.h"
 #include <objc/NSObject.h>
-#include <objc/runtime.h>
 #include <pthread.h>
 #include <semaphore.h>
 
@@ -258,10 +257,14 @@ static void copy_and_release(bool retains) {
 
 static void shared_by_copy(void) { copy_and_release(false); }
 
+@protocol Observer
+- (void)observeValueForKeyPath:(id)path ofObject:(id)object change:(id)change context:(void *)context;
+@end
+
 static void observer(void) {
     id observer = [Part new];
     [observer release];
-    [observer performSelector:sel_registerName("observeValueForKeyPath:ofObject:change:context:")];
+    [observer observeValueForKeyPath:nil ofObject:nil change:nil context:NULL];
 }
 
 // Optimised, each of these releases is a jump, and its function is not on the stack.

@@ -62,7 +62,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(correct);
 
     CHECK_WARNING(getter, "at -[Book title] leak_causes.m:100", "That getter retains");
-    CHECK_WARNING(replaced_dealloc, "at logged_dealloc leak_causes.m:200", "call the original");
+    CHECK_WARNING(replaced_dealloc, "at logged_dealloc leak_causes.m:200", "original implementation");
     CHECK_WARNING(exception, "An exception passed through", "load loses_a_local.arc.m:", "-fobjc-arc-exceptions");
     CHECK_SILENT(correct);
 }

@@ -6,6 +6,7 @@ use super::living::Probe;
 use super::records;
 use crate::check::process::images;
 use crate::check::process::thread;
+use crate::class::deferred;
 use crate::memory::root;
 use crate::object::{Class, Object};
 use crate::sys::sanitizer;
@@ -70,7 +71,8 @@ impl Search {
             let (declarer, ivar) = introspect::ivar_at(class, offset)?;
             let name = format!("{class}.{}", introspect::field_name(class, offset));
             let owns = introspect::declared_to_own(declarer, ivar);
-            let library = images::containing(declarer.address()).and_then(|image| image.library);
+            let library = images::containing(deferred::compiled_address(declarer))
+                .and_then(|image| image.library);
             let is_own = library.is_none_or(|path| is_own_code(&path.to_string_lossy()));
             Some(Holder { name, class, is_own, owns, is_dying: root::is_deallocating(object) })
         };

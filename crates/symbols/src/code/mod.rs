@@ -1,7 +1,7 @@
 //! Reading the few instructions around a call: what it calls, and what is stored straight after it.
 //!
 //! Only plain moves, calls and jumps are known. Anything else ends the reading, so a branch, an
-//! atomic instruction or a new encoding costs an answer and never gives a wrong one.
+//! atomic instruction or a new encoding can hide a store, but never makes one up.
 
 mod aarch64;
 #[cfg(test)]
@@ -10,8 +10,9 @@ mod x86_64;
 
 /// A longer run of moves is not followed to its end.
 const MOST_INSTRUCTIONS: usize = 24;
-/// How far before a send its selector is sought.
-const SELECTOR_BYTES: u64 = 64;
+/// How far before a send its selector is sought, and how far a register that holds it.
+const SEND_BYTES: u64 = 64;
+const LOOP_BYTES: u64 = 1024;
 
 /// By the numbers that instructions use. Absent where the value is not known.
 pub type Registers = [Option<u64>; 32];
@@ -100,13 +101,43 @@ impl<'a> Code<'a> {
     }
 
     /// The selector of the send that returns there, if the instructions just before it give that.
-    pub fn selector(self, return_address: u64) -> Option<u64> {
-        let mut distances = (0..SELECTOR_BYTES).step_by(self.cpu.alignment);
-        distances.find_map(|distance| {
-            let mut machine = self.machine(return_address.checked_sub(distance)?, [None; _]);
+    /// In a loop they take it from a register, which was set earlier in the `function`.
+    pub fn selector(self, return_address: u64, function: u64) -> Option<u64> {
+        // No address has these bits, so each value says which register it came from.
+        let mark = |register: usize| (0x100 + register as u64) << 52;
+        let mut marked = [None; _];
+        self.cpu
+            .preserved
+            .iter()
+            .for_each(|&(register, _)| marked[register] = Some(mark(register)));
+        let starts = |bytes: u64| {
+            (function.max(return_address.saturating_sub(bytes))..return_address)
+                .rev()
+                .filter(|start| start.is_multiple_of(self.cpu.alignment as u64))
+        };
+        // A reading that starts inside an instruction may take half of a register.
+        let is_whole = |value: u64| marked.contains(&Some(value)) || self.read(value, 1).is_some();
+        let (start, value) = starts(SEND_BYTES).find_map(|start| {
+            let mut machine = self.machine(start, marked);
             let is_send =
                 matches!(machine.run()?, Effect::Call(_)) && machine.next == return_address;
-            machine.registers[self.cpu.selector].filter(|_| is_send)
+            Some((
+                start,
+                machine.registers[self.cpu.selector].filter(|&it| is_send && is_whole(it))?,
+            ))
+        })?;
+        let Some(register) = marked.iter().position(|&it| it == Some(value)) else {
+            return Some(value);
+        };
+        starts(LOOP_BYTES).filter(|&earlier| earlier < start).find_map(|earlier| {
+            let mut machine = self.machine(earlier, [None; _]);
+            // aarch64 takes two instructions for an address, and may put others between them.
+            for _ in 0..self.cpu.alignment {
+                if !matches!(machine.step(), Some(Effect::Move)) {
+                    break;
+                }
+            }
+            machine.registers[register].filter(|&address| self.read(address, 1).is_some())
         })
     }
 

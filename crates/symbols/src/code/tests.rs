@@ -56,9 +56,12 @@ fn no_store_is_certain_past_what_may_synchronise() {
 
 #[test]
 fn a_send_gives_its_callee_and_its_selector() {
-    let read = |cpu, hex| with_code(cpu, hex, |code, end| (code.callee(end), code.selector(end)));
-    assert_eq!(read(&X86_64, "488d35000100004889dfe8fb010000"), (Some(0x120a), Some(0x1107)));
-    assert_eq!(read(&AARCH64, "010000b021400091e00313aa80000094"), (Some(0x120c), Some(0x2010)));
+    let read =
+        |cpu, hex| with_code(cpu, hex, |code, end| (code.callee(end), code.selector(end, START)));
+    assert_eq!(read(&X86_64, "488d35010000004889dfe8fb010000"), (Some(0x120a), Some(0x1008)));
+    assert_eq!(read(&AARCH64, "0100009021200091e00313aa80000094"), (Some(0x120c), Some(0x1008)));
+    // A loop: lea r14, a call, and then a send with r14 for its selector.
+    assert_eq!(read(&X86_64, "4c8d3501000000e8fb0100004c89f6e8fb010000").1, Some(START + 8));
     // The selector's register is set again, from one that is not known.
     assert_eq!(read(&X86_64, "488d35000100004889dee8fb010000"), (Some(0x120a), None));
 }

@@ -61,7 +61,7 @@ fn trace_of_use(misuse: Misuse, now: Moment) -> Trace {
     match misuse {
         // The call that is on top of the stack is the use itself, and has led to no function.
         Misuse::Message(selector)
-            if sent.is_none_or(|it| it.index() == selectors::key(selector).index()) =>
+            if sent.is_some_and(|it| it.index() == selectors::key(selector).index()) =>
         {
             report::trace("use", "This use", now)
         }

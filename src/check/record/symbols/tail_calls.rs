@@ -63,7 +63,7 @@ pub fn selector_sent(call: Stack) -> Option<SelectorKey> {
 }
 
 fn selector(code: Code, call: Stack) -> Option<SelectorKey> {
-    let address = code.selector(call.return_address() as u64)?;
+    let address = code.selector(call.return_address() as u64, call.function() as u64)?;
     code.read(address + 8, 8).and(code.read(address, 8)).filter(|_| address.is_multiple_of(8))?;
     // SAFETY: both words can be read and are aligned, and only the first is looked at.
     Sel::new(unsafe { &*with_exposed_provenance(address as usize) }).key_if_registered()
