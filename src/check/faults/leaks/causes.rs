@@ -20,12 +20,10 @@ pub fn note_throw() {
     THROWS[stack as usize % THROWS.len()].store(stack, Relaxed);
 }
 
-/// A throw from within the call of ARC code that was left with a reference.
+/// A throw from within the call that was left with a reference.
 pub fn throw_through(taker: Stack) -> Option<Stack> {
     let mut throws = THROWS.iter().map(|throw| Stack::from_id(throw.load(Relaxed)));
-    throws
-        .find(|throw| throw.outwards().any(|frame| frame.is_same_frame(taker)))
-        .filter(|_| symbols::is_arc(&[taker]))
+    throws.find(|throw| throw.outwards().any(|frame| frame.is_same_frame(taker)))
 }
 
 /// The function that took a reference with its tail call, unless that is how it hands one up.

@@ -24,6 +24,9 @@ const RAISED_ADVICE: &str = "\
 Raising an exception does not release it. Make it with +exceptionWithName:reason:userInfo:, or
 autorelease it before it is raised.";
 const EXCEPTION_ADVICE: &str = "\
+An exception skips the release. Without ARC, autorelease the object at once or release it in
+@finally. With ARC, compile the file with -fobjc-arc-exceptions.";
+const ARC_EXCEPTION_ADVICE: &str = "\
 ARC does not release a function's variables when an exception passes through it, unless the
 file is compiled with -fobjc-arc-exceptions.";
 const FREE_ADVICE: &str = "Free it on every way out of the code that is done with it.";
@@ -102,7 +105,8 @@ fn object(names: &Namer, lost: &Lost) -> Finding {
             "An exception passed through, from",
             StackId(throw.id()),
         ));
-        ("exception", EXCEPTION_ADVICE)
+        let is_arc = symbols::is_arc(taker_frame(lost).as_slice());
+        ("exception", if is_arc { ARC_EXCEPTION_ADVICE } else { EXCEPTION_ADVICE })
     } else {
         (if is_allocation { "missing_release" } else { "extra_retain" }, RELEASE_ADVICE)
     };
