@@ -102,6 +102,13 @@ static void two_ways(void) {
     [ledger watchItself];
 }
 
+OWN_FRAME static void two_lines(void) {
+    Ledger *first = [Ledger new], *second = [Ledger new];
+    GUILTY(first.next = first);
+    GUILTY(second.next = second);
+    NO_TAIL_CALL;
+}
+
 static void *churn(__attribute__((unused)) void *argument) {
     for (;;) global = [Ledger new];
 }
@@ -157,6 +164,7 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(ring);
         PLAY_IF_NAMED(many);
         PLAY_IF_NAMED(two_ways);
+        PLAY_IF_NAMED(two_lines);
         PLAY_IF_NAMED(beside_a_busy_thread);
         PLAY_IF_NAMED(inherited_by_a_child);
         PLAY_IF_NAMED(no_leak);
@@ -172,6 +180,7 @@ int main(int argc, char **argv) {
     CHECK_FINDS(ring, ": Ledger._next (x20000) -> Ledger, at ");
     CHECK_FINDS(many, "happened 50 times");
     CHECK_CONTAINS(reports_of("two_ways", 2), ": Ledger._next -> Ledger, at ", ": Ledger._onChange -> block");
+    CHECK_EQ(occurrences(leaks_of("two_lines", 2, 0), "Ledger._next -> Ledger, at two_lines"), 2);
     CHECK_FINDS(inherited_by_a_child, "Ledger._onChange");
     CHECK_SILENT(no_leak);
     CHECK_NO_CYCLE(no_cycle);

@@ -1,4 +1,4 @@
-// Objects that only their own timer, observer or dispatch source keeps, and those that may be kept so.
+// Objects that only their own timer, thread or the like keeps, and those that may be kept so.
 // uses: base
 // library: parts/dispatch.m parts/gnustep-registries.m
 // skip: checked (it sets the checks up itself)
@@ -12,9 +12,14 @@
     __weak NSTimer *_weakTimer;
     Source _source;
 }
+- (void)poll;
 @end
 
 @implementation Pager
+- (void)poll {
+    GUILTY(perform_after_delay(self, _cmd));
+    NO_TAIL_CALL;
+}
 @end
 
 static id observe(void (^block)(void)) {
@@ -44,6 +49,16 @@ static void source(void) {
     GUILTY(dispatch_source_set_event_handler(pager->_source, ^{ [pager hash]; }));
 }
 
+static void thread(void) {
+    Pager *pager = [Pager new];
+    pager->_registration = GUILTY([NSThread threadWithTarget:pager]);
+}
+
+static void perform(void) {
+    [[Pager new] poll];
+    perform_delayed();
+}
+
 static void no_leak(void) {
     static Pager *volatile wanted;
     Pager *once = [Pager new], *stopped = [Pager new], *waiting = [Pager new], *cancelled = [Pager new];
@@ -52,6 +67,10 @@ static void no_leak(void) {
     once->_registration = [NSTimer scheduledTimerWithTarget:once repeats:NO];
     [stopped->_registration = [NSTimer scheduledTimerWithTarget:stopped repeats:YES] invalidate];
     [NSTimer scheduledTimerWithTarget:[Pager new] repeats:YES];
+
+    Pager *ending = [Pager new];
+    [ending->_registration = [NSThread threadWithTarget:ending] cancel];
+    perform_after_delay([Pager new], @selector(hash));
 
     __weak Pager *weak = stopped;
     stopped->_registration = observe(^{ [weak hash]; });
@@ -67,6 +86,8 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(weak_timer);
         PLAY_IF_NAMED(observer);
         PLAY_IF_NAMED(source);
+        PLAY_IF_NAMED(thread);
+        PLAY_IF_NAMED(perform);
         PLAY_IF_NAMED(no_leak);
     }
     CHECK_SILENT(no_leak);
@@ -74,5 +95,7 @@ int main(int argc, char **argv) {
     CHECK_WARNING(timer, "Pager is kept only by its own repeating timer: Pager._registration -> NSTimer._target -> Pager", "4 times");
     CHECK_WARNING(weak_timer, "Pager._weakTimer -> NSTimer._target -> Pager");
     CHECK_WARNING(observer, "its own observer's block: Pager._registration -> Token._block -> block -> Pager", "at observe leaks_abandoned");
+    CHECK_WARNING(thread, "its own thread: Pager._registration -> NSThread._target -> Pager");
+    CHECK_WARNING(perform, "its own repeated delayed perform: GSTimedPerformer._target -> Pager");
     CHECK_WARNING(source, "its own dispatch source's handler: Pager._source -> block -> Pager");
 }

@@ -1,6 +1,7 @@
 // Built as libgnustep-registries.so, so that its code is not taken for the program's own.
 // uses: base
 #include "registries.h"
+#include <objc/runtime.h>
 #include <stdlib.h>
 
 static int timers;
@@ -23,6 +24,85 @@ static int timers;
     _target = nil;
 }
 @end
+
+static id *volatile kept;
+static int kept_count;
+
+static id keep(id object) {
+    kept = kept ?: calloc(64, sizeof(id));
+    return kept[kept_count++] = object;
+}
+
+@implementation NSThread {
+    id _target;
+    BOOL _active, _cancelled;
+}
++ (NSThread *)threadWithTarget:(id)target {
+    NSThread *thread = [NSThread new];
+    thread->_target = [target retain];
+    thread->_active = YES;
+    return keep(thread);
+}
+- (void)cancel {
+    _cancelled = YES;
+}
+@end
+
+@interface GSTimedPerformer : NSObject
+@property(retain) id target;
+@property SEL selector;
+@end
+
+@implementation GSTimedPerformer
+- (void)fire {
+    ((void (*)(id, SEL))class_getMethodImplementation(object_getClass(_target), _selector))(_target, _selector);
+    __asm__ volatile("" ::: "memory");
+}
+- (void)dealloc {
+    [_target release];
+    [super dealloc];
+}
+@end
+
+void perform_after_delay(id target, SEL selector) {
+    GSTimedPerformer *performer = keep([GSTimedPerformer new]);
+    performer.target = target;
+    performer.selector = selector;
+}
+
+void perform_delayed(void) {
+    id performer = kept[--kept_count];
+    kept[kept_count] = nil;
+    [performer fire];
+    [performer release];
+}
+
+@implementation NSHashTable {
+    id *_slots;
+    int _count;
+}
+- (void)addObject:(id)object {
+    _slots = _slots ?: calloc(64, sizeof(id));
+    _slots[_count++] = object;
+}
+@end
+
+@implementation NSApplication {
+    id _delegate;
+}
++ (NSApplication *)sharedApplication {
+    static NSApplication *shared;
+    return shared ?: (shared = [NSApplication new]);
+}
+- (void)setDelegate:(id)delegate {
+    _delegate = delegate;
+}
+@end
+
+void NSLoseObject(void) {
+    [[NSObject new] hash];
+    __asm__ volatile("" ::: "memory");
+}
 
 @interface Token : NSObject
 @property(copy) void (^block)(void);

@@ -1,4 +1,4 @@
-// As much of Foundation's timers and notifications, and of libdispatch, as holds on to things.
+// As much of Foundation's timers, threads, tables and notifications, and of libdispatch, as holds on to things.
 #pragma once
 
 #include <objc/NSObject.h>
@@ -11,6 +11,29 @@
 @interface NSNotificationCenter : NSObject
 - (id)addObserverForName:(id)name object:(id)object queue:(id)queue usingBlock:(void (^)(void))block;
 @end
+
+// It is taken to be running, but runs nothing.
+@interface NSThread : NSObject
++ (NSThread *)threadWithTarget:(id)target;
+- (void)cancel;
+@end
+
+// Performs at the next `perform_delayed`.
+void perform_after_delay(id target, SEL selector);
+void perform_delayed(void);
+
+// A table that never retains.
+@interface NSHashTable : NSObject
+- (void)addObject:(id)object;
+@end
+
+@interface NSApplication : NSObject
++ (NSApplication *)sharedApplication;
+- (void)setDelegate:(id)delegate;
+@end
+
+// A leak of the platform's own.
+void NSLoseObject(void);
 
 typedef struct Source *Source;
 Source dispatch_source_create(void);

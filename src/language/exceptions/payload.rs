@@ -1,7 +1,7 @@
 //! A carrier's hold on its object, and which handlers the object suits.
 
 use crate::memory::variable::Variable;
-use crate::memory::{count, weak};
+use crate::memory::{count, observer, weak};
 use crate::object::{ClassFlags, Id, Name};
 use std::ptr::NonNull;
 
@@ -27,10 +27,21 @@ impl Payload {
         }
     }
 
+    /// The checks are told of it, so that they pair its retain with its own release.
+    ///
+    /// # Safety
+    /// As for `watch`.
+    unsafe fn object(payload: *mut Self) -> Variable {
+        // SAFETY: the caller's promise, and the object comes first.
+        unsafe { Variable::at(NonNull::new_unchecked(payload).expose_provenance()) }
+    }
+
     /// # Safety
     /// `payload` must be writable, and stay where it is until it is emptied.
     pub unsafe fn fill(payload: *mut Self, object: Id) {
         count::retain(object);
+        // SAFETY: the caller's promise.
+        observer::tell(|it| it.replacing(unsafe { Self::object(payload) }, Id::NIL, object));
         // A class that counts for itself would be asked about the weak variable, and may refuse.
         let is_watched =
             object.object().is_some_and(|object| !object.class().has(ClassFlags::CUSTOM_COUNTING));
@@ -57,6 +68,7 @@ impl Payload {
                 }
                 count::release(survivor);
             }
+            observer::tell(|it| it.replacing(Self::object(payload), (*payload).object, Id::NIL));
             count::release((*payload).object);
         }
     }

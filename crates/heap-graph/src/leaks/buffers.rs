@@ -20,6 +20,14 @@ impl Pointer {
         (0..).map(move |index| Self { from, index }).zip(graph.edges(from))
     }
 
+    pub fn all(graph: &Graph) -> impl Iterator<Item = (Self, &Edge)> {
+        graph.ids().flat_map(|id| Self::all_of(graph, id))
+    }
+
+    pub fn set(self, graph: &mut Graph, ownership: Ownership) {
+        graph.edges_mut(self.from)[self.index as usize].ownership = ownership;
+    }
+
     pub fn edge(self, graph: &Graph) -> &Edge {
         &graph.edges(self.from)[self.index as usize]
     }
@@ -37,7 +45,8 @@ pub struct Buffer {
 pub struct Buffers(Vec<Buffer>);
 
 impl Buffers {
-    pub fn find(graph: &Graph, lookup: &mut Lookup) -> Self {
+    pub fn find(lookup: &Lookup) -> Self {
+        let graph = lookup.graph;
         let mut buffers = Self(vec![Buffer::default(); graph.node_count()]);
         let entries = |is_wanted: fn(NodeKind) -> bool| {
             let holders = graph.ids().filter(move |&id| is_wanted(graph.node(id).kind));
@@ -45,7 +54,7 @@ impl Buffers {
             pointers.filter(|(_, edge)| leads_to_memory(graph, edge)).map(|it| (it.0, u32::MAX))
         };
         let collections = entries(NodeKind::is_counted).filter_map(|(entry, _)| {
-            let class = lookup.class(graph, graph.node(entry.from).name);
+            let class = lookup.class(entry.from);
             let collection = class.collection().filter(|_| class.module.is_platform())?;
             Some((entry, collection.depth))
         });

@@ -2,14 +2,14 @@
 
 use super::buffers::{Pointer, is_memory};
 use super::components::{flood, for_each_component};
-use super::lookup::Lookup;
+use super::lookup::is_in_family;
 use super::program::Call;
-use super::route::{self, Label, Path, Router};
-use super::survey::{Doubt, Held, Holdings, REPEATS, Survey, Verdict};
+use super::route::{self, Path};
+use super::search::{Doubt, Holdings, REPEATS, Search, Verdict};
 use crate::{Edge, NodeId, NodeKind, Ownership, StackId};
 use foldhash::HashSet;
-use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use std::collections::BTreeSet;
 
 /// A tangle of objects that all keep each other alive yields at most this many cycles, which keeps
 /// the search linear.
@@ -26,156 +26,154 @@ pub struct Cycle {
     pub verdict: Verdict,
     pub times: u64,
     /// What its instances keep alive, themselves included.
-    pub holds: Vec<Held>,
+    pub holds: Holdings,
 }
 
-pub fn find(survey: &Survey, lookup: &mut Lookup, router: &mut Router) -> Vec<Cycle> {
-    let (graph, is_unproven) = (survey.graph, unproven(survey));
-    let mut is_member = vec![false; graph.node_count()];
-    let mut found = IndexMap::<_, (Cycle, bool, Holdings), RandomState>::default();
-    let mut tangles = Vec::new();
-    let is_strong = |from, edge: &Edge| survey.is_strong(from, edge);
-    for_each_component(graph, &survey.is_held, is_strong, |nodes| {
-        if !survey.is_cycle(nodes) {
-            return;
-        }
-        let verdict = match nodes[0].index() {
-            at if survey.may_be_held[at] => Verdict::HeldBack(Doubt::PerhapsHeld),
-            at if is_unproven[at] => Verdict::Warning,
-            _ => Verdict::Error,
-        };
-        nodes.iter().for_each(|node| is_member[node.index()] = true);
-        nodes.sort_by_cached_key(|&node| rank(survey, lookup, node));
-        let is_inner = |from, edge: &Edge| is_member[edge.to.index()] && is_strong(from, edge);
-        for (number, (labels, mut way)) in
-            ways_round(survey, lookup, router, nodes, is_inner).into_iter().enumerate()
-        {
-            let start = (0..way.len()).min_by_key(|&step| rank(survey, lookup, way[step].from));
-            way.rotate_left(start.unwrap_or_default());
-            let closed_by = maker(survey, lookup, way[way.len() - 1]);
-            let entry = found.entry((labels, closed_by.as_ref().map(|(_, call)| call.address)));
-            if number == 0 {
-                tangles.push((nodes[0], entry.index()));
+impl Search<'_> {
+    pub fn cycles(&self) -> Vec<Cycle> {
+        let (graph, is_unproven) = (self.graph, self.unproven());
+        let (mut found, mut is_counted) = (IndexMap::<_, Cycle>::new(), self.is_held.clone());
+        self.for_each_tangle(|nodes| {
+            let verdict = match nodes[0].index() {
+                at if self.may_be_held[at] => Verdict::HeldBack(Doubt::PerhapsHeld),
+                at if is_unproven[at] => Verdict::Warning,
+                _ => Verdict::Error,
+            };
+            nodes.sort_by_cached_key(|&node| self.rank(node));
+            for way in self.ways_round(nodes) {
+                // Cycles with the same labels and closing line are one bug, whatever their length.
+                let labels =
+                    BTreeSet::from_iter(route::steps(graph, &way).map(|it| it.label(graph)));
+                let closed_by = self.maker(way[way.len() - 1]);
+                let known = found
+                    .entry((labels, closed_by.as_ref().map(|it| it.1.address)))
+                    .or_insert_with(|| Cycle {
+                        path: Path::new(graph, &way),
+                        closed_by,
+                        verdict,
+                        times: 0,
+                        holds: Holdings::default(),
+                    });
+                if verdict < known.verdict {
+                    (known.path, known.verdict) = (Path::new(graph, &way), verdict);
+                }
+                known.times += 1;
+                let add = |node| known.holds.add(graph, node, 1, graph.node(node).size);
+                flood(
+                    graph,
+                    &mut is_counted,
+                    [nodes[0]].into_iter(),
+                    |from, edge| self.is_strong(from, edge),
+                    add,
+                );
             }
-            let (known, ..) = entry.or_insert_with(|| {
-                let is_own = way.iter().any(|&hop| {
-                    lookup.is_of_own_class(graph, hop.from)
-                        || is_made_by_own_code(survey, lookup, hop)
-                });
-                let (path, holds) = (Path::new(graph, &way), Vec::new());
-                (Cycle { path, closed_by, verdict, times: 0, holds }, is_own, Holdings::default())
-            });
-            if verdict < known.verdict {
-                (known.path, known.verdict) = (Path::new(graph, &way), verdict);
+        });
+        let is_made_by_user =
+            |id| self.lookup.allocation(id).calls.iter().take(MOST_CALLS).any(|it| it.is_own);
+        for cycle in found.values_mut().filter(|it| it.times < REPEATS && it.closed_by.is_none()) {
+            let members = cycle.path.steps.iter().map(|step| step.holder);
+            let mut all = members.clone().chain(cycle.holds.iter().map(|it| it.example));
+            if !members.clone().any(is_made_by_user)
+                && !all.any(|id| self.lookup.is_of_own_class(id))
+            {
+                cycle.verdict = cycle.verdict.max(Verdict::HeldBack(Doubt::Library));
             }
-            known.times += 1;
         }
-        nodes.iter().for_each(|node| is_member[node.index()] = false);
-    });
-
-    let mut is_counted = survey.is_held.clone();
-    for (node, cycle) in tangles {
-        let add = |node| found[cycle].2.add(graph, node);
-        flood(graph, &mut is_counted, [node].into_iter(), is_strong, add);
+        found.sort_by_cached_key(|_, cycle| self.rank(cycle.path.steps[0].holder));
+        found.into_values().collect()
     }
-    let complete = |(mut cycle, is_own, holdings): (Cycle, bool, Holdings)| {
-        cycle.holds = holdings.list();
-        let holds_own = cycle.holds.iter().any(|it| lookup.is_of_own_class(graph, it.example));
-        if !is_own && !holds_own && cycle.times < REPEATS {
-            cycle.verdict = cycle.verdict.max(Verdict::HeldBack(Doubt::Library));
-        }
-        cycle
-    };
-    let mut cycles: Vec<_> = found.into_values().map(complete).collect();
-    cycles.sort_by_cached_key(|cycle| rank(survey, lookup, cycle.path.steps[0].holder));
-    cycles
-}
 
-/// The nodes that something outside the garbage may own after all, and what they own. That is so if
-/// a reference is unexplained, or if it is only matched and some pointer from a root leads there.
-fn unproven(survey: &Survey) -> Vec<bool> {
-    let graph = survey.graph;
-    let is_pointed_to = survey.reach(|_, edge| edge.ownership != Ownership::Never);
-    let edges = graph.ids().flat_map(|id| graph.edges(id));
-    let matched = edges.filter(|edge| matches!(edge.ownership, Ownership::Matched(_)));
-    let starts = (matched.map(|edge| edge.to).filter(|to| is_pointed_to[to.index()]))
-        .chain(graph.ids().filter(|&id| !survey.is_explained(id)));
-    let mut is_unproven = survey.is_held.clone();
-    flood(graph, &mut is_unproven, starts, |_, edge| edge.ownership.may_own(), |_| {});
-    is_unproven
-}
-
-/// Lower for a node that makes a better beginning: an old object, and no block or collection.
-fn rank(survey: &Survey, lookup: &mut Lookup, id: NodeId) -> (u8, u64) {
-    let node = survey.graph.node(id);
-    let grade = match node.kind {
-        NodeKind::Object => {
-            let class = lookup.class(survey.graph, node.name);
-            let is_internal = survey.graph.text(node.name).starts_with("GS");
-            u8::from(class.collection().is_some() && (is_internal || class.module.is_platform()))
-        }
-        NodeKind::Block => 1,
-        NodeKind::Cell => 2,
-        _ => 3,
-    };
-    (grade, node.serial)
-}
-
-/// The user's call that made the reference. A setter only does what its caller asks.
-fn maker(survey: &Survey, lookup: &mut Lookup, hop: Pointer) -> Option<(StackId, Call)> {
-    let (graph, edge) = (survey.graph, hop.edge(survey.graph));
-    let is_capture = matches!(graph.node(hop.from).kind, NodeKind::Block | NodeKind::Cell);
-    let retain = edge.ownership.retain().filter(|_| !is_capture)?;
-    let origin = lookup.origin(graph, graph.node(edge.to), retain);
-    let mut own = origin.calls.iter().take(MOST_CALLS).filter(|call| call.is_own);
-    let is_setter = |call: &Call| call.selector().is_some_and(|it| super::is_in_family(it, "set"));
-    let first = own.next()?;
-    Some((retain, own.next().filter(|_| is_setter(first)).unwrap_or(first).clone()))
-}
-
-fn is_made_by_own_code(survey: &Survey, lookup: &mut Lookup, hop: Pointer) -> bool {
-    let holder = survey.graph.node(hop.from);
-    let origin = lookup.origin(survey.graph, holder, holder.stack);
-    origin.calls.iter().take(MOST_CALLS).any(|call| call.is_own)
-        || maker(survey, lookup, hop).is_some()
-}
-
-/// The shortest cycle through each kind of edge that no cycle has used yet, with its sorted labels.
-/// Edges into the first node are of different kinds if different lines made them.
-fn ways_round(
-    survey: &Survey,
-    lookup: &mut Lookup,
-    router: &mut Router,
-    nodes: &[NodeId],
-    is_inner: impl Fn(NodeId, &Edge) -> bool + Copy,
-) -> Vec<(Vec<Label>, Vec<Pointer>)> {
-    let graph = survey.graph;
-    let mut kind = |hop: Pointer| {
-        let closer = Some(hop).filter(|hop| hop.edge(graph).to == nodes[0]);
-        let line = closer.and_then(|hop| Some(maker(survey, lookup, hop)?.1.address));
-        (survey.step(hop).label(graph), line)
-    };
-    let (mut cycles, mut used) = (Vec::new(), HashSet::default());
-    for (first, edge) in nodes.iter().flat_map(|&node| Pointer::all_of(graph, node)) {
-        if is_memory(graph, edge.to) || !is_inner(first.from, edge) || !used.insert(kind(first)) {
-            continue;
-        }
-        let Some(mut way) = router.way(graph, [first].into_iter(), |it| it == first.from, is_inner)
-        else {
-            continue;
-        };
-        let in_object = way.iter().position(|hop| !is_memory(graph, hop.from));
-        way.rotate_left(in_object.unwrap_or_default());
-        used.extend(
-            way.iter().filter(|hop| !is_memory(graph, hop.edge(graph).to)).map(|&hop| kind(hop)),
+    /// Visits the components of the strong edges that are cycles, and that this process answers for.
+    pub(super) fn for_each_tangle(&self, mut visit: impl FnMut(&mut [NodeId])) {
+        for_each_component(
+            self.graph,
+            &self.is_held,
+            |from, edge| self.is_strong(from, edge),
+            |nodes| {
+                let is_loop = |edge: &Edge| edge.to == nodes[0] && self.is_strong(nodes[0], edge);
+                if (nodes.len() > 1 || self.graph.edges(nodes[0]).iter().any(is_loop))
+                    && nodes.iter().any(|&id| !is_memory(self.graph, id) && self.is_own(id))
+                {
+                    visit(nodes);
+                }
+            },
         );
-        let mut labels = Vec::from_iter(route::steps(graph, &way).map(|step| step.label(graph)));
-        labels.sort_unstable();
-        labels.dedup();
-        cycles.push((labels, way));
-        if cycles.len() == CYCLES_PER_TANGLE {
-            break;
-        }
     }
-    cycles
+
+    /// The nodes that something outside the garbage may own after all, and what they own. That is so
+    /// if a reference is unexplained, or is only matched and some pointer from a root leads there.
+    fn unproven(&self) -> Vec<bool> {
+        let is_pointed_to = self.reach(|_, edge| edge.ownership != Ownership::Never);
+        let matched =
+            Pointer::all(self.graph).filter(|it| matches!(it.1.ownership, Ownership::Matched(_)));
+        let starts = matched.map(|it| it.1.to).filter(|to| is_pointed_to[to.index()]);
+        let starts = starts.chain(self.graph.ids().filter(|&id| !self.is_explained(id)));
+        let mut is_unproven = self.is_held.clone();
+        flood(self.graph, &mut is_unproven, starts, |_, edge| edge.ownership.may_own(), |_| {});
+        is_unproven
+    }
+
+    /// Lower for a node that makes a better beginning: an old object, and no block or collection.
+    fn rank(&self, id: NodeId) -> (u8, u64) {
+        let (node, class) = (self.graph.node(id), self.lookup.class(id));
+        let grade = match node.kind {
+            NodeKind::Object => u8::from(
+                class.collection().is_some()
+                    && (class.module.is_platform() || class.lineage[0].starts_with("GS")),
+            ),
+            NodeKind::Block => 1,
+            NodeKind::Cell => 2,
+            _ => 3,
+        };
+        (grade, node.serial)
+    }
+
+    /// The user's call that made the reference. A setter only does what its caller asks.
+    fn maker(&self, hop: Pointer) -> Option<(StackId, Call)> {
+        let is_capture = matches!(self.graph.node(hop.from).kind, NodeKind::Block | NodeKind::Cell);
+        let retain = hop.edge(self.graph).ownership.retain().filter(|_| !is_capture)?;
+        let origin = self.lookup.origin(hop.edge(self.graph).to, retain);
+        let mut own = origin.calls.iter().take(MOST_CALLS).filter(|call| call.is_own);
+        let first = own.next()?;
+        let is_setter = first.selector().is_some_and(|it| is_in_family(it, "set"));
+        Some((retain, own.next().filter(|_| is_setter).unwrap_or(first).clone()))
+    }
+
+    /// The shortest cycle through each kind of edge that no cycle has used yet. Edges into the first
+    /// node are of different kinds if different lines made them.
+    fn ways_round(&self, nodes: &[NodeId]) -> impl Iterator<Item = Vec<Pointer>> {
+        let (graph, members, mut used) =
+            (self.graph, HashSet::from_iter(nodes), HashSet::default());
+        let kind = move |hop: Pointer| {
+            let closer = Some(hop).filter(|hop| hop.edge(graph).to == nodes[0]);
+            (self.step(hop).label(graph), closer.and_then(|hop| Some(self.maker(hop)?.1.address)))
+        };
+        let ways = nodes.iter().flat_map(|&node| Pointer::all_of(graph, node)).filter_map(
+            move |(first, edge)| {
+                let is_inner =
+                    |from, edge: &Edge| members.contains(&edge.to) && self.is_strong(from, edge);
+                if is_memory(graph, edge.to)
+                    || !is_inner(first.from, edge)
+                    || !used.insert(kind(first))
+                {
+                    return None;
+                }
+                let mut way = self.router.borrow_mut().way(
+                    graph,
+                    [first].into_iter(),
+                    |it| it == first.from,
+                    is_inner,
+                )?;
+                used.extend(
+                    way.iter()
+                        .filter(|hop| !is_memory(graph, hop.edge(graph).to))
+                        .map(|&hop| kind(hop)),
+                );
+                let start = (0..way.len()).min_by_key(|&step| self.rank(way[step].from))?;
+                way.rotate_left(start);
+                Some(way)
+            },
+        );
+        ways.take(CYCLES_PER_TANGLE)
+    }
 }

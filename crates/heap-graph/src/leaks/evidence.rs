@@ -1,10 +1,10 @@
 //! The evidence that a pointer and a retain belong together, from where the one lies and who made
 //! the other.
 
-use super::buffers::{Buffers, Pointer, is_memory};
+use super::buffers::{Buffers, Pointer};
 use super::lookup::{Lookup, Origin, is_in_family};
 use super::program::{Call, Class, Code, Ivar, IvarKind, Module, Program};
-use crate::{EdgeName, Graph, Name, Node, NodeId, NodeKind, RootKind, StackId};
+use crate::{EdgeName, Name, Node, NodeKind, RootKind};
 
 /// How many methods beyond the taker may still be the one that kept the reference.
 const NEARBY_METHODS: usize = 3;
@@ -50,18 +50,18 @@ pub enum Place {
     Storage(Field),
     /// In other plain memory, to which that ivar may lead.
     Memory(Option<Field>, Maker),
-    /// In a block that the call at this address copied.
-    Capture(u64),
-    Other,
+    /// In a block that the call at this address copied, or else in an association or the like.
+    Capture(Option<u64>),
 }
 
 impl Place {
-    pub fn of(graph: &Graph, lookup: &mut Lookup, buffers: &Buffers, pointer: Pointer) -> Self {
+    pub fn of(lookup: &Lookup, buffers: &Buffers, pointer: Pointer) -> Self {
+        let graph = lookup.graph;
         let (node, buffer) = (graph.node(pointer.from), buffers.of(pointer.from));
-        let entry = if is_memory(graph, pointer.from) { buffer.entry } else { Some(pointer) };
-        let field = entry.and_then(|entry| field_of(graph, entry.from, entry.edge(graph).name));
-        let mut origin = || lookup.origin(graph, node, node.stack);
-        let mut maker = || origin().taker().map(|call| (call.function, call.module));
+        let entry = buffer.entry.unwrap_or(pointer);
+        let field = field_of(graph.node(entry.from), entry.edge(graph).name);
+        let origin = || lookup.allocation(pointer.from);
+        let maker = || origin().taker().map(|call| (call.function, call.module));
         match (node.kind, field, pointer.edge(graph).name) {
             (NodeKind::Root(RootKind::Global), _, EdgeName::Offset(offset)) => {
                 Self::Global(lookup.program.module_of_global(node.address + u64::from(offset)))
@@ -70,69 +70,56 @@ impl Place {
             (NodeKind::Root(_), ..) => Self::ThreadLocal,
             (NodeKind::Memory, Some(field), _) if buffer.is_storage => Self::Storage(field),
             (NodeKind::Memory, ..) => Self::Memory(field, maker()),
-            (NodeKind::Block, ..) => {
-                Self::Capture(origin().calls.first().map_or(0, |it| it.address))
-            }
+            (NodeKind::Block, ..) => Self::Capture(origin().calls.first().map(|it| it.address)),
             (_, Some(field), _) => Self::Ivar(field, maker()),
-            _ => Self::Other,
+            _ => Self::Capture(None),
         }
     }
 
-    /// The empty stack stands for a retain that was not recorded.
-    pub fn evidence(
-        self,
-        graph: &Graph,
-        lookup: &mut Lookup,
-        to: &Node,
-        retain: StackId,
-    ) -> Evidence {
-        let (origin, program) = (lookup.origin(graph, to, retain), lookup.program);
-        let (taker, target) = (origin.taker(), lookup.class(graph, to.name));
-        let mut in_object = |field: Field| {
-            let (holder, name) = (lookup.class(graph, field.class), graph.text(field.ivar));
-            let ivar = program.ivar(graph.text(field.class), name).unwrap_or_default();
-            let module = match ivar.declarer.as_str() {
-                "" => holder.module,
-                declarer => program.class(declarer).module,
-            };
-            let is_plain_ivar = matches!(self, Self::Ivar(..)) && ivar.kind == IvarKind::Object;
-            let holder = Holder { program, class: &holder, name, ivar, module, is_plain_ivar };
-            holder.by_its_code(&origin, &target).max(holder.by_its_kind(self, &origin))
-        };
+    pub fn evidence(self, lookup: &Lookup, origin: &Origin, target: &Class) -> Evidence {
+        let (graph, program, taker) = (lookup.graph, lookup.program, origin.taker());
         let evidence = match self {
-            Self::Global(module @ Module::Platform(_)) if origin.module() != Some(module) => {
+            Self::Global(it @ Module::Platform(_)) if origin.module() != Some(it) => {
                 Evidence::Nothing
             }
             Self::Stack if !taker.is_some_and(|it| program.is_running(it)) => Evidence::Nothing,
             Self::Global(_) | Self::ThreadLocal | Self::Stack => Evidence::Variable,
             // A block's copy helper is a frame of its own, unless its retain is a tail call.
-            Self::Capture(copy) if origin.calls.iter().take(2).any(|it| it.address == copy) => {
+            Self::Capture(copy)
+                if origin.calls.iter().take(2).any(|it| Some(it.address) == copy) =>
+            {
                 Evidence::Nearby
             }
-            Self::Capture(_) | Self::Other => Evidence::Nothing,
-            Self::Memory(None, maker) => in_memory(maker, &origin),
+            Self::Capture(_) => Evidence::Nothing,
+            Self::Memory(None, maker) => in_memory(maker, origin),
             Self::Ivar(field, _) | Self::Storage(field) | Self::Memory(Some(field), _) => {
-                in_object(field)
+                let (class, name) = (&*lookup.class_named(field.class), graph.text(field.ivar));
+                let ivar = program.ivar(graph.text(field.class), name).unwrap_or_default();
+                let module = match ivar.declarer.as_str() {
+                    "" => class.module,
+                    declarer => program.class(declarer).module,
+                };
+                let is_plain_ivar = matches!(self, Self::Ivar(..)) && ivar.kind == IvarKind::Object;
+                let holder = Holder { program, class, name, ivar, module, is_plain_ivar };
+                holder.by_its_code(origin, target).max(holder.by_its_kind(self, origin))
             }
         };
         // A thread that could not be read may hold the reference in a register.
-        let may_be_unseen =
-            taker.is_some_and(|it| !it.module.is_platform() && program.may_run_unread(it));
+        let is_unread = |it: &Call| !it.module.is_platform() && program.may_run_unread(it);
         match evidence {
             Evidence::Against if target.may_count_itself || taker.is_none() => Evidence::Nothing,
-            Evidence::Method | Evidence::Member if may_be_unseen => Evidence::Nearby,
+            Evidence::Method | Evidence::Member if taker.is_some_and(is_unread) => Evidence::Nearby,
             evidence => evidence,
         }
     }
 }
 
-fn field_of(graph: &Graph, holder: NodeId, edge: EdgeName) -> Option<Field> {
+fn field_of(holder: &Node, edge: EdgeName) -> Option<Field> {
     let ivar = match edge {
         EdgeName::Ivar(name) => name,
         EdgeName::Offset(_) => Name::EMPTY,
         _ => return None,
     };
-    let holder = graph.node(holder);
     (holder.kind == NodeKind::Object).then_some(Field { class: holder.name, ivar })
 }
 

@@ -1,46 +1,76 @@
-//! Classes and stacks, each read from the [`Program`] only once.
+//! Classes, stacks and evidence, each worked out once, since a large heap asks the same few questions.
 
+use super::evidence::{Evidence, Place};
 use super::program::{Call, Class, Code, Module, Program};
-use crate::{Graph, Name, Node, NodeId, NodeKind, StackId};
+use crate::{Graph, Name, NodeId, NodeKind, StackId};
 use foldhash::HashMap;
+use std::cell::RefCell;
+use std::hash::Hash;
 use std::rc::Rc;
 
+const DECODERS: [&str; 3] =
+    ["decodeValueOfObjCType:at:", "decodeValuesOfObjCTypes:", "decodeArrayOfObjCType:count:at:"];
+
+type Cache<Key, Value> = RefCell<HashMap<Key, Value>>;
+
+fn cached<K: Hash + Eq, V: Clone>(cache: &Cache<K, V>, key: K, find: impl FnOnce() -> V) -> V {
+    cache.borrow_mut().entry(key).or_insert_with(find).clone()
+}
+
+/// A stack, the class that it retained, and whether that was its allocation.
+type RetainKey = (StackId, Name, bool);
+
 pub struct Lookup<'a> {
+    pub graph: &'a Graph,
     pub program: &'a dyn Program,
-    classes: HashMap<Name, Rc<Class>>,
-    origins: HashMap<(StackId, Name, bool), Rc<Origin>>,
+    classes: Cache<Name, Rc<Class>>,
+    origins: Cache<RetainKey, Rc<Origin>>,
+    evidence: Cache<(Place, RetainKey), Evidence>,
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(program: &'a dyn Program) -> Self {
-        Self { program, classes: HashMap::default(), origins: HashMap::default() }
+    pub fn new(graph: &'a Graph, program: &'a dyn Program) -> Self {
+        let (classes, origins, evidence) = Default::default();
+        Self { graph, program, classes, origins, evidence }
     }
 
-    pub fn class(&mut self, graph: &Graph, name: Name) -> Rc<Class> {
-        let read = || self.program.class(graph.text(name)).into();
-        self.classes.entry(name).or_insert_with(read).clone()
+    pub fn class_named(&self, name: Name) -> Rc<Class> {
+        cached(&self.classes, name, || self.program.class(self.graph.text(name)).into())
     }
 
-    pub fn is_of_own_class(&mut self, graph: &Graph, id: NodeId) -> bool {
-        let node = graph.node(id);
-        node.kind == NodeKind::Object && self.class(graph, node.name).is_own
+    pub fn class(&self, id: NodeId) -> Rc<Class> {
+        self.class_named(self.graph.node(id).name)
     }
 
-    /// `stack` is that of the target's allocation, or of one of its retains.
-    pub fn origin(&mut self, graph: &Graph, target: &Node, stack: StackId) -> Rc<Origin> {
-        let is_allocation = stack == target.stack;
-        let key = (stack, target.name, is_allocation);
-        if let Some(known) = self.origins.get(&key) {
-            return known.clone();
-        }
-        let calls = self.program.calls(stack);
-        let taker = match target.kind {
-            NodeKind::Memory => calls.iter().take_while(|call| call.is_helper()).count(),
-            _ => find_taker(self.program, &calls, is_allocation, &self.class(graph, target.name)),
-        };
-        let origin = Rc::new(Origin { calls, is_allocation, taker });
-        self.origins.insert(key, origin.clone());
-        origin
+    pub fn is_of_own_class(&self, id: NodeId) -> bool {
+        self.graph.node(id).kind == NodeKind::Object && self.class(id).is_own
+    }
+
+    fn key(&self, id: NodeId, stack: StackId) -> RetainKey {
+        (stack, self.graph.node(id).name, stack == self.graph.node(id).stack)
+    }
+
+    /// `stack` is that of the node's allocation, or of one of its retains.
+    pub fn origin(&self, id: NodeId, stack: StackId) -> Rc<Origin> {
+        let key @ (.., is_allocation) = self.key(id, stack);
+        cached(&self.origins, key, || {
+            let calls = self.program.calls(stack);
+            let taker = match self.graph.node(id).kind {
+                NodeKind::Memory => calls.iter().take_while(|call| call.is_helper()).count(),
+                _ => find_taker(self.program, &calls, is_allocation, &self.class(id)),
+            };
+            Rc::new(Origin { calls, is_allocation, taker })
+        })
+    }
+
+    pub fn allocation(&self, id: NodeId) -> Rc<Origin> {
+        self.origin(id, self.graph.node(id).stack)
+    }
+
+    /// The empty stack stands for a retain that was not recorded.
+    pub fn evidence(&self, place: Place, target: NodeId, retain: StackId) -> Evidence {
+        let find = || place.evidence(self, &self.origin(target, retain), &self.class(target));
+        cached(&self.evidence, (place, self.key(target, retain)), find)
     }
 }
 
@@ -61,6 +91,10 @@ impl Origin {
 
     pub fn module(&self) -> Option<Module> {
         Some(self.taker()?.module)
+    }
+
+    pub fn is_own(&self) -> bool {
+        self.taker().is_some_and(Call::is_users)
     }
 
     /// Whether it happened while a class was being set up, which is once in a process.
@@ -98,10 +132,12 @@ fn find_taker(program: &dyn Program, calls: &[Call], is_allocation: bool, target
         }
     };
     let is_skipped = |call: &Call| call.is_helper() && call.code != Code::Creator;
+    // A coder leaves the reference in its caller's variable, whatever that caller returns.
+    let decodes = |call: &Call| call.selector().is_some_and(|it| DECODERS.contains(&it));
     let mut taker = 0;
     // The platform's functions count as part of the platform's method that called them.
     while let Some(next) = (taker..calls.len()).find(|&index| !is_skipped(&calls[index]))
-        && hands_on(&calls[next])
+        && (decodes(&calls[next]) || hands_on(&calls[next]) && !calls[..taker].iter().any(decodes))
         && (next == taker || calls[next].module.is_platform())
     {
         taker = next + 1;

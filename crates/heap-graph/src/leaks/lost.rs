@@ -2,13 +2,11 @@
 
 use super::buffers::{Pointer, is_mapped, is_memory};
 use super::components::{flood, for_each_component};
-use super::lookup::{Lookup, Origin};
 use super::program::{Call, Code, Module};
 use super::route::Step;
-use super::survey::{Doubt, Held, Holdings, REPEATS, Survey, Verdict};
+use super::search::{Doubt, Holdings, REPEATS, Search, Verdict};
 use crate::{Edge, LedgerLine, NodeId, NodeKind, Ownership, StackId};
-use foldhash::HashMap;
-use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 /// The objects of one class, or the blocks of memory, that one line has lost.
@@ -29,10 +27,9 @@ pub struct Lost {
     pub pointer: Option<Step>,
     pub verdict: Verdict,
     pub times: u64,
-    /// With all that they keep alive.
+    /// Their own size, and what else they keep alive.
     pub bytes: u64,
-    /// What they keep alive, apart from themselves.
-    pub holds: Vec<Held>,
+    pub holds: Holdings,
 }
 
 /// What the search could not see of the threads.
@@ -45,223 +42,176 @@ pub struct Blindness {
     pub excuses_running_functions: bool,
 }
 
-type Groups<Key> = IndexMap<Key, (Lost, Holdings), RandomState>;
+impl Search<'_> {
+    pub fn lost(&self, blindness: Blindness) -> Vec<Lost> {
+        let (graph, mut is_counted) = (self.graph, self.is_held.clone());
+        let mut pointers = Vec::from_iter(Pointer::all(graph).filter(|(_, edge)| {
+            matches!(edge.ownership, Ownership::Likely | Ownership::Possible)
+                && !is_counted[edge.to.index()]
+                && !is_memory(graph, edge.to)
+        }));
+        // One that is in use says more, so it comes last and stays.
+        pointers.sort_by_key(|(pointer, _)| self.may_be_held[pointer.from.index()]);
+        let pointers =
+            HashMap::from_iter(pointers.into_iter().map(|(pointer, edge)| (edge.to, pointer)));
 
-pub fn find(survey: &Survey, lookup: &mut Lookup, blindness: Blindness) -> Vec<Lost> {
-    let graph = survey.graph;
-    let (mut by_stack, mut is_counted) = (Groups::default(), survey.is_held.clone());
-    let doubtful_pointers = doubtful_pointers(survey);
-    for (node, is_lost) in heads(survey, lookup) {
-        if is_counted[node.index()] {
-            continue;
-        }
-        let mut group = None;
-        if is_lost {
-            let unmatched = unmatched(survey, lookup, node);
-            let stack = unmatched.first().map_or(graph.node(node).stack, |line| line.stack);
-            let key = (graph.node(node).name, stack, survey.may_be_held[node.index()]);
-            let (lost, holdings) = by_stack.entry(key).or_insert_with(|| {
-                let origin = lookup.origin(graph, graph.node(node), stack);
-                let lost = Lost {
-                    node,
-                    stack,
-                    taker: origin.taker().cloned(),
-                    culprit: culprit(&origin, is_memory(graph, node)).cloned(),
-                    unmatched,
-                    has_owners: survey.surplus(node) < graph.node(node).retain_count,
-                    pointer: doubtful_pointers.get(&node).map(|&it| survey.step(it)),
-                    verdict: Verdict::Warning,
-                    times: 0,
-                    bytes: 0,
-                    holds: Vec::new(),
-                };
-                (lost, Holdings::default())
-            });
-            lost.times += 1;
-            group = Some((lost, holdings));
-        }
-        // What has a leak of its own will stay when this one is mended, and is a finding too.
-        let follows = |from, edge: &Edge| keeps(survey, from, edge) && !is_leak(survey, edge.to);
-        flood(graph, &mut is_counted, [node].into_iter(), follows, |held| {
-            let Some((lost, holdings)) = &mut group else { return };
-            lost.bytes += graph.node(held).size;
-            if held != node {
-                holdings.add(graph, held);
+        let mut by_stack = IndexMap::new();
+        for (node, is_lost) in self.heads() {
+            // What has a leak of its own will stay when this one is mended, and is a finding too.
+            let follows =
+                |from, edge: &Edge| self.keeps(from, edge) && !self.lacks_a_holder(edge.to);
+            let mut held = Vec::new();
+            flood(graph, &mut is_counted, [node].into_iter(), follows, |id| held.push(id));
+            if is_lost && !held.is_empty() {
+                let stack =
+                    self.suspects(node).first().map_or(graph.node(node).stack, |it| it.stack);
+                let key = (graph.node(node).name, stack, self.may_be_held[node.index()]);
+                let lost = by_stack
+                    .entry(key)
+                    .or_insert_with(|| self.describe(node, stack, pointers.get(&node)));
+                (lost.times, lost.bytes) = (lost.times + 1, lost.bytes + graph.node(node).size);
+                held[1..].iter().for_each(|&id| lost.holds.add(graph, id, 1, graph.node(id).size));
             }
-        });
+        }
+        let mut by_line = IndexMap::<_, Lost>::new();
+        for mut lost in by_stack.into_values() {
+            lost.verdict = self.verdict(&lost, blindness);
+            // Only what will be shown is worth reading the debug information for.
+            let line = match (lost.verdict, lost.culprit.as_ref().or(lost.taker.as_ref())) {
+                (Verdict::Warning, Some(call)) => self.lookup.program.line(call),
+                _ => format!("{:?}", lost.taker.as_ref().map(|call| call.address)),
+            };
+            let key = (graph.node(lost.node).name, line, lost.verdict);
+            let Some(all) = by_line.get_mut(&key) else {
+                by_line.insert(key, lost);
+                continue;
+            };
+            (all.times, all.bytes) = (all.times + lost.times, all.bytes + lost.bytes);
+            lost.holds.iter().for_each(|it| all.holds.add(graph, it.example, it.count, it.bytes));
+        }
+        by_line.into_values().collect()
     }
 
-    let mut by_line = Groups::default();
-    for (mut lost, holdings) in by_stack.into_values() {
-        let holds = holdings.list();
-        lost.verdict = verdict(survey, lookup, &lost, &holds, blindness);
-        // Only what will be shown is worth reading the debug information for.
-        let line = match (lost.verdict, lost.culprit.as_ref().or(lost.taker.as_ref())) {
-            (Verdict::Warning, Some(call)) => lookup.program.line(call),
-            _ => format!("{:?}", lost.taker.as_ref().map(|call| call.address)),
+    /// Whether freeing `from` may free what the edge leads to. Plain memory releases nothing itself.
+    fn keeps(&self, from: NodeId, edge: &Edge) -> bool {
+        let is_in_object = self.graph.node(self.buffers.holder(from)).kind.is_counted();
+        edge.ownership.owns() || edge.ownership == Ownership::Possible && is_in_object
+    }
+
+    /// The nodes that may be why others are alive, each before those that it keeps. With each goes
+    /// whether it is lost, or else part of a cycle.
+    fn heads(&self) -> impl Iterator<Item = (NodeId, bool)> {
+        let (graph, mut tangles, mut heads) = (self.graph, HashSet::default(), Vec::new());
+        self.for_each_tangle(|nodes| _ = tangles.insert(nodes[0]));
+        // Memory has no count, so any pointer to it will do.
+        let mut is_pointed_to = vec![false; graph.node_count()];
+        let others = graph
+            .ids()
+            .filter(|&id| !is_memory(graph, id) || is_mapped(graph, id) || !self.is_own(id));
+        flood(graph, &mut is_pointed_to, others, |_, _| true, |_| {});
+        let may_be_lost = |&id: &NodeId| match graph.node(id).kind {
+            NodeKind::Memory => !is_pointed_to[id.index()],
+            kind => kind != NodeKind::Cell && self.surplus(id) > 0 && self.is_own(id),
         };
-        let (key, times, bytes) =
-            ((graph.node(lost.node).name, line, lost.verdict), lost.times, lost.bytes);
-        let (all, holdings) = by_line
-            .entry(key)
-            .or_insert((Lost { times: 0, bytes: 0, ..lost }, Holdings::default()));
-        (all.times, all.bytes) = (all.times + times, all.bytes + bytes);
-        holds.into_iter().for_each(|held| holdings.add_all(graph, held));
+        let suspicion = |&id: &NodeId| {
+            let is_own = self
+                .suspects(id)
+                .first()
+                .is_some_and(|it| self.lookup.origin(id, it.stack).is_own());
+            (
+                is_own,
+                self.lacks_a_holder(id),
+                self.surplus(id) == graph.node(id).retain_count,
+                !graph.node(id).serial,
+            )
+        };
+        for_each_component(
+            graph,
+            &self.is_held,
+            |from, edge| self.keeps(from, edge),
+            |nodes| {
+                let candidates = nodes.iter().copied().filter(may_be_lost);
+                let first = match nodes.iter().find(|id| tangles.contains(id)) {
+                    Some(&id) => Some((id, self.lacks_a_holder(id))),
+                    None => candidates.clone().max_by_key(suspicion).map(|id| (id, true)),
+                };
+                heads.extend(
+                    candidates
+                        .filter(|&id| self.lacks_a_holder(id))
+                        .map(|id| (id, true))
+                        .chain(first),
+                );
+            },
+        );
+        heads.into_iter().rev()
     }
-    by_line.into_values().map(|(lost, holdings)| Lost { holds: holdings.list(), ..lost }).collect()
-}
 
-/// Whether freeing `from` may free what the edge leads to. Plain memory releases nothing by itself.
-fn keeps(survey: &Survey, from: NodeId, edge: &Edge) -> bool {
-    let is_in_object = survey.graph.node(survey.buffers.holder(from)).kind.is_counted();
-    edge.ownership.owns() || edge.ownership == Ownership::Possible && is_in_object
-}
+    /// The object's retains that have no sure holder, the most suspect first.
+    fn suspects(&self, id: NodeId) -> Vec<LedgerLine> {
+        let mut retains =
+            Vec::from_iter(self.unmatched.of(id).iter().filter(|it| it.stack != StackId::EMPTY));
+        retains.sort_by_key(|it| {
+            let origin = self.lookup.origin(id, it.stack);
+            (it.may_be_held, !origin.is_own(), origin.is_allocation, -it.unmatched)
+        });
+        retains.iter().map(|it| LedgerLine { stack: it.stack, count: it.unmatched }).collect()
+    }
 
-fn is_leak(survey: &Survey, id: NodeId) -> bool {
-    survey.lacks_a_holder(id) && survey.is_own(id) && survey.graph.node(id).kind != NodeKind::Cell
-}
-
-/// The nodes that may be why others are alive, each before those that it keeps. With each goes
-/// whether it is lost, or else part of a cycle.
-fn heads(survey: &Survey, lookup: &mut Lookup) -> Vec<(NodeId, bool)> {
-    let graph = survey.graph;
-    let mut is_in_cycle = vec![false; graph.node_count()];
-    for_each_component(
-        graph,
-        &survey.is_held,
-        |from, edge| survey.is_strong(from, edge),
-        |nodes| {
-            is_in_cycle[nodes[0].index()] = survey.is_cycle(nodes);
-        },
-    );
-    // Memory has no count, so any pointer to it will do.
-    let mut is_pointed_to = vec![false; graph.node_count()];
-    let others = graph.ids().filter(|&id| !is_memory(graph, id) || !survey.is_own(id));
-    flood(graph, &mut is_pointed_to, others, |_, _| true, |_| {});
-
-    let mut heads = Vec::new();
-    for_each_component(
-        graph,
-        &survey.is_held,
-        |from, edge| keeps(survey, from, edge),
-        |nodes| {
-            let is_suspect = |&id: &NodeId| match graph.node(id).kind {
-                NodeKind::Memory => !is_pointed_to[id.index()] && !is_mapped(graph, id),
-                kind => kind != NodeKind::Cell && survey.surplus(id) > 0 && survey.is_own(id),
-            };
-            let mut suspicion = |id| {
-                let (node, stack) =
-                    (graph.node(id), unmatched(survey, lookup, id).first().map(|it| it.stack));
-                let is_own = stack.is_some_and(|it| is_own_fault(&lookup.origin(graph, node, it)));
-                let is_bare = survey.surplus(id) == node.retain_count;
-                (
-                    is_own && is_leak(survey, id),
-                    is_own,
-                    is_leak(survey, id),
-                    is_bare,
-                    u64::MAX - node.serial,
-                )
-            };
-            let suspects = nodes.iter().copied().filter(is_suspect);
-            let cycle = nodes.iter().find(|id| is_in_cycle[id.index()]);
-            let first = match cycle {
-                Some(_) => None,
-                None if nodes.len() == 1 => suspects.clone().next(),
-                None => suspects.clone().max_by_key(|&id| suspicion(id)),
-            };
-            heads.extend(cycle.map(|&id| (id, false)).filter(|it| !is_leak(survey, it.0)));
-            heads.extend(
-                suspects.filter(|&id| is_leak(survey, id)).chain(first).map(|id| (id, true)),
-            );
-        },
-    );
-    heads.reverse();
-    heads
-}
-
-fn unmatched(survey: &Survey, lookup: &mut Lookup, id: NodeId) -> Vec<LedgerLine> {
-    let (node, mut lines) = (survey.graph.node(id), survey.unmatched.of(id).to_vec());
-    lines.retain(|it| it.line.stack != StackId::EMPTY);
-    lines.sort_by_cached_key(|it| {
-        let is_own = is_own_fault(&lookup.origin(survey.graph, node, it.line.stack));
-        (it.may_be_held, !is_own, it.line.stack == node.stack, -it.line.count)
-    });
-    lines.into_iter().map(|it| it.line).collect()
-}
-
-/// For each object that no root owns, a pointer that may own it; if possible, one that is in use.
-fn doubtful_pointers(survey: &Survey) -> HashMap<NodeId, Pointer> {
-    let (graph, mut pointers) = (survey.graph, HashMap::default());
-    for (pointer, edge) in graph.ids().flat_map(|id| Pointer::all_of(graph, id)) {
-        let is_doubtful = matches!(edge.ownership, Ownership::Likely | Ownership::Possible);
-        if is_doubtful && !survey.is_held[edge.to.index()] && !is_memory(graph, edge.to) {
-            let known = pointers.entry(edge.to).or_insert(pointer);
-            if survey.is_held[pointer.from.index()] {
-                *known = pointer;
-            }
+    fn describe(&self, node: NodeId, stack: StackId, pointer: Option<&Pointer>) -> Lost {
+        let origin = self.lookup.origin(node, stack);
+        // Under `--own`, the platform's calls that only pass it on are the user's too. A zone's
+        // allocator, which has no exported name, may be the innermost.
+        let passes_on = |at, call: &Call| match is_memory(self.graph, node) {
+            true => call.code == Code::Creator || at == 0 && call.is_helper(),
+            false => at < origin.taker && call.module.is_platform(),
+        };
+        let mut calls = origin.calls.iter().enumerate();
+        Lost {
+            node,
+            stack,
+            taker: origin.taker().cloned(),
+            culprit: calls
+                .find(|&(at, call)| call.is_users() && !passes_on(at, call))
+                .map(|it| it.1.clone()),
+            unmatched: self.suspects(node),
+            has_owners: self.surplus(node) < self.graph.node(node).retain_count,
+            pointer: pointer.map(|&it| self.step(it)),
+            verdict: Verdict::Warning,
+            times: 0,
+            bytes: 0,
+            holds: Holdings::default(),
         }
     }
-    pointers
-}
 
-fn is_own_fault(origin: &Origin) -> bool {
-    origin.taker().is_some_and(|taker| taker.is_own)
-}
-
-fn is_users(call: &Call) -> bool {
-    call.is_own && !matches!(call.module, Module::System { .. })
-}
-
-/// The innermost call of the user's, not counting the platform's that only hand a reference on.
-fn culprit(origin: &Origin, is_memory: bool) -> Option<&Call> {
-    let passes_on = |at, call: &Call| match is_memory {
-        // The innermost may be a zone's allocator, which has no exported name.
-        true => call.code == Code::Creator || at == 0 && call.is_helper(),
-        false => at < origin.taker && call.module.is_platform(),
-    };
-    let mut calls = origin.calls.iter().enumerate();
-    calls.find(|&(at, call)| is_users(call) && !passes_on(at, call)).map(|it| it.1)
-}
-
-fn verdict(
-    survey: &Survey,
-    lookup: &mut Lookup,
-    lost: &Lost,
-    holds: &[Held],
-    blindness: Blindness,
-) -> Verdict {
-    let graph = survey.graph;
-    let origin = lookup.origin(graph, graph.node(lost.node), lost.stack);
-    let is_running = || origin.taker().is_some_and(|taker| lookup.program.is_running(taker));
-    if survey.may_be_held[lost.node.index()] {
-        return Verdict::HeldBack(Doubt::PerhapsHeld);
-    }
-    if lost.times <= blindness.unread_threads
-        || lost.times == 1 && blindness.excuses_running_functions && is_running()
-    {
-        return Verdict::HeldBack(Doubt::Running);
-    }
-    let is_own = origin.taker().is_some_and(is_users);
-    if origin.is_in_class_setup() && (lost.times < REPEATS || !is_own) {
-        return Verdict::HeldBack(Doubt::ClassSetup);
-    }
-    // A C library may lose many blocks in one call, so it matters only if the user made that call.
-    let mut outside_system = origin.calls[origin.taker..]
-        .iter()
-        .filter(|call| !matches!(call.module, Module::System { .. }) && !call.is_helper());
-    let is_users_concern = match origin.module() {
-        Some(Module::System { hides_pointers }) => {
-            !hides_pointers && outside_system.next().is_some_and(is_users)
-        }
-        _ => lost.culprit.is_some(),
-    };
-    let mut objects = holds.iter().map(|held| held.example).chain([lost.node]);
-    if is_own
-        || is_users_concern && lost.times >= REPEATS
-        || objects.any(|id| lookup.is_of_own_class(graph, id))
-    {
-        Verdict::Warning
-    } else {
-        Verdict::HeldBack(Doubt::Library)
+    fn verdict(&self, lost: &Lost, blindness: Blindness) -> Verdict {
+        let origin = self.lookup.origin(lost.node, lost.stack);
+        let is_running =
+            |it| blindness.excuses_running_functions && self.lookup.program.is_running(it);
+        // A C library may lose many blocks in one call, so that counts only if the user made it.
+        let is_library =
+            |call: &&Call| matches!(call.module, Module::System { .. }) || call.is_helper();
+        let caller = origin.calls[origin.taker..].iter().find(|it| !is_library(it));
+        let repeats = lost.times >= REPEATS
+            && match origin.module() {
+                Some(Module::System { hides_pointers }) => {
+                    !hides_pointers && caller.is_some_and(Call::is_users)
+                }
+                _ => lost.culprit.is_some(),
+            };
+        let mut objects = lost.holds.iter().map(|held| held.example).chain([lost.node]);
+        Verdict::HeldBack(if self.may_be_held[lost.node.index()] {
+            Doubt::PerhapsHeld
+        } else if lost.times <= blindness.unread_threads
+            || lost.times == 1 && origin.taker().is_some_and(is_running)
+        {
+            Doubt::Running
+        } else if origin.is_in_class_setup() && !(repeats && origin.is_own()) {
+            Doubt::ClassSetup
+        } else if !origin.is_own() && !repeats && !objects.any(|id| self.lookup.is_of_own_class(id))
+        {
+            Doubt::Library
+        } else {
+            return Verdict::Warning;
+        })
     }
 }

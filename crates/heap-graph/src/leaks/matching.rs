@@ -5,8 +5,9 @@
 
 use super::buffers::Pointer;
 use super::evidence::Evidence;
-use crate::{LedgerLine, NodeId, Ownership, StackId};
+use crate::{NodeId, Ownership, StackId};
 use foldhash::HashSet;
+use std::rc::Rc;
 
 /// What the same ivar, or the same table, does with the other objects that it points to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,192 +19,145 @@ pub enum Habit {
     Declared,
 }
 
-/// Pointers that are alike in everything but their holders.
-pub struct Claim {
+pub struct Candidate {
+    pub pointer: Pointer,
+    /// Roots all count as one holder.
+    pub holder: Option<NodeId>,
     pub habit: Habit,
-    /// For each retain.
-    pub evidence: Vec<Evidence>,
-    /// Those that are still undecided, each with its holder. Roots all count as one holder.
-    pub pointers: Vec<(Pointer, Option<NodeId>)>,
-    /// How many of them had a retain that the object has made up for by releasing itself.
-    pub undone: usize,
+    /// For each of the object's retains.
+    pub evidence: Rc<[Evidence]>,
+    /// Absent until it is decided.
+    pub ownership: Option<Ownership>,
 }
 
-/// Retains that have no proven or matched pointer.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Unmatched {
-    pub line: LedgerLine,
-    /// Some pointer may own one of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Retain {
+    pub stack: StackId,
+    /// How many references have no proven or matched pointer, and how many of those have no other.
+    pub unmatched: i32,
+    pub left: i32,
+    /// The object has made up for it by releasing itself, so it keeps nothing alive.
+    pub is_undone: bool,
+    /// Some pointer may own one of the unmatched references.
     pub may_be_held: bool,
 }
 
-#[derive(Default)]
 pub struct Matching {
-    pub claims: Vec<Claim>,
-    pub retains: Vec<Unmatched>,
+    pub candidates: Vec<Candidate>,
+    pub retains: Vec<Retain>,
     /// How many references are left, beside those of the pointers that are declared strong.
     pub room: u32,
     /// How many references belong to one or another of the pointers that possibly own.
     pub shared: u32,
-    pub decided: Vec<(Pointer, Ownership)>,
-    /// For each retain, how many of its references are shared, or only likely to have their owners.
-    pub reserved: Vec<i32>,
 }
 
 type Rank = (Evidence, Habit);
+/// How near to a retain a pointer's holder was made.
+pub type Closeness<'a> = &'a dyn Fn(Pointer, StackId) -> (usize, u64);
 
 impl Matching {
-    /// `closeness` says how near to a retain a pointer's holder was made.
-    pub fn run(&mut self, closeness: &mut dyn FnMut(Pointer, StackId) -> (usize, u64)) {
-        self.reserved = vec![0; self.retains.len()];
+    pub fn run(&mut self, closeness: Closeness) {
+        let alike = self.candidates.chunk_by(|a, b| Rc::ptr_eq(&a.evidence, &b.evidence));
+        let ranks = alike.flat_map(|run| run[0].evidence.iter().map(|&it| (it, run[0].habit)));
         let ranks =
-            self.claims.iter().flat_map(|claim| claim.evidence.iter().map(|&it| (it, claim.habit)));
-        let mut ranks = Vec::from_iter(ranks.filter(|rank| rank.0 >= Evidence::Nearby));
-        ranks.sort_unstable();
-        ranks.dedup();
-        for &rank in ranks.iter().rev() {
-            for claim in 0..self.claims.len() {
-                if self.claims[claim].habit == Habit::Declared {
-                    self.give(claim, rank, |_| true, closeness);
-                } else if self.room > 0 && self.wanted(claim, rank).next().is_some() {
-                    self.compete(claim, rank, closeness);
-                }
-            }
-        }
-        for claim in 0..self.claims.len() {
-            if self.claims[claim].habit == Habit::Declared {
+            std::collections::BTreeSet::from_iter(ranks.filter(|it| it.0 >= Evidence::Nearby));
+        ranks.into_iter().rev().for_each(|rank| self.round(rank, closeness));
+        for at in 0..self.candidates.len() {
+            let is_declared = self.candidates[at].habit == Habit::Declared;
+            if is_declared && self.room == 0 {
                 // With no reference to spare, whatever retains are left are theirs.
-                if self.room == 0 {
-                    self.give(claim, (Evidence::Against, Habit::Borrows), |_| true, closeness);
-                }
-            } else if self.room > 0 {
-                let retains =
-                    Vec::from_iter(self.wanted(claim, (Evidence::Nothing, Habit::Borrows)));
-                if !retains.is_empty() {
-                    self.doubt(&[claim], &retains);
+                self.give(at, (Evidence::Against, Habit::Borrows), closeness);
+            } else if !is_declared && self.room > 0 {
+                for retain in Vec::from_iter(self.wanted(at, (Evidence::Nothing, Habit::Borrows))) {
+                    self.retains[retain].may_be_held = true;
+                    self.candidates[at].ownership = Some(Ownership::Possible);
                 }
             }
         }
     }
 
-    fn left(&self, retain: usize) -> i32 {
-        self.retains[retain].line.count - self.reserved[retain]
+    /// The retains that are left, and for which an undecided candidate has at least that rank.
+    fn wanted(&self, at: usize, rank: Rank) -> impl DoubleEndedIterator<Item = usize> {
+        let Candidate { habit, evidence, ownership, .. } = &self.candidates[at];
+        (0..if ownership.is_none() { evidence.len() } else { 0 }).filter(move |&it| {
+            let Retain { left, is_undone, .. } = self.retains[it];
+            left > 0
+                && (evidence[it], *habit) >= rank
+                && (!is_undone || evidence[it] >= Evidence::Method)
+        })
     }
 
-    /// The retains that are left, and for which the claim has at least that rank.
-    fn wanted(&self, claim: usize, rank: Rank) -> impl Iterator<Item = usize> {
-        let Claim { habit, evidence, pointers, undone } = &self.claims[claim];
-        let fits =
-            move |&retain: &usize| self.left(retain) > 0 && (evidence[retain], *habit) >= rank;
-        (0..if pointers.len() > *undone { evidence.len() } else { 0 }).filter(fits)
-    }
-
-    /// Decides `first`, and every claim that wants the same retains as much.
-    fn compete(
-        &mut self,
-        first: usize,
-        rank: Rank,
-        closeness: &mut dyn FnMut(Pointer, StackId) -> (usize, u64),
-    ) {
-        let undeclared =
-            (0..self.claims.len()).filter(|&it| self.claims[it].habit != Habit::Declared);
-        let (mut group, mut others) =
-            (vec![first], Vec::from_iter(undeclared.filter(|&it| it != first)));
-        let (mut is_wanted, mut next) = (vec![false; self.retains.len()], 0);
-        while let Some(&claim) = group.get(next) {
-            self.wanted(claim, rank).for_each(|retain| is_wanted[retain] = true);
-            group
-                .extend(others.extract_if(.., |it| self.wanted(*it, rank).any(|it| is_wanted[it])));
-            next += 1;
-        }
-        let retains = Vec::from_iter((0..is_wanted.len()).filter(|&it| is_wanted[it]));
-        let supply =
-            retains.iter().map(|&it| self.left(it) as usize).sum::<usize>().min(self.room as usize);
-        let pointers = |claims: &[usize]| {
-            claims.iter().map(|&it| self.claims[it].pointers.len()).sum::<usize>()
-        };
-
-        // A method may have taken the reference for a variable, or handed it to a registry.
-        let takes_any = |it| matches!(it, Evidence::Variable | Evidence::Handed);
-        others
-            .retain(|&claim| retains.iter().any(|&it| takes_any(self.claims[claim].evidence[it])));
-        let has_rival = matches!(rank.0, Evidence::Method | Evidence::Member)
-            && pointers(&others) > 0
-            && self.room as usize <= pointers(&group);
+    fn round(&mut self, rank: Rank, closeness: Closeness) {
+        let all = 0..self.candidates.len();
+        let wanting = all.clone().filter(|&at| self.wanted(at, rank).next().is_some());
         // One retain may serve several pointers of one holder, as in an ordered set.
-        let is_short = pointers(&group) > supply;
-        let holders = group.iter().flat_map(|&it| &self.claims[it].pointers).map(|it| it.1);
-        if has_rival
-            || group.iter().any(|&it| self.claims[it].undone > 0)
-            || is_short && HashSet::from_iter(holders).len() > supply
-        {
-            let demand =
-                group.iter().map(|&it| self.claims[it].pointers.len() - self.claims[it].undone);
-            let mut taken = demand.sum::<usize>().min(supply) as i32;
-            (self.room, self.shared) = (self.room - taken as u32, self.shared + taken as u32);
-            for &retain in &retains {
-                let part = self.left(retain).min(taken);
-                (self.reserved[retain], taken) = (self.reserved[retain] + part, taken - part);
+        let mut holders = HashSet::default();
+        let (firsts, others): (Vec<_>, Vec<_>) =
+            wanting.partition(|&at| holders.insert(self.candidates[at].holder));
+        let (mut winners, mut losers) = (Vec::new(), Vec::new());
+        for (number, &at) in firsts.iter().chain(&others).enumerate() {
+            match self.give(at, rank, closeness) {
+                _ if rank.1 == Habit::Declared => {}
+                Some(retain) if !self.retains[retain].is_undone => winners.push((at, retain)),
+                None if number < firsts.len() => losers.push(at),
+                _ => {}
             }
-            group.extend(others.into_iter().filter(|_| has_rival));
-            return self.doubt(&group, &retains);
         }
-        let mut served = HashSet::default();
-        for claim in group {
-            self.give(claim, rank, |holder| !is_short || served.insert(holder), closeness);
+        // A method may as well have taken the last reference for a variable, or for a registry.
+        let has_rivals = matches!(rank.0, Evidence::Method | Evidence::Member) && self.room == 0;
+        let won = HashSet::from_iter(winners.iter().map(|it| it.1));
+        let mut disputed = HashSet::default();
+        for at in all {
+            let Candidate { habit, evidence, ownership: ownership @ None, .. } =
+                &mut self.candidates[at]
+            else {
+                continue;
+            };
+            let has_lost = losers.binary_search(&at).is_ok();
+            let disputes = |&&it: &&usize| match evidence[it] {
+                Evidence::Variable | Evidence::Handed if has_rivals => *habit != Habit::Declared,
+                evidence => has_lost && (self.room == 0 || (evidence, *habit) >= rank),
+            };
+            for &retain in won.iter().filter(disputes) {
+                *ownership = Some(Ownership::Possible);
+                disputed.insert(retain);
+            }
+        }
+        for (at, retain) in winners.into_iter().filter(|it| disputed.contains(&it.1)) {
+            let before = self.candidates[at].ownership.replace(Ownership::Possible);
+            self.retains[retain].unmatched += i32::from(before != Some(Ownership::Likely));
+            (self.retains[retain].may_be_held, self.shared) = (true, self.shared + 1);
         }
     }
 
-    fn doubt(&mut self, claims: &[usize], retains: &[usize]) {
-        for &claim in claims {
-            let pointers = self.claims[claim].pointers.drain(..);
-            self.decided.extend(pointers.map(|(pointer, _)| (pointer, Ownership::Possible)));
-        }
-        retains.iter().for_each(|&retain| self.retains[retain].may_be_held = true);
-    }
-
-    /// Gives a retain to each of the claim's pointers whose holder is chosen, while they last.
-    fn give(
-        &mut self,
-        claim: usize,
-        rank: Rank,
-        mut is_chosen: impl FnMut(Option<NodeId>) -> bool,
-        closeness: &mut dyn FnMut(Pointer, StackId) -> (usize, u64),
-    ) {
+    fn give(&mut self, at: usize, rank: Rank, closeness: Closeness) -> Option<usize> {
         /// Among more retains than this, it is not worth finding the closest.
         const MOST_COMPARED: usize = 8;
-        let is_declared = self.claims[claim].habit == Habit::Declared;
-        let mut retains = Vec::from_iter(self.wanted(claim, rank));
-        let pointers = std::mem::take(&mut self.claims[claim].pointers);
-        let is_choice = pointers.len() > 1 && retains.len() <= MOST_COMPARED;
-        for (pointer, holder) in pointers {
-            if retains.is_empty() || !is_declared && self.room == 0 || !is_chosen(holder) {
-                self.claims[claim].pointers.push((pointer, holder));
-                continue;
-            }
-            if is_choice && retains.len() > 1 {
-                retains.sort_by_cached_key(|&it| closeness(pointer, self.retains[it].line.stack));
-            }
-            let retain = retains[retains.len() - 1];
-            let Unmatched { line, may_be_held } = &mut self.retains[retain];
-            let ownership = match rank.0 {
-                _ if is_declared => Ownership::Retained(line.stack),
-                Evidence::Member | Evidence::Method | Evidence::Setter => {
-                    Ownership::Matched(line.stack)
-                }
-                _ => Ownership::Likely,
-            };
-            match ownership {
-                Ownership::Likely => {
-                    (*may_be_held, self.reserved[retain]) = (true, self.reserved[retain] + 1)
-                }
-                _ => line.count -= 1,
-            }
-            self.room -= u32::from(!is_declared);
-            if self.left(retain) == 0 {
-                retains.pop();
-            }
-            self.decided.push((pointer, ownership));
-        }
+        let Candidate { pointer, habit, .. } = self.candidates[at];
+        let has_room =
+            |&it: &usize| self.room > 0 || habit == Habit::Declared || self.retains[it].is_undone;
+        let choice =
+            Vec::from_iter(self.wanted(at, rank).rev().filter(has_room).take(MOST_COMPARED));
+        let chosen = match choice[..] {
+            [only, ..] if choice.len() == 1 || self.candidates.len() == 1 => only,
+            _ => *choice
+                .iter()
+                .rev()
+                .max_by_key(|&&it| closeness(pointer, self.retains[it].stack))?,
+        };
+        let retain = &mut self.retains[chosen];
+        let ownership = match rank.0 {
+            _ if retain.is_undone => Ownership::Unknown,
+            _ if habit == Habit::Declared => Ownership::Retained(retain.stack),
+            Evidence::Nearby | Evidence::Variable => Ownership::Likely,
+            _ => Ownership::Matched(retain.stack),
+        };
+        retain.left -= 1;
+        retain.unmatched -= i32::from(ownership.retain().is_some());
+        retain.may_be_held |= ownership == Ownership::Likely;
+        self.room += u32::from(habit == Habit::Declared && retain.is_undone);
+        self.room -= u32::from(habit != Habit::Declared && !retain.is_undone);
+        self.candidates[at].ownership = Some(ownership);
+        Some(chosen)
     }
 }

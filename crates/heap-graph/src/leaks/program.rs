@@ -108,6 +108,11 @@ impl Call {
         self.module.is_platform() && !matches!(self.code, Code::Method { .. })
     }
 
+    /// Whether the user can be blamed for it.
+    pub fn is_users(&self) -> bool {
+        self.is_own && !matches!(self.module, Module::System { .. })
+    }
+
     pub fn selector(&self) -> Option<&str> {
         match &self.code {
             Code::Method { selector, .. } => Some(selector),

@@ -8,7 +8,7 @@ use arcrt_heap_graph::{NodeId, Ownership};
 
 const MOST_LINES: usize = 12;
 
-pub fn lines(names: &Namer, search: &mut Search, object: NodeId) -> Vec<String> {
+pub fn lines(names: &Namer, search: &Search, object: NodeId) -> Vec<String> {
     let mut lines =
         vec![format!("held by: {}", names.text_of_holding(object, &search.holding(object)))];
     let pointers = search.pointers_to(object);
@@ -31,13 +31,11 @@ pub fn lines(names: &Namer, search: &mut Search, object: NodeId) -> Vec<String> 
         "outstanding retains: {}",
         ledger.iter().map(|line| i64::from(line.count)).sum::<i64>()
     ));
-    let unmatched = search.unmatched(object);
     for (line, shown) in ledger.iter().zip(finding::ledger(names, object, ledger)) {
         let site = Frame::site(&shown.frames).map_or("the runtime".into(), Frame::to_string);
         let through = shown.frames.first().map(Frame::to_string).filter(|it| *it != site);
         let through = through.map(|frame| format!(", through {frame}")).unwrap_or_default();
-        let is_unmatched = unmatched.iter().any(|it| it.stack == line.stack);
-        let note = if is_unmatched { " (no sure holder)" } else { "" };
+        let note = if search.is_unmatched(object, line.stack) { " (no sure holder)" } else { "" };
         lines.push(format!("  {:+3} {:<6} {site}{through}{note}", shown.change, shown.action));
     }
     lines

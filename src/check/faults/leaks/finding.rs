@@ -7,7 +7,9 @@ use crate::check::record::stack::Stack;
 use crate::check::record::symbols::{self, Frame};
 use crate::check::report::{Finding, Kind};
 use arcrt_findings::{LedgerLine, Level, Tally, Trace};
-use arcrt_heap_graph::leaks::{Abandoned, Call, Cycle, Doubt, Held, Holding, Registry, Verdict};
+use arcrt_heap_graph::leaks::{
+    Abandoned, Call, Cycle, Doubt, Holding, Holdings, Path, Registry, Verdict,
+};
 use arcrt_heap_graph::{NodeId, StackId};
 use std::collections::BTreeMap;
 
@@ -157,7 +159,7 @@ pub fn half_dead(names: &Namer, object: NodeId) -> Finding {
 pub fn still_alive(
     names: &Namer,
     object: NodeId,
-    holding: &Holding,
+    holding: &Option<(Holding, Path)>,
     expected_at: StackId,
 ) -> Finding {
     let node = names.graph.node(object);
@@ -172,7 +174,7 @@ pub fn still_alive(
         trace("allocation", "Allocated", node.stack),
     ];
     finding.site = Frame::site(&finding.traces[0].frames).cloned();
-    finding.held_by = holding.path().map(|path| names.links(path)).unwrap_or_default();
+    finding.held_by = holding.as_ref().map(|(_, path)| names.links(path)).unwrap_or_default();
     finding.ledger = ledger(names, object, names.graph.ledger(object));
     Finding { class: Some(names.class(object)), address: Some(node.address as usize), ..finding }
 }
@@ -192,9 +194,9 @@ pub fn ledger(
     lines.iter().take(MOST_LINES).map(line).collect()
 }
 
-pub fn tallies(names: &Namer, holds: &[Held]) -> Vec<Tally> {
+pub fn tallies(names: &Namer, holds: &Holdings) -> Vec<Tally> {
     let mut by_class = BTreeMap::<_, Tally>::new();
-    for held in holds {
+    for held in holds.iter() {
         let class = names.class(held.example);
         let tally = by_class.entry(class.clone()).or_insert(Tally { class, ..Tally::default() });
         (tally.count, tally.bytes) = (tally.count + held.count, tally.bytes + held.bytes);

@@ -121,15 +121,17 @@ impl Namer<'_> {
         Self::text(links, links.first().map_or("", |link| &link.class))
     }
 
-    pub fn text_of_holding(&self, object: NodeId, holding: &Holding) -> String {
-        let path = |path| Self::text(&self.links(path), &self.class(object));
-        match holding {
-            Holding::Root(way) => path(way),
-            Holding::Perhaps(way) => format!("(perhaps) {}", path(way)),
-            Holding::Lost(way) => format!("(lost) {}", path(way)),
-            Holding::Cycle(way) => format!("(a cycle) {}", path(way)),
-            Holding::BelowCycle(way) => format!("(leaked) {}", path(way)),
-            Holding::Nothing => "no pointer owns it, so a release is missing".into(),
-        }
+    pub fn text_of_holding(&self, object: NodeId, holding: &Option<(Holding, Path)>) -> String {
+        let Some((holding, path)) = holding else {
+            return "no pointer owns it, so a release is missing".into();
+        };
+        let label = match holding {
+            Holding::Root => "",
+            Holding::Perhaps => "(perhaps) ",
+            Holding::Lost => "(lost) ",
+            Holding::Cycle => "(a cycle) ",
+            Holding::BelowCycle => "(leaked) ",
+        };
+        format!("{label}{}", Self::text(&self.links(path), &self.class(object)))
     }
 }

@@ -11,7 +11,7 @@ use crate::check::record::symbols::{self, Frame};
 use crate::check::report::{Finding, Kind};
 use arcrt_heap_graph::NodeKind;
 use arcrt_heap_graph::StackId;
-use arcrt_heap_graph::leaks::{Lost, Program};
+use arcrt_heap_graph::leaks::{Call, Lost, Module, Program, is_in_family};
 
 const RELEASE_ADVICE: &str = "\
 Balance that reference with a release or an autorelease, in dealloc if an ivar held it.
@@ -29,6 +29,9 @@ An exception skips the release. Without ARC, autorelease the object at once or r
 const ARC_EXCEPTION_ADVICE: &str = "\
 ARC does not release a function's variables when an exception passes through it, unless the
 file is compiled with -fobjc-arc-exceptions.";
+const INIT_ADVICE: &str = "\
+An init method of its own class made it. If that returns it in place of its receiver, keep the
+result and release that: x = [[C alloc] init], self = [super init]. If not, release it in dealloc.";
 const FREE_ADVICE: &str = "Free it on every way out of the code that is done with it.";
 
 pub fn finding(names: &Namer, lost: &Lost) -> Finding {
@@ -64,7 +67,10 @@ pub fn finding(names: &Namer, lost: &Lost) -> Finding {
             if lost.times == 1 { "It keeps".into() } else { format!("These {} keep", lost.times) };
         finding.notes.push(format!("{holders} {held} more object{} alive.", plural(held)));
     }
-    let (address, bytes) = (Some(node.address as usize), Some(lost.bytes));
+    let (address, bytes) = (
+        Some(node.address as usize),
+        Some(lost.bytes + lost.holds.iter().map(|held| held.bytes).sum::<u64>()),
+    );
     let finding = Finding { address, bytes, holds: tallies(names, &lost.holds), ..finding };
     finding::with_verdict(finding, lost.verdict)
 }
@@ -78,8 +84,12 @@ fn memory(lost: &Lost) -> Finding {
     let summary = "plain memory was never freed, and nothing points to it";
     let mut finding =
         Finding::new(Kind::LostMemory, summary, if is_own { FREE_ADVICE } else { "" });
-    let own_bytes = lost.bytes - lost.holds.iter().map(|held| held.bytes).sum::<u64>();
-    finding.notes.push(format!("{own_bytes} bytes in {} block{}.", lost.times, plural(lost.times)));
+    finding.notes.push(format!(
+        "{} bytes in {} block{}.",
+        lost.bytes,
+        lost.times,
+        plural(lost.times)
+    ));
     finding
 }
 
@@ -95,8 +105,16 @@ fn object(names: &Namer, lost: &Lost) -> Finding {
         finding.ledger = finding::ledger(names, lost.node, &lost.unmatched);
     }
     let class = names.class(lost.node);
+    let calls = names.code.calls(lost.stack);
+    let mut inner =
+        calls.iter().take_while(|it| Some(it.address) != lost.taker.as_ref().map(|it| it.address));
+    let is_init = |call: &&Call| call.selector().is_some_and(|it| is_in_family(it, "init"));
+    let replacer =
+        inner.find(is_init).filter(|call| is_allocation && call.module == Module::Program);
     let (cause, advice) = if is_kept_by_getter(names, lost) {
         ("getter", GETTER_ADVICE)
+    } else if replacer.is_some() {
+        ("made_in_init", INIT_ADVICE)
     } else if is_allocation && names.code.class(&class).is_kind_of("NSException") {
         ("raised_exception", RAISED_ADVICE)
     } else if let Some(throw) = taker_frame(lost).and_then(causes::throw_through) {

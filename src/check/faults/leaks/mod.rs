@@ -95,7 +95,7 @@ type Found = (Vec<(Finding, u64)>, Vec<u64>);
 /// since that takes reading the libraries' debug information.
 fn find(
     names: &Namer,
-    search: &mut Search,
+    search: &Search,
     extras: &Extras,
     excuses_running_functions: bool,
     shows_all: bool,
@@ -156,7 +156,7 @@ fn announce(found: Result<Found, String>) {
 }
 
 /// For `--explain`: the oldest and the newest few instances of the class.
-fn explain(names: &Namer, search: &mut Search) {
+fn explain(names: &Namer, search: &Search) {
     const AT_EACH_END: usize = 2;
     let Some(class) = Variable::CheckExplain.text().filter(|it| !it.is_empty()) else { return };
     let class = class.to_string_lossy();
@@ -183,7 +183,7 @@ pub fn answer(shows_all: bool) -> Result<Vec<u8>, String> {
         return Err("its leaks check is off; run it with all checks, and --listen".into());
     };
     let question =
-        |names: &Namer, search: &mut Search, extras| find(names, search, &extras, true, shows_all);
+        |names: &Namer, search: &Search, extras| find(names, search, &extras, true, shows_all);
     let (mut found, mut held_back) = search(Thread::of_the_runtime(), true, None, question)?;
     let before = found.len();
     found.iter_mut().for_each(|(finding, _)| finding.site = finding.site().cloned());
@@ -208,15 +208,15 @@ fn search<T: Serialize + DeserializeOwned>(
     caller: Thread,
     stops_threads: bool,
     scope: Option<Ranges>,
-    question: impl FnOnce(&Namer, &mut Search, Extras) -> T,
+    question: impl FnOnce(&Namer, &Search, Extras) -> T,
 ) -> Result<T, String> {
     let request = Request { caller, stops_threads, by_symbol: false, scope };
     let answer = graph::with_capture(
         request,
         |Capture { mut graph, code, registrations, unread_threads }| {
-            let mut search = Search::new(&mut graph, &code, FIRST_OWN.load(Relaxed));
-            let names = Namer { graph: search.graph(), code: &code };
-            let answer = question(&names, &mut search, Extras { registrations, unread_threads });
+            let search = Search::new(&mut graph, &code, FIRST_OWN.load(Relaxed));
+            let names = Namer { graph: search.graph, code: &code };
+            let answer = question(&names, &search, Extras { registrations, unread_threads });
             serde_json::to_vec(&answer).unwrap_or_default()
         },
     )?;
@@ -241,7 +241,7 @@ fn grouped<K: Hash + Eq, T>(items: impl Iterator<Item = (K, T)>) -> Vec<(T, u64)
 }
 
 /// Objects of one class that one line expected to die are one finding, with the path to the first.
-fn still_alive(names: &Namer, search: &mut Search, unmet: &[Expectation]) -> Vec<(Finding, u64)> {
+fn still_alive(names: &Namer, search: &Search, unmet: &[Expectation]) -> Vec<(Finding, u64)> {
     let place = |id| {
         Some((unmet.binary_search_by_key(&names.graph.node(id).serial, |it| it.serial).ok()?, id))
     };

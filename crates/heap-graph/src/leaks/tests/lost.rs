@@ -108,7 +108,10 @@ fn memory_counts_under_what_leads_to_it() {
     world.root(RootKind::Global, kept);
     let mut lost = world.search(|search, _| search.lost(Blindness::default()));
     lost.sort_by_key(|it| it.bytes);
-    assert_eq!(Vec::from_iter(lost.iter().map(|it| (it.times, it.bytes))), [(1, 116), (1, 200)]);
+    assert_eq!(
+        Vec::from_iter(lost.iter().map(|it| (it.bytes, it.holds.iter().map(|it| it.bytes).sum()))),
+        [(16, 100), (100, 100)]
+    );
 }
 
 #[test]

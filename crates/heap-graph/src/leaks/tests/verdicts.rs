@@ -257,8 +257,8 @@ fn an_object_is_explained_by_a_lasting_root_before_a_stack_or_a_mapping() {
     world.root(RootKind::Global, holder);
     world.own(holder, "_held", object);
     world.search(|search, _| {
-        let Holding::Root(path) = search.holding(object) else { panic!("a root holds it") };
-        assert_eq!(text(search.graph(), &path), "root Holder_held");
+        let Some((Holding::Root, path)) = search.holding(object) else { panic!("a root holds it") };
+        assert_eq!(text(search.graph, &path), "root Holder_held");
         assert_eq!(search.pointers_to(object).len(), 3);
     });
 }

@@ -193,20 +193,17 @@ impl World {
         memory
     }
 
-    pub fn search<T>(
-        self,
-        question: impl FnOnce(&mut Search, &dyn Fn(StackId) -> String) -> T,
-    ) -> T {
+    pub fn search<T>(self, question: impl FnOnce(&Search, &dyn Fn(StackId) -> String) -> T) -> T {
         let (mut graph, code) = (self.graph.finish(), self.code);
         let innermost = |stack: StackId| code.frames[code.stacks[stack.0 as usize - 1][0]].clone();
-        question(&mut Search::new(&mut graph, &code, self.first_own), &innermost)
+        question(&Search::new(&mut graph, &code, self.first_own), &innermost)
     }
 
     /// One line for each. What is held back has its reason in front.
     pub fn verdicts(self) -> Vec<String> {
         let registrations = self.registrations.clone();
         self.search(|search, innermost| {
-            let (graph, mut lines) = (search.graph(), Vec::new());
+            let (graph, mut lines) = (search.graph, Vec::new());
             let mut add = |verdict, line: String| match verdict {
                 Verdict::HeldBack(doubt) => lines.push(format!("{doubt:?}: {line}")),
                 _ => lines.push(line),
