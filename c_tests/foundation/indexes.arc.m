@@ -1,6 +1,7 @@
 // Index sets, ordered sets and the bulk getters.
 // uses: foundation
 // variant: gnustep
+// leaks: "block in arrays" (ARC does not clean up after an exception)
 #include "parts/show.h"
 
 static NSArray *listed(NSIndexSet *set, NSEnumerationOptions options) {

@@ -114,9 +114,17 @@ static void introspection(void) {
     CHECK(!NSStringFromSelector(NULL) && !NSStringFromClass(Nil));
 }
 
-static void refuse(void) { [[Animal new] doesNotRecognizeSelector:@selector(fly)]; }
+static void refuse(void) {
+    @autoreleasepool {
+        [[Animal new] doesNotRecognizeSelector:@selector(fly)];
+    }
+}
 
-static void copy_without_protocol(void) { [[Animal new] copy]; }
+static void copy_without_protocol(void) {
+    @autoreleasepool {
+        [[Animal new] copy];
+    }
+}
 
 @interface Designated : NSObject
 - (instancetype)initWithCount:(NSUInteger)count NS_DESIGNATED_INITIALIZER;

@@ -49,7 +49,8 @@
 #pragma clang diagnostic ignored "-Wkeyword-macro"
 #undef __nonnull
 #define __nonnull _Nonnull
-#define _Nonnull(...) ARCRT_IF_BRACKETED(ARCRT_NONNULL_ATTRIBUTE, _Nonnull, __VA_ARGS__, )(__VA_ARGS__)
+#define _Nonnull(...) \
+    ARCRT_IF_BRACKETED(ARCRT_NONNULL_ATTRIBUTE, _Nonnull, __VA_ARGS__, )(__VA_ARGS__)
 #define ARCRT_IF_BRACKETED(yes, no, first, ...) ARCRT_THIRD(ARCRT_COMMA first, yes, no, )
 #define ARCRT_COMMA(...) ,
 #define ARCRT_THIRD(...) ARCRT_THIRD_OF(__VA_ARGS__)

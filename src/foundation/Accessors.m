@@ -30,7 +30,8 @@ static bool find_ivar(Accessor *accessor, id object, const char *name) {
     if (_objc_isTaggedPointer(object) || strcmp(name, "isa") == 0) return false;
     Ivar ivar = class_getInstanceVariable(object_getClass(object), name);
     if (!ivar || ![[object class] accessInstanceVariablesDirectly]) return false;
-    *accessor = (Accessor){.ivar = ivar, .type = objc_skip_type_qualifiers(ivar_getTypeEncoding(ivar))};
+    const char *type = objc_skip_type_qualifiers(ivar_getTypeEncoding(ivar) ?: "?");
+    *accessor = (Accessor){.ivar = ivar, .type = type};
     return true;
 }
 
@@ -78,7 +79,8 @@ static inline bool recall(Accessor *accessor, id object, const Known *known) {
     }
     if (class_respondsToSelector(known->class, accessor->selector)) return false;
     // Relaxed: whoever disposed of the class has ordered that before the birth of this object.
-    bool is_same_class = atomic_load_explicit(&objc_method_cache_version, memory_order_relaxed) == known->version;
+    bool is_same_class =
+        atomic_load_explicit(&objc_method_cache_version, memory_order_relaxed) == known->version;
     return is_same_class || find_ivar(accessor, object, known->ivar_name);
 }
 
@@ -90,7 +92,8 @@ static void remember(_Atomic(const Known *) *bucket, Known known) {
         FREED void *name = reallocate(NULL, strlen(key) + sizeof "set:", 1);
         accessor->selector = sel_registerName(known.is_setter ? spell(name, "set", key, ":") : key);
     }
-    Known *added = reallocate(NULL, sizeof known + strlen(ivar_name) + strlen(accessor->type) + 2, 1);
+    Known *added =
+        reallocate(NULL, sizeof known + strlen(ivar_name) + strlen(accessor->type) + 2, 1);
     known.ivar_name = strcpy((char *)(added + 1), ivar_name);
     accessor->type = strcpy((char *)(added + 1) + strlen(ivar_name) + 1, accessor->type);
     known.key = [known.key copy];
@@ -105,12 +108,15 @@ bool find_accessor(Accessor *accessor, id object, NSString *key, bool is_setter)
     _Atomic(const Known *) *bucket =
         &buckets[((uintptr_t)class ^ hash) * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS)];
     // Acquire: pairs with the exchange in `remember` on another thread, and publishes the entries.
-    for (const Known *known = atomic_load_explicit(bucket, memory_order_acquire); known; known = known->next) {
-        if (known->class == class && known->is_setter == is_setter && objects_equal(known->key, key)) {
+    for (const Known *known = atomic_load_explicit(bucket, memory_order_acquire); known;
+         known = known->next) {
+        if (known->class == class && known->is_setter == is_setter &&
+            objects_equal(known->key, key)) {
             return recall(accessor, object, known) || search(accessor, object, key, is_setter);
         }
     }
     if (!search(accessor, object, key, is_setter)) return false;
-    remember(bucket, (Known){NULL, class, key, is_setter, *accessor, NULL, objc_method_cache_version});
+    remember(bucket,
+             (Known){NULL, class, key, is_setter, *accessor, NULL, objc_method_cache_version});
     return true;
 }

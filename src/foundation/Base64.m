@@ -51,7 +51,8 @@ static void append_letters(Buffer *out, NSData *data, NSDataBase64EncodingOption
     return initialize_from_letters(self, text, options);
 }
 
-- (instancetype)initWithBase64EncodedData:(NSData *)data options:(NSDataBase64DecodingOptions)options {
+- (instancetype)initWithBase64EncodedData:(NSData *)data
+                                  options:(NSDataBase64DecodingOptions)options {
     if (!data) FAIL_TO_INITIALIZE("the argument 'data' is nil");
     return initialize_from_letters(self, ascii_text([data bytes] ?: "", [data length]), options);
 }

@@ -30,31 +30,33 @@ typedef enum {
     PASSED_TYPES(CASE)
 } Passing;
 
-#define NUMBER_TYPES(X)                                 \
-    X('c', signed char, charValue, word)                \
-    X('s', short, shortValue, word)                     \
-    X('i', int, intValue, word)                         \
-    X('l', long, longValue, word)                       \
-    X('q', long long, longLongValue, word)              \
-    X('B', bool, boolValue, word)                       \
-    X('C', unsigned char, unsignedCharValue, word)      \
-    X('S', unsigned short, unsignedShortValue, word)    \
-    X('I', unsigned, unsignedIntValue, word)            \
-    X('L', unsigned long, unsignedLongValue, word)      \
+#define NUMBER_TYPES(X)                                     \
+    X('c', signed char, charValue, word)                    \
+    X('s', short, shortValue, word)                         \
+    X('i', int, intValue, word)                             \
+    X('l', long, longValue, word)                           \
+    X('q', long long, longLongValue, word)                  \
+    X('B', bool, boolValue, word)                           \
+    X('C', unsigned char, unsignedCharValue, word)          \
+    X('S', unsigned short, unsignedShortValue, word)        \
+    X('I', unsigned, unsignedIntValue, word)                \
+    X('L', unsigned long, unsignedLongValue, word)          \
     X('Q', unsigned long long, unsignedLongLongValue, word) \
-    X('f', float, floatValue, single)                   \
+    X('f', float, floatValue, single)                       \
     X('d', double, doubleValue, real)
 
 static inline bool is_object(const char *type) {
     return *type == '@' || *type == '#';
 }
 
-__attribute__((noreturn, cold)) static void fail_for_type(id self, SEL _cmd, NSString *key, const char *type) {
+__attribute__((noreturn, cold)) static void fail_for_type(id self, SEL _cmd, NSString *key,
+                                                          const char *type) {
     FAIL("the key '%s' has the type %.*s, which key-value coding cannot pass", [key UTF8String],
          (int)(objc_skip_typespec(type) - type), type);
 }
 
-/// Appends the letters of a struct's members, through those of its inner structs, as far as they fit.
+/// Appends the letters of a struct's members, through those of its inner structs, as far as they
+/// fit.
 static void flatten(const char *type, char letters[static 8]) {
     if (*type != '{') {
         if (strlen(letters) < 7) strncat(letters, type, 1);
@@ -82,11 +84,11 @@ static inline Passing passing_of(id self, SEL _cmd, NSString *key, const char *t
 
 static id box(id self, SEL _cmd, NSString *key, const char *type, const void *bytes) {
     switch (*type) {
-#define BOX(letter, Type, getter, member)    \
-    case letter: {                           \
-        Type number;                         \
+#define BOX(letter, Type, getter, member)      \
+    case letter: {                             \
+        Type number;                           \
         memcpy(&number, bytes, sizeof number); \
-        return @(number);                    \
+        return @(number);                      \
     }
         NUMBER_TYPES(BOX)
     case '{': {
@@ -99,7 +101,9 @@ static id box(id self, SEL _cmd, NSString *key, const char *type, const void *by
 
 /// A string stands for the number that it spells. BOOL is a char, for which "YES" must work too.
 static inline NSNumber *as_number(char letter, id value) {
-    if (letter == 'f' || letter == 'd' || letter == 'i' || letter == 'q' || letter == 'B') return value;
+    if (letter == 'f' || letter == 'd' || letter == 'i' || letter == 'q' || letter == 'B') {
+        return value;
+    }
     if (![value isKindOfClass:[NSString class]]) return value;
     return @([value longLongValue] ?: (letter == *@encode(BOOL) && [value boolValue]));
 }
@@ -114,14 +118,15 @@ static bool unbox_number(const char *type, NSNumber *value, Slot *slot) {
     return false;
 }
 
-NSString *first_key(NSString *path, NSString **rest) {
+/// Out of line, so that the step to the rest of a path is a tail call, and any length fits the
+/// stack.
+__attribute__((noinline)) KeyPath split_path(NSString *path) {
     LOCAL_TEXT(text, path);
     size_t dot = 0;
     while (dot < text.length && text_at(text, dot) != '.') dot++;
-    *rest = nil;
-    if (dot == text.length) return path;
-    *rest = objc_autorelease(new_substring(path, text_slice(text, dot + 1, text.length - dot - 1)));
-    return string_from_text(text_slice(text, 0, dot));
+    if (dot == text.length) return (KeyPath){path, nil};
+    NSString *rest = new_substring(path, text_slice(text, dot + 1, text.length - dot - 1));
+    return (KeyPath){string_from_text(text_slice(text, 0, dot)), objc_autorelease(rest)};
 }
 
 @implementation NSObject (NSKeyValueCoding)
@@ -141,8 +146,8 @@ NSString *first_key(NSString *path, NSString **rest) {
     }
     Slot slot;
     switch (passing_of(self, _cmd, key, type)) {
-#define GET(Type, name)                                                            \
-    case AS_##name:                                                                \
+#define GET(Type, name)                                                                   \
+    case AS_##name:                                                                       \
         slot.name = ((Type(*)(id, SEL))(void *)accessor.method)(self, accessor.selector); \
         break;
         PASSED_TYPES(GET)
@@ -164,7 +169,9 @@ static void set_ivar(id self, SEL _cmd, NSString *key, Accessor accessor, id val
 - (void)setValue:(id)value forKey:(NSString *)key {
     REQUIRE_NONNULL(key);
     Accessor accessor;
-    if (!find_accessor(&accessor, self, key, true)) return [self setValue:value forUndefinedKey:key];
+    if (!find_accessor(&accessor, self, key, true)) {
+        return [self setValue:value forUndefinedKey:key];
+    }
     const char *type = accessor.type;
     if (!value && !is_object(type)) return [self setNilValueForKey:key];
     if (accessor.ivar) return set_ivar(self, _cmd, key, accessor, value);
@@ -174,25 +181,26 @@ static void set_ivar(id self, SEL _cmd, NSString *key, Accessor accessor, id val
         [value getValue:&slot size:objc_sizeof_type(type)];
     }
     switch (passing) {
-#define SET(Type, name) \
-    case AS_##name:     \
-        return ((void (*)(id, SEL, Type))(void *)accessor.method)(self, accessor.selector, slot.name);
+#define SET(Type, name)                                                                    \
+    case AS_##name:                                                                        \
+        return ((void (*)(id, SEL, Type))(void *)accessor.method)(self, accessor.selector, \
+                                                                  slot.name);
         PASSED_TYPES(SET)
     }
 }
 
 - (id)valueForKeyPath:(NSString *)path {
     REQUIRE_NONNULL(path);
-    NSString *rest;
-    id value = [self valueForKey:first_key(path, &rest)];
-    return rest ? [value valueForKeyPath:rest] : value;
+    KeyPath keys = split_path(path);
+    id value = [self valueForKey:keys.first];
+    return keys.rest ? [value valueForKeyPath:keys.rest] : value;
 }
 
 - (void)setValue:(id)value forKeyPath:(NSString *)path {
     REQUIRE_NONNULL(path);
-    NSString *rest, *key = first_key(path, &rest);
-    if (!rest) return [self setValue:value forKey:key];
-    [[self valueForKey:key] setValue:value forKeyPath:rest];
+    KeyPath keys = split_path(path);
+    if (!keys.rest) return [self setValue:value forKey:path];
+    [[self valueForKey:keys.first] setValue:value forKeyPath:keys.rest];
 }
 
 - (NSDictionary *)dictionaryWithValuesForKeys:(NSArray *)keys {

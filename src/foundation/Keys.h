@@ -5,8 +5,12 @@
 
 #pragma GCC visibility push(hidden)
 
-/// A path's first key. `rest` gets what follows its dot, or nil if it has none.
-NSString *first_key(NSString *path, NSString **rest);
+typedef struct {
+    /// `rest` is what follows the first dot, or nil if there is none.
+    NSString *first, *rest;
+} KeyPath;
+
+KeyPath split_path(NSString *path);
 
 /// How a class gives or takes the value of one key.
 typedef struct {

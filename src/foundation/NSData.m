@@ -66,12 +66,16 @@ static Text slice_of(NSData *self, SEL _cmd, NSRange range) {
     return [self initWithBytesNoCopy:bytes length:length freeWhenDone:YES];
 }
 
-- (instancetype)initWithBytesNoCopy:(void *)bytes length:(NSUInteger)length freeWhenDone:(BOOL)frees {
+- (instancetype)initWithBytesNoCopy:(void *)bytes
+                             length:(NSUInteger)length
+                       freeWhenDone:(BOOL)frees {
     if (object_getClass(self) != data_class && [self isKindOfClass:mutable_data_class]) {
         FREED void *unwanted = frees ? bytes : NULL;
         return [self initWithBytes:bytes length:length];
     }
-    if (!bytes && length > 0) FAIL_TO_INITIALIZE("the bytes are NULL, but the length is %lu", length);
+    if (!bytes && length > 0) {
+        FAIL_TO_INITIALIZE("the bytes are NULL, but the length is %lu", length);
+    }
     _bytes = bytes;
     _length = length;
     _capacity = frees ? length ?: 1 : 0;
@@ -106,7 +110,9 @@ static Text slice_of(NSData *self, SEL _cmd, NSRange range) {
     return [self dataWithBytesNoCopy:bytes length:length freeWhenDone:YES];
 }
 
-+ (instancetype)dataWithBytesNoCopy:(void *)bytes length:(NSUInteger)length freeWhenDone:(BOOL)frees {
++ (instancetype)dataWithBytesNoCopy:(void *)bytes
+                             length:(NSUInteger)length
+                       freeWhenDone:(BOOL)frees {
     return [[[self alloc] initWithBytesNoCopy:bytes length:length freeWhenDone:frees] autorelease];
 }
 
@@ -274,7 +280,8 @@ static void replace(NSMutableData *self, SEL _cmd, NSRange range, const void *by
     REQUIRE_NONNULL(bytes);
     // A subclass that keeps its bytes elsewhere has no room here.
     if (size > _capacity - _length) {
-        if (object_getClass(self) != mutable_data_class || (uintptr_t)bytes - (uintptr_t)_bytes < _length) {
+        if (object_getClass(self) != mutable_data_class ||
+            (uintptr_t)bytes - (uintptr_t)_bytes < _length) {
             return replace(self, _cmd, NSMakeRange([self length], 0), bytes, size);
         }
         reserve(self, _cmd, sum(_length, size));

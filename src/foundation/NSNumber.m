@@ -103,7 +103,8 @@ static inline float as_float(Value value) {
 
 static NSComparisonResult compare_values(Value left, Value right) {
     if (is_signed(left.kind) && is_signed(right.kind)) {
-        return ((int64_t)left.bits > (int64_t)right.bits) - ((int64_t)left.bits < (int64_t)right.bits);
+        return ((int64_t)left.bits > (int64_t)right.bits) -
+               ((int64_t)left.bits < (int64_t)right.bits);
     }
     // Rounding an integer to a double keeps its order, but may make it equal to a neighbour.
     NSComparisonResult rounded = compare_doubles(as_double(left), as_double(right));

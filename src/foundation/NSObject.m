@@ -289,8 +289,8 @@ static BOOL adopts(Class class, Protocol *protocol) {
 
 - (void)doesNotRecognizeSelector:(SEL)selector {
     const char *kind = class_isMetaClass(object_getClass(self)) ? "class" : "instance";
-    fail_in_method(NSInvalidArgumentException, self, selector, "unrecognized selector sent to %s %p",
-                        kind, (void *)self);
+    fail_in_method(NSInvalidArgumentException, self, selector,
+                   "unrecognized selector sent to %s %p", kind, (void *)self);
 }
 
 @end

@@ -47,7 +47,12 @@ void ranges_remove(Ranges *ranges, NSRange range);
 /// Fills an empty set.
 void ranges_copy(Ranges *empty, const Ranges *source);
 
-typedef enum { COMBINE_UNION, COMBINE_INTERSECTION, COMBINE_DIFFERENCE, COMBINE_EITHER } Combination;
+typedef enum {
+    COMBINE_UNION,
+    COMBINE_INTERSECTION,
+    COMBINE_DIFFERENCE,
+    COMBINE_EITHER
+} Combination;
 
 /// Takes linear time. The two may be one set. `COMBINE_EITHER` keeps what is in just one of them.
 void ranges_combine(Ranges *ranges, const Ranges *other, Combination how);

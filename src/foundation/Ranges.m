@@ -83,7 +83,9 @@ void ranges_combine(Ranges *ranges, const Ranges *other, Combination how) {
         i += mine == edge;
         j += theirs == edge;
         if (keeps[how][i % 2 + j % 2 * 2] == was_kept) continue;
-        if (was_kept) result.total += (result.all[result.count++] = NSMakeRange(start, edge - start)).length;
+        if (was_kept) {
+            result.total += (result.all[result.count++] = NSMakeRange(start, edge - start)).length;
+        }
         was_kept = !was_kept;
         start = edge;
     }

@@ -35,6 +35,8 @@ void fail_in_method(NSExceptionName name, id self, SEL selector, const char *for
 
 void *reallocate(void *memory, size_t count, size_t size) {
     void *resized = reallocarray(memory, count, size);
-    if (!resized) fail_fatally("out of memory: cannot allocate %zu items of %zu bytes", count, size);
+    if (!resized) {
+        fail_fatally("out of memory: cannot allocate %zu items of %zu bytes", count, size);
+    }
     return resized;
 }

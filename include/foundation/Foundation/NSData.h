@@ -37,9 +37,13 @@ typedef NS_OPTIONS(NSUInteger, NSDataBase64DecodingOptions) {
 /// These use the bytes where they are, and give them to `free` in the end unless told otherwise.
 /// Mutable data copies them, and is done with them at once.
 + (instancetype)dataWithBytesNoCopy:(void *)bytes length:(NSUInteger)length;
-+ (instancetype)dataWithBytesNoCopy:(void *)bytes length:(NSUInteger)length freeWhenDone:(BOOL)frees;
++ (instancetype)dataWithBytesNoCopy:(void *)bytes
+                             length:(NSUInteger)length
+                       freeWhenDone:(BOOL)frees;
 - (instancetype)initWithBytesNoCopy:(void *)bytes length:(NSUInteger)length;
-- (instancetype)initWithBytesNoCopy:(void *)bytes length:(NSUInteger)length freeWhenDone:(BOOL)frees;
+- (instancetype)initWithBytesNoCopy:(void *)bytes
+                             length:(NSUInteger)length
+                       freeWhenDone:(BOOL)frees;
 - (instancetype)initWithBytesNoCopy:(void *)bytes
                              length:(NSUInteger)length
                         deallocator:(nullable void (^)(void *bytes, NSUInteger length))deallocator;

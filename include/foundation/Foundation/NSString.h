@@ -109,9 +109,11 @@ FOUNDATION_EXPORT NSStringTransform const NSStringTransformStripCombiningMarks;
 @property(readonly, copy) NSString *decomposedStringWithCompatibilityMapping;
 @property(readonly, copy) NSString *precomposedStringWithCompatibilityMapping;
 /// nil if the transform cannot be applied.
-- (nullable NSString *)stringByApplyingTransform:(NSStringTransform)transform reverse:(BOOL)isReverse;
+- (nullable NSString *)stringByApplyingTransform:(NSStringTransform)transform
+                                         reverse:(BOOL)isReverse;
 
-/// A composed character is what a reader takes for one, such as a letter with its accents, or a flag.
+/// A composed character is what a reader takes for one, such as a letter with its accents, or a
+/// flag.
 - (NSRange)rangeOfComposedCharacterSequenceAtIndex:(NSUInteger)index;
 - (NSRange)rangeOfComposedCharacterSequencesForRange:(NSRange)range;
 /// The enclosing ranges cover the whole range, line endings and spaces included. The block may
@@ -149,7 +151,8 @@ FOUNDATION_EXPORT NSStringTransform const NSStringTransformStripCombiningMarks;
 - (nullable instancetype)initWithData:(NSData *)data encoding:(NSStringEncoding)encoding;
 - (nullable NSData *)dataUsingEncoding:(NSStringEncoding)encoding;
 /// If lossy, a character that the encoding lacks becomes "?", or in UTF-8 U+FFFD.
-- (nullable NSData *)dataUsingEncoding:(NSStringEncoding)encoding allowLossyConversion:(BOOL)isLossy;
+- (nullable NSData *)dataUsingEncoding:(NSStringEncoding)encoding
+                  allowLossyConversion:(BOOL)isLossy;
 - (nullable const char *)cStringUsingEncoding:(NSStringEncoding)encoding NS_RETURNS_INNER_POINTER;
 /// NO also if the bytes and their closing zero need more than `size`.
 - (BOOL)getCString:(char *)bytes maxLength:(NSUInteger)size encoding:(NSStringEncoding)encoding;

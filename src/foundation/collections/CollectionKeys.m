@@ -58,7 +58,8 @@ static id extreme(NSArray *values, NSComparisonResult wanted) {
 
 /// `path` starts with an operator.
 static id operate(id self, SEL _cmd, NSString *path) {
-    NSString *rest, *name = first_key(path, &rest);
+    KeyPath keys = split_path(path);
+    NSString *name = keys.first, *rest = keys.rest;
     if ([name isEqual:@"@count"]) return @([self count]);
     if (!rest) return [self valueForKey:path];
     NSArray *values = gather(self, @selector(valueForKeyPath:), rest, nil);
@@ -68,7 +69,9 @@ static id operate(id self, SEL _cmd, NSString *path) {
     if ([name isEqual:@"@min"]) return extreme(values, NSOrderedAscending);
     if ([name isEqual:@"@max"]) return extreme(values, NSOrderedDescending);
     if ([name isEqual:@"@unionOfObjects"]) return values;
-    if ([name isEqual:@"@unionOfArrays"] || [name isEqual:@"@unionOfSets"]) return flattened(values);
+    if ([name isEqual:@"@unionOfArrays"] || [name isEqual:@"@unionOfSets"]) {
+        return flattened(values);
+    }
     if ([name isEqual:@"@distinctUnionOfArrays"] || [name isEqual:@"@distinctUnionOfSets"]) {
         values = flattened(values);
     } else if (![name isEqual:@"@distinctUnionOfObjects"]) {
@@ -79,20 +82,20 @@ static id operate(id self, SEL _cmd, NSString *path) {
 
 /// `result` makes a collection of the class's kind from `values`. A key that starts with @ asks
 /// the collection itself.
-#define KEY_METHODS(missing, result)                                                    \
-    -(id)valueForKey:(NSString *)key {                                                  \
-        REQUIRE_NONNULL(key);                                                           \
-        if (is_operator(key)) return [super valueForKey:[key substringFromIndex:1]];    \
-        GUARD_NESTING;                                                                  \
-        NSArray *values = gather(self, _cmd, key, missing);                             \
-        return result;                                                                  \
-    }                                                                                   \
-    -(id)valueForKeyPath:(NSString *)path {                                             \
+#define KEY_METHODS(missing, result)                                                         \
+    -(id)valueForKey:(NSString *)key {                                                       \
+        REQUIRE_NONNULL(key);                                                                \
+        if (is_operator(key)) return [super valueForKey:[key substringFromIndex:1]];         \
+        GUARD_NESTING;                                                                       \
+        NSArray *values = gather(self, _cmd, key, missing);                                  \
+        return result;                                                                       \
+    }                                                                                        \
+    -(id)valueForKeyPath:(NSString *)path {                                                  \
         return is_operator(path) ? operate(self, _cmd, path) : [super valueForKeyPath:path]; \
-    }                                                                                   \
-    -(void)setValue:(id)value forKey:(NSString *)key {                                  \
-        GUARD_NESTING;                                                                  \
-        for (id object in self) [object setValue:value forKey:key];                     \
+    }                                                                                        \
+    -(void)setValue:(id)value forKey:(NSString *)key {                                       \
+        GUARD_NESTING;                                                                       \
+        for (id object in self) [object setValue:value forKey:key];                          \
     }
 
 @implementation NSArray (NSKeyValueCoding)

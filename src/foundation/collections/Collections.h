@@ -15,8 +15,8 @@ NSUInteger enumerate_by_selector(id collection, SEL selector, NSFastEnumerationS
 /// The contents on one line, in the syntax of an old-style property list.
 NSString *describe_collection(id collection);
 
-/// Count the collections that this thread is comparing or asking for keys. The first raises an exception
-/// if one more could overflow the stack.
+/// Count the collections that this thread is comparing or asking for keys. The first raises an
+/// exception if one more could overflow the stack.
 unsigned *begin_comparison(id self, SEL _cmd);
 static inline void end_comparison(unsigned **depth) {
     --**depth;

@@ -126,9 +126,13 @@ static inline NSUInteger last_before(const Ranges *ranges, NSUInteger end) {
     for (size_t place = ranges_find(&_ranges, wanted.location);
          place < _ranges.count && _ranges.all[place].location < end && count < capacity; place++) {
         NSRange part = NSIntersectionRange(_ranges.all[place], wanted);
-        for (size_t i = 0; i < part.length && count < capacity; i++) indexes[count++] = part.location + i;
+        for (size_t i = 0; i < part.length && count < capacity; i++) {
+            indexes[count++] = part.location + i;
+        }
     }
-    if (range && count > 0) *range = NSMakeRange(indexes[count - 1] + 1, end - indexes[count - 1] - 1);
+    if (range && count > 0) {
+        *range = NSMakeRange(indexes[count - 1] + 1, end - indexes[count - 1] - 1);
+    }
     return count;
 }
 
@@ -173,7 +177,8 @@ static inline NSUInteger last_before(const Ranges *ranges, NSUInteger end) {
 - (NSString *)description {
     NSMutableString *text = [NSMutableString stringWithString:[super description]];
     if (_ranges.count == 0) return [text stringByAppendingString:@"(no indexes)"];
-    [text appendFormat:@"[number of indexes: %zu (in %zu ranges), indexes: (", _ranges.total, _ranges.count];
+    [text appendFormat:@"[number of indexes: %zu (in %zu ranges), indexes: (", _ranges.total,
+                       _ranges.count];
     for (size_t i = 0; i < _ranges.count; i++) {
         [text appendFormat:@"%s%lu", i > 0 ? " " : "", _ranges.all[i].location];
         if (_ranges.all[i].length > 1) [text appendFormat:@"-%lu", NSMaxRange(_ranges.all[i]) - 1];
@@ -207,7 +212,8 @@ static inline NSUInteger last_before(const Ranges *ranges, NSUInteger end) {
     bool is_reverse = options & NSEnumerationReverse;
     BOOL stop = NO;
     for (size_t step = 0; step < copy.count && !stop; step++) {
-        NSRange part = NSIntersectionRange(copy.all[is_reverse ? copy.count - 1 - step : step], range);
+        NSRange part =
+            NSIntersectionRange(copy.all[is_reverse ? copy.count - 1 - step : step], range);
         for (size_t i = 0; i < part.length && !stop; i++) {
             block(is_reverse ? NSMaxRange(part) - 1 - i : part.location + i, &stop);
         }
@@ -281,7 +287,8 @@ static inline NSUInteger last_before(const Ranges *ranges, NSUInteger end) {
 - (void)shiftIndexesStartingAtIndex:(NSUInteger)index by:(NSInteger)distance {
     if (index >= NSNotFound) return;
     NSUInteger last = [self lastIndex], fall = distance < 0 ? -(NSUInteger)distance : 0;
-    if (distance > 0 && last != NSNotFound && last >= index && last + (NSUInteger)distance >= NSNotFound) {
+    if (distance > 0 && last != NSNotFound && last >= index &&
+        last + (NSUInteger)distance >= NSNotFound) {
         FAIL_RANGE("index %lu cannot move up by %ld", last, distance);
     }
     NSRange staying = NSMakeRange(0, index - MIN(index, fall));

@@ -396,10 +396,10 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 }
 
 static void remove_where(NSMutableOrderedSet *self, NSSet *set, bool is_member) {
-    [self removeObjectsAtIndexes:[self indexesOfObjectsPassingTest:^BOOL(
-                                           id object, __unused NSUInteger index, __unused BOOL *stop) {
+    id test = ^BOOL(id object, __unused NSUInteger i, __unused BOOL *stop) {
         return !![set containsObject:object] == is_member;
-    }]];
+    };
+    [self removeObjectsAtIndexes:[self indexesOfObjectsPassingTest:test]];
 }
 
 - (void)removeObjectsInArray:(NSArray *)array {

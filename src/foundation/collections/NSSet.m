@@ -194,7 +194,9 @@ static id initialize_from_list(NSSet *self, const List *list) {
 - (void)enumerateObjectsUsingBlock:(void (^)(id, BOOL *))block {
     REQUIRE_NONNULL(block);
     if (_isPlain) {
-        return table_walk(&_table, self, ^(id object, __unused id none, BOOL *stop) { block(object, stop); });
+        return table_walk(&_table, self, ^(id object, __unused id none, BOOL *stop) {
+            block(object, stop);
+        });
     }
     LOCAL_LIST(objects);
     list_append_all(&objects, self);

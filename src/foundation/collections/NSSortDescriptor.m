@@ -14,7 +14,9 @@
     return [self initWithKey:key ascending:ascending selector:NULL];
 }
 
-- (instancetype)initWithKey:(NSString *)key ascending:(BOOL)ascending comparator:(NSComparator)comparator {
+- (instancetype)initWithKey:(NSString *)key
+                  ascending:(BOOL)ascending
+                 comparator:(NSComparator)comparator {
     if (!comparator) FAIL_TO_INITIALIZE("the argument 'comparator' is nil");
     if (!(self = [self initWithKey:key ascending:ascending selector:NULL])) return nil;
     _selector = NULL;
@@ -26,7 +28,9 @@
     return [[[self alloc] initWithKey:key ascending:ascending] autorelease];
 }
 
-+ (instancetype)sortDescriptorWithKey:(NSString *)key ascending:(BOOL)ascending selector:(SEL)selector {
++ (instancetype)sortDescriptorWithKey:(NSString *)key
+                            ascending:(BOOL)ascending
+                             selector:(SEL)selector {
     return [[[self alloc] initWithKey:key ascending:ascending selector:selector] autorelease];
 }
 
@@ -44,7 +48,9 @@
 
 - (id)reversedSortDescriptor {
     Class class = [self class];
-    if (_comparator) return [class sortDescriptorWithKey:_key ascending:!_ascending comparator:_comparator];
+    if (_comparator) {
+        return [class sortDescriptorWithKey:_key ascending:!_ascending comparator:_comparator];
+    }
     return [class sortDescriptorWithKey:_key ascending:!_ascending selector:_selector];
 }
 
@@ -73,12 +79,14 @@ static inline NSComparisonResult compare_values(NSSortDescriptor *self, id left,
     if (![object isKindOfClass:[NSSortDescriptor class]]) return NO;
     NSSortDescriptor *other = object;
     return objects_equal(_key, [other key]) && _ascending == [other ascending] &&
-           _comparator == [other comparator] && (_comparator || sel_isEqual(_selector, [other selector]));
+           _comparator == [other comparator] &&
+           (_comparator || sel_isEqual(_selector, [other selector]));
 }
 
 - (NSString *)description {
-    return [NSString stringWithFormat:@"(%@, %s, %s)", _key, _ascending ? "ascending" : "descending",
-                                      _selector ? sel_getName(_selector) : "a comparator"];
+    return
+        [NSString stringWithFormat:@"(%@, %s, %s)", _key, _ascending ? "ascending" : "descending",
+                                   _selector ? sel_getName(_selector) : "a comparator"];
 }
 
 - (id)copyWithZone:(__unused NSZone *)zone {
@@ -100,13 +108,16 @@ static NSArray *sorted(id<NSFastEnumeration> collection, NSArray *descriptors) {
     for (size_t i = 0; i < objects.count; i++) {
         id object = list_objects(&objects)[i];
         for (size_t j = 0; j < rule_count; j++) {
-            list_append(&rows, object_getClass(rule[j]) == plain ? value_in(rule[j], object) : object);
+            list_append(&rows,
+                        object_getClass(rule[j]) == plain ? value_in(rule[j], object) : object);
         }
         list_append(&rows, object);
     }
     FREED void *memory = reallocate(NULL, objects.count, sizeof(id));
     List order = {memory, .count = objects.count};
-    for (size_t i = 0; i < order.count; i++) order.slots[i] = (id)(list_objects(&rows) + i * (rule_count + 1));
+    for (size_t i = 0; i < order.count; i++) {
+        order.slots[i] = (id)(list_objects(&rows) + i * (rule_count + 1));
+    }
     list_sort(&order, ^NSComparisonResult(id first, id second) {
         id *left = (void *)first, *right = (void *)second;
         for (size_t j = 0; j < rule_count; j++) {

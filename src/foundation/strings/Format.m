@@ -122,7 +122,9 @@ static void resolve_amounts(Piece *piece, Arguments *arguments) {
         piece->width.value = 0;
     }
     ArgumentNumber precision = piece->precision.argument;
-    if (precision) piece->precision.value = (int)argument_at(arguments, precision, TYPE_INT)->integer;
+    if (precision) {
+        piece->precision.value = (int)argument_at(arguments, precision, TYPE_INT)->integer;
+    }
 }
 
 static inline void append_padded(Buffer *buffer, const Piece *piece, Text text) {
@@ -173,7 +175,9 @@ static bool append_plain_integer(Buffer *buffer, const Piece *piece, const Argum
         *--start = digits[is_hex ? rest % 16 : rest % 10];
         rest = is_hex ? rest / 16 : rest / 10;
     } while (rest > 0);
-    while (piece->flags == FLAG_ZERO && end - start + is_negative < piece->width.value) *--start = '0';
+    while (piece->flags == FLAG_ZERO && end - start + is_negative < piece->width.value) {
+        *--start = '0';
+    }
     if (is_negative) *--start = '-';
     append_padded(buffer, piece, ascii_text(start, (size_t)(end - start)));
     return true;

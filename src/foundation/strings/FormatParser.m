@@ -66,7 +66,8 @@ static inline Kind kind_of(unichar letter) {
     case '%': return KIND_PERCENT;
     case 'd': case 'D': case 'i': return KIND_SIGNED;
     case 'u': case 'U': case 'o': case 'O': case 'x': case 'X': return KIND_UNSIGNED;
-    case 'f': case 'F': case 'e': case 'E': case 'g': case 'G': case 'a': case 'A': return KIND_REAL;
+    case 'f': case 'F': case 'e': case 'E': case 'g': case 'G':
+    case 'a': case 'A': return KIND_REAL;
     case 'c': case 'C': return KIND_CHARACTER;
     case '@': case 'p': case 's': case 'S': case 'n': return KIND_POINTER;
     default: return KIND_NONE;
@@ -104,7 +105,8 @@ static bool take_conversion(FormatParser *parser, Piece *piece) {
 static inline size_t find_percent(Text format, size_t index) {
     // A call repays only a long stretch.
     if (!format.is_wide && format.length - index > 32) {
-        const char *start = format.units, *found = memchr(start + index, '%', format.length - index);
+        const char *start = format.units,
+                   *found = memchr(start + index, '%', format.length - index);
         return found ? (size_t)(found - start) : format.length;
     }
     while (index < format.length && text_at(format, index) != '%') index++;

@@ -81,7 +81,8 @@ static NSString *new_long_string(Text text, NSLongString *owner) {
 static NSString *new_heap_string(Text text) {
     bool is_wide = !text_is_ascii(text), is_long = text.length >= LONG_LENGTH;
     size_t size = text.length << is_wide;
-    NSHeapString *string = is_long ? nil : allocate(heap_string_class, text.length, is_wide, size + 1);
+    NSHeapString *string =
+        is_long ? nil : allocate(heap_string_class, text.length, is_wide, size + 1);
     char *units = is_long ? reallocate(NULL, size + 1, 1) : following_units(string);
     text_copy(text, units, is_wide);
     units[size] = '\0';

@@ -99,7 +99,8 @@ void buffer_append_mapped(Buffer *buffer, Text text, Mapping mapping) {
             // Its form depends on the whole word, so what was made of that is taken back.
             while (start > 0 && !is_space_at(text, start - 1)) start--;
             while (end < text.length && !is_space_at(text, end)) end++;
-            while (buffer->length > first && !is_space_at(buffer_text(buffer), buffer->length - 1)) {
+            while (buffer->length > first &&
+                   !is_space_at(buffer_text(buffer), buffer->length - 1)) {
                 buffer->length--;
             }
         }

@@ -31,12 +31,15 @@ static void store_words(NSCharacterSet *set, size_t count) {
     if (count <= set->_wordCount) return;
     count = least(greatest(count, 2 * set->_wordCount), WORD_COUNT);
     set->_words = reallocate(set->_words, count, sizeof(uint64_t));
-    memset(set->_words + set->_wordCount, (uint8_t)set->_rest, (count - set->_wordCount) * sizeof(uint64_t));
+    memset(set->_words + set->_wordCount, (uint8_t)set->_rest,
+           (count - set->_wordCount) * sizeof(uint64_t));
     set->_wordCount = count;
 }
 
 static inline bool stores(NSCharacterSet *set, uint32_t character) {
-    if (character >= FIRST_SUPPLEMENTARY) return ranges_contain(&set->_beyond, NSMakeRange(character, 1));
+    if (character >= FIRST_SUPPLEMENTARY) {
+        return ranges_contain(&set->_beyond, NSMakeRange(character, 1));
+    }
     return word_at(set, character / 64) >> character % 64 & 1;
 }
 
@@ -50,7 +53,8 @@ static void put_range(NSCharacterSet *set, NSRange range, bool is_member) {
     }
     if (NSMaxRange(range) <= FIRST_SUPPLEMENTARY) return;
     size_t start = greatest(range.location, end);
-    (is_member ? ranges_add : ranges_remove)(&set->_beyond, NSMakeRange(start, NSMaxRange(range) - start));
+    (is_member ? ranges_add : ranges_remove)(&set->_beyond,
+                                             NSMakeRange(start, NSMaxRange(range) - start));
 }
 
 static void put_checked_range(NSCharacterSet *self, SEL _cmd, NSRange range, bool is_member) {
@@ -63,7 +67,9 @@ static void put_string(NSCharacterSet *self, SEL _cmd, NSString *string, bool is
     LOCAL_TEXT(text, string);
     for (size_t i = 0; i < text.length; i++) {
         uint32_t character = code_point_at(text, i);
-        if (stores(self, character) != is_member) put_range(self, NSMakeRange(character, 1), is_member);
+        if (stores(self, character) != is_member) {
+            put_range(self, NSMakeRange(character, 1), is_member);
+        }
         i += character >= FIRST_SUPPLEMENTARY;
     }
 }
@@ -74,7 +80,9 @@ static NSCharacterSet *readable(id self, SEL _cmd, NSCharacterSet *set) {
     if (is_plain(set)) return set;
     NSCharacterSet *plain = [[NSCharacterSet new] autorelease];
     for (uint32_t character = 0; character < CODE_POINT_COUNT; character++) {
-        if ([set longCharacterIsMember:character]) put_range(plain, NSMakeRange(character, 1), true);
+        if ([set longCharacterIsMember:character]) {
+            put_range(plain, NSMakeRange(character, 1), true);
+        }
     }
     return plain;
 }
@@ -96,7 +104,8 @@ static void invert(NSCharacterSet *set) {
 }
 
 /// Makes a standard set on first use. `lists` ends with NULL.
-static id standard_set(Class class, _Atomic(NSCharacterSet *) *slot, const CodePoints *const *lists) {
+static id standard_set(Class class, _Atomic(NSCharacterSet *) *slot,
+                       const CodePoints *const *lists) {
     NSCharacterSet *set = *slot;
     if (!set) {
         NSCharacterSet *made = [NSCharacterSet new];
@@ -267,7 +276,8 @@ static inline NSRange find_character(Text text, NSCharacterSet *set, bool wanted
         size_t index = is_backwards ? text.length - 1 - done : done;
         uint32_t character = text_at(text, index);
         if (__builtin_expect(is_surrogate(character), false)) {
-            index -= is_backwards && index > 0 && code_point_at(text, index - 1) >= FIRST_SUPPLEMENTARY;
+            index -=
+                is_backwards && index > 0 && code_point_at(text, index - 1) >= FIRST_SUPPLEMENTARY;
             character = code_point_at(text, index);
         }
         size_t length = character < FIRST_SUPPLEMENTARY ? 1 : 2;
@@ -297,7 +307,8 @@ static inline NSRange find_character(Text text, NSCharacterSet *set, bool wanted
     REQUIRE_NONNULL(set);
     LOCAL_TEXT(text, self);
     require_range(self, _cmd, range, "length", text.length);
-    NSRange found = find_character(text_slice(text, range.location, range.length), set, true, options);
+    NSRange found =
+        find_character(text_slice(text, range.location, range.length), set, true, options);
     if (found.length > 0) found.location += range.location;
     return found;
 }
@@ -309,7 +320,8 @@ static inline NSRange find_character(Text text, NSCharacterSet *set, bool wanted
     if (first.length == 0) return @"";
     size_t end = NSMaxRange(find_character(text, set, false, NSBackwardsSearch));
     if (end - first.location == text.length) return [[self copy] autorelease];
-    return objc_autorelease(new_substring(self, text_slice(text, first.location, end - first.location)));
+    return objc_autorelease(
+        new_substring(self, text_slice(text, first.location, end - first.location)));
 }
 
 - (NSArray *)componentsSeparatedByCharactersInSet:(NSCharacterSet *)separators {
@@ -318,7 +330,8 @@ static inline NSRange find_character(Text text, NSCharacterSet *set, bool wanted
     LOCAL_LIST(pieces);
     for (;;) {
         NSRange found = find_character(rest, separators, true, 0);
-        list_append_retained(&pieces, new_string(text_slice(rest, 0, least(found.location, rest.length))));
+        list_append_retained(&pieces,
+                             new_string(text_slice(rest, 0, least(found.location, rest.length))));
         if (found.length == 0) return array_from_list(&pieces);
         rest = text_slice(rest, NSMaxRange(found), rest.length - NSMaxRange(found));
     }

@@ -114,7 +114,9 @@ static char *encode(Text text, const Encoding *encoding, EncodeOptions options, 
 
 /// Replaces the text with its bytes, which may lie in the empty buffer. False if it cannot be done.
 static bool encode_briefly(Text *text, const Encoding *encoding, Buffer *empty) {
-    if (!encoding || (encoding->unit_size == 1 && !text->is_wide)) return text_as_utf8(text, *text, empty);
+    if (!encoding || (encoding->unit_size == 1 && !text->is_wide)) {
+        return text_as_utf8(text, *text, empty);
+    }
     size_t size = 0;
     char *bytes = encode(*text, encoding, 0, &size);
     *empty = (Buffer){bytes, size, size, .is_on_heap = true};
@@ -166,7 +168,9 @@ static size_t unit_size(id self, SEL _cmd, NSStringEncoding name) {
     REQUIRE_NONNULL(bytes);
     LOCAL_BUFFER(scratch);
     Text text;
-    if (decode(&text, bytes, length, encoding, &scratch)) return initialize_string(self, text, &scratch);
+    if (decode(&text, bytes, length, encoding, &scratch)) {
+        return initialize_string(self, text, &scratch);
+    }
     [self release];
     return nil;
 }
@@ -184,7 +188,9 @@ static size_t unit_size(id self, SEL _cmd, NSStringEncoding name) {
 - (const char *)cStringUsingEncoding:(NSStringEncoding)encoding {
     LOCAL_TEXT(text, self);
     size_t width = unit_size(self, _cmd, encoding), size;
-    if (encoding == NSUTF8StringEncoding || (width == 1 && text_is_ascii(text))) return [self UTF8String];
+    if (encoding == NSUTF8StringEncoding || (width == 1 && text_is_ascii(text))) {
+        return [self UTF8String];
+    }
     char *bytes = encode_string(self, _cmd, encoding, 0, &size);
     return bytes ? [[NSData dataWithBytesNoCopy:bytes length:size + width] bytes] : NULL;
 }

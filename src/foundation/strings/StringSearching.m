@@ -50,7 +50,8 @@ static NSUInteger append_replacing(Buffer *out, id self, SEL _cmd, NSString *tar
     return count;
 }
 
-static NSComparisonResult compare(id self, SEL _cmd, NSString *other, NSStringCompareOptions options) {
+static NSComparisonResult compare(id self, SEL _cmd, NSString *other,
+                                  NSStringCompareOptions options) {
     REQUIRE_NONNULL(other);
     LOCAL_TEXT(mine, self);
     LOCAL_TEXT(theirs, other);

@@ -73,17 +73,19 @@ static size_t find_lines(Text text, bool as_paragraphs, NSRange *lines) {
 static size_t find_clusters(Text text, NSRange *clusters) {
     size_t count = 0;
     for (size_t start = 0; start < text.length;) {
-        // Rust gets each stretch that holds more than lone units, so that a row of flags is read once.
+        // Rust gets the whole stretch between lone units, so a row of flags is read only once.
         size_t end = start + 1;
         while (text.is_wide && end < text.length &&
                !(stands_alone_at(text, end - 1) && stands_alone_at(text, end))) {
             end++;
         }
         size_t first = count;
-        clusters[count] = NSMakeRange(0, 1);
-        count += end - start == 1 ? 1
-                                  : unicode_segments(SEGMENT_CLUSTER, (const unichar *)text.units + start,
-                                                     end - start, clusters + count);
+        if (end - start == 1) {
+            clusters[count++] = NSMakeRange(0, 1);
+        } else {
+            const unichar *units = text_slice(text, start, end - start).units;
+            count += unicode_segments(SEGMENT_CLUSTER, units, end - start, clusters + count);
+        }
         for (size_t i = first; i < count; i++) clusters[i].location += start;
         start = end;
     }
@@ -106,7 +108,8 @@ static size_t find_segments(id self, SEL _cmd, Text text, NSUInteger kind, NSRan
     }
 }
 
-NSStringTransform const NSStringTransformStripCombiningMarks = @")kCFStringTransformStripCombiningMarks";
+NSStringTransform const NSStringTransformStripCombiningMarks =
+    @")kCFStringTransformStripCombiningMarks";
 
 @implementation NSString (Unicode)
 
@@ -179,11 +182,10 @@ NSStringTransform const NSStringTransformStripCombiningMarks = @")kCFStringTrans
                            options:(NSStringEnumerationOptions)options
                         usingBlock:(void (^)(NSString *, NSRange, NSRange, BOOL *))block {
     REQUIRE_NONNULL(block);
-    // The block may change a mutable string.
-    SCOPED id original = [self copy];
+    // A copy, since the block may change a mutable string.
+    SCOPED id original = [[self substringWithRange:range] retain];
+    NSUInteger original_length = [self length];
     LOCAL_TEXT(text, original);
-    require_range(self, _cmd, range, "length", text.length);
-    text = text_slice(text, range.location, range.length);
     FREED void *memory = reallocate(NULL, text.length + 1, sizeof(NSRange));
     NSRange *found = memory;
     size_t count = find_segments(self, _cmd, text, options & 0xff, found);
@@ -193,13 +195,13 @@ NSStringTransform const NSStringTransformStripCombiningMarks = @")kCFStringTrans
         size_t i = is_reverse ? count - 1 - step : step;
         // Going forwards, what the block has added or removed moves the substrings that follow.
         size_t offset = range.location;
-        if (original != self && !is_reverse) offset += [self length] - [original length];
+        if (!is_reverse) offset += [self length] - original_length;
         size_t start = i == 0 ? 0 : found[i].location;
         size_t end = i + 1 == count ? text.length : found[i + 1].location;
         Text part = text_slice(text, found[i].location, found[i].length);
-        SCOPED id substring = options & NSStringEnumerationSubstringNotRequired ? nil : new_string(part);
-        // Programs without ARC keep the substring until their pool is popped.
-        block(objc_retainAutorelease(substring), NSMakeRange(offset + found[i].location, part.length),
+        bool is_wanted = !(options & NSStringEnumerationSubstringNotRequired);
+        block(is_wanted ? string_from_text(part) : nil,
+              NSMakeRange(offset + found[i].location, part.length),
               NSMakeRange(offset + start, end - start), &stop);
     }
 }
@@ -209,7 +211,9 @@ NSStringTransform const NSStringTransformStripCombiningMarks = @")kCFStringTrans
     [self enumerateSubstringsInRange:NSMakeRange(0, [self length])
                              options:NSStringEnumerationByLines
                           usingBlock:^(NSString *line, __unused NSRange range,
-                                       __unused NSRange enclosing, BOOL *stop) { block(line, stop); }];
+                                       __unused NSRange enclosing, BOOL *stop) {
+                              block(line, stop);
+                          }];
 }
 
 @end

@@ -94,18 +94,18 @@ static inline uint64_t spread_characters(uint64_t bits) {
 }
 
 /// The methods of a tagged string. `untag` puts its text into a word, and returns that text.
-#define SHORT_STRING_METHODS(untag)                                           \
-    -(NSUInteger)length {                                                     \
-        return untag(self, &(uint64_t){0}).length;                            \
-    }                                                                         \
-    -(unichar)characterAtIndex:(NSUInteger)index {                            \
-        return checked_unit(self, _cmd, untag(self, &(uint64_t){0}), index);  \
-    }                                                                         \
-    -(NSUInteger)hash {                                                       \
-        return text_hash(untag(self, &(uint64_t){0}));                        \
-    }                                                                         \
-    -(Text)_textUsing:(Buffer *)scratch {                                     \
-        uint64_t bytes;                                                       \
-        size_t length = untag(self, &bytes).length;                           \
+#define SHORT_STRING_METHODS(untag)                                              \
+    -(NSUInteger)length {                                                        \
+        return untag(self, &(uint64_t){0}).length;                               \
+    }                                                                            \
+    -(unichar)characterAtIndex:(NSUInteger)index {                               \
+        return checked_unit(self, _cmd, untag(self, &(uint64_t){0}), index);     \
+    }                                                                            \
+    -(NSUInteger)hash {                                                          \
+        return text_hash(untag(self, &(uint64_t){0}));                           \
+    }                                                                            \
+    -(Text)_textUsing:(Buffer *)scratch {                                        \
+        uint64_t bytes;                                                          \
+        size_t length = untag(self, &bytes).length;                              \
         return ascii_text(memcpy(scratch->units, &bytes, sizeof bytes), length); \
     }

@@ -7,15 +7,15 @@
 enum { BLOCK = 64 };
 
 /// The loops within a block have no exit, so that they become vector code.
-#define DEFINE_IS_ASCII(name, Unit)                               \
-    bool name(const Unit *units, size_t length) {                 \
-        Unit bits = 0;                                            \
+#define DEFINE_IS_ASCII(name, Unit)                                \
+    bool name(const Unit *units, size_t length) {                  \
+        Unit bits = 0;                                             \
         for (; length >= BLOCK && bits <= 0x7f; length -= BLOCK) { \
-            for (size_t i = 0; i < BLOCK; i++) bits |= *units++;  \
-        }                                                         \
-        if (bits > 0x7f) return false;                            \
-        for (size_t i = 0; i < length; i++) bits |= units[i];     \
-        return bits <= 0x7f;                                      \
+            for (size_t i = 0; i < BLOCK; i++) bits |= *units++;   \
+        }                                                          \
+        if (bits > 0x7f) return false;                             \
+        for (size_t i = 0; i < length; i++) bits |= units[i];      \
+        return bits <= 0x7f;                                       \
     }
 
 DEFINE_IS_ASCII(bytes_are_ascii, uint8_t)
@@ -136,7 +136,8 @@ Text text_widened(Text text, Buffer *empty) {
 
 #pragma mark UTF-8
 
-bool text_from_utf8(Text *text, const char *bytes, size_t size, InvalidInput policy, Buffer *empty) {
+bool text_from_utf8(Text *text, const char *bytes, size_t size, InvalidInput policy,
+                    Buffer *empty) {
     *text = ascii_text(bytes, size);
     if (bytes_are_ascii(text->units, size)) return true;
     buffer_reserve(empty, size, true);

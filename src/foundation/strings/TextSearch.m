@@ -1,7 +1,9 @@
 #include "TextSearch.h"
 
 static Mapping mapping_for(NSStringCompareOptions options) {
-    if (options & NSLiteralSearch) return options & NSCaseInsensitiveSearch ? MAP_FOLDED : MAP_NOTHING;
+    if (options & NSLiteralSearch) {
+        return options & NSCaseInsensitiveSearch ? MAP_FOLDED : MAP_NOTHING;
+    }
     return options & NSCaseInsensitiveSearch ? MAP_NFD_FOLDED : MAP_NFD;
 }
 
@@ -93,7 +95,8 @@ static size_t matching_length(Text left, Text right, Mapping mapping, bool is_nu
         Mapped mapped = mapped_unit(mapping, first);
         if (!(mapped & IS_SIMPLE) || mapped != mapped_unit(mapping, second)) break;
     }
-    while (!is_piece_boundary(left, length, mapping) || !is_piece_boundary(right, length, mapping)) {
+    while (!is_piece_boundary(left, length, mapping) ||
+           !is_piece_boundary(right, length, mapping)) {
         length--;
     }
     while (is_numeric && length > 0 && is_digit_at(left, length - 1)) length--;
@@ -120,7 +123,9 @@ static NSComparisonResult compare_mapped(Text first, Text second, NSStringCompar
                 continue;
             }
         }
-        if (is_finished(&left) || is_finished(&right)) return is_finished(&right) - is_finished(&left);
+        if (is_finished(&left) || is_finished(&right)) {
+            return is_finished(&right) - is_finished(&left);
+        }
         order = compare_sizes(read_unit(&left), read_unit(&right));
     }
     return order;
@@ -193,7 +198,8 @@ static inline size_t advance(const Search *search, size_t matched, unichar unit)
 static void prepare_fallbacks(Search *search) {
     size_t count = search->key.length + 1;
     bool fits = 2 * count * sizeof(size_t) <= sizeof search->local_fallbacks;
-    search->fallbacks = fits ? search->local_fallbacks : reallocate(NULL, 2 * count, sizeof(size_t));
+    search->fallbacks =
+        fits ? search->local_fallbacks : reallocate(NULL, 2 * count, sizeof(size_t));
     search->fallbacks[1] = 0;
     for (size_t length = 1; length < search->key.length; length++) {
         search->fallbacks[length + 1] =
@@ -219,7 +225,8 @@ static void skip_to(Reader *reader, unichar wanted) {
         for (; next != end; next += step) {
             Mapped mapped = mapped_unit(mapping, text_at(text, next));
             if (!(mapped & IS_SIMPLE)) break;
-            if ((unichar)(mapped >> (is_backwards ? 16 * (mapped_length(mapped) - 1) : 0)) == wanted) break;
+            size_t first_met = is_backwards ? mapped_length(mapped) - 1 : 0;
+            if ((unichar)(mapped >> 16 * first_met) == wanted) break;
         }
     }
     next += is_backwards;
@@ -257,7 +264,9 @@ static NSRange search_plainly(Text text, Text key, bool is_backwards) {
     for (size_t step = 0, last = text.length - key.length; step <= last; step++) {
         size_t start = is_backwards ? last - step : step, matched = 1;
         if (text_at(text, start) != first) continue;
-        while (matched < key.length && text_at(text, start + matched) == text_at(key, matched)) matched++;
+        while (matched < key.length && text_at(text, start + matched) == text_at(key, matched)) {
+            matched++;
+        }
         if (matched == key.length) return NSMakeRange(start, matched);
     }
     return NO_MATCH;
@@ -275,7 +284,8 @@ static NSRange search_text(Search *search, Text text) {
     }
     if (is_exact && !is_backwards && !text.is_wide && !key.is_wide) {
         const char *match = memmem(text.units, text.length, key.units, key.length);
-        return match ? NSMakeRange((size_t)(match - (const char *)text.units), key.length) : NO_MATCH;
+        return match ? NSMakeRange((size_t)(match - (const char *)text.units), key.length)
+                     : NO_MATCH;
     }
     // Trying each place is quicker for a short key, and linear too.
     if (is_exact && key.length <= 8) return search_plainly(text, key, is_backwards);
