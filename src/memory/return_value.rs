@@ -3,8 +3,6 @@
 //! The callee parks the object with its own return address. clang puts the caller's claim right
 //! after the call, so the claim's return address is 8 bytes further on, on both CPUs. Anything else
 //! that touches the pools first moves the object there, so a miss is only slower.
-//!
-//! On x86-64, `ffi/arc/handshake.rs` repeats the usual case of `park` and `take` in assembly.
 
 use super::autorelease::pool_unclaimed;
 use super::observer::{self, Use};
@@ -15,7 +13,7 @@ use crate::dispatch::send::send;
 use crate::object::{ClassFlags, Id, Object, abi};
 use std::hint::cold_path;
 
-pub const GAP: usize = 8;
+const GAP: usize = 8;
 
 /// The callee's half: gives up a reference to `value`.
 #[inline(always)]

@@ -1,7 +1,6 @@
 //! Protocols by name. The first copy of each that the runtime sees stands for all the others.
 
 use super::{Protocol, ProtocolLayout};
-use crate::class::recent::Recent;
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
@@ -82,31 +81,18 @@ pub fn all() -> Vec<Protocol> {
     PROTOCOLS.lock().by_name.values().copied().collect()
 }
 
-/// Most copies that are listed are the registered ones, and those are told with no lock.
-#[inline(always)]
-fn canonical(protocol: Protocol) -> Protocol {
-    static REGISTERED: Recent<ProtocolLayout> = Recent::new();
-    #[inline(never)]
-    fn afresh(protocol: Protocol) -> Protocol {
-        let canonical = PROTOCOLS.lock().canonical(protocol);
-        REGISTERED.note(canonical.0.addr().get(), canonical.as_ptr());
-        canonical
-    }
-    if REGISTERED.hint(protocol.0.addr().get()) == Some(protocol.0) {
-        protocol
-    } else {
-        afresh(protocol)
-    }
-}
-
 /// Shows `then` the registered copies of `listed`, each once: what the program may be given.
 #[inline(always)]
 pub fn with_canonical<R>(
     listed: impl Iterator<Item = Protocol>,
     then: impl FnOnce(&[Protocol]) -> R,
 ) -> R {
-    let mut list = SmallVec::<[Protocol; 8]>::new();
-    listed.for_each(|protocol| list.push(canonical(protocol)));
+    let mut list: SmallVec<[Protocol; 8]> = listed.collect();
+    let mut protocols = PROTOCOLS.lock();
+    for protocol in &mut list {
+        *protocol = protocols.canonical(*protocol);
+    }
+    drop(protocols);
     let has_repeats =
         |list: &[Protocol]| (1..list.len()).any(|i| list[..i].iter().any(|it| it.0 == list[i].0));
     if list.spilled() || has_repeats(&list) {

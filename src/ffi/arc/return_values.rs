@@ -1,4 +1,3 @@
-use super::handshake::{claim_or, offer_or};
 use crate::ffi::types::id;
 use crate::memory::return_value;
 use crate::sys::arch::pass_return_address;
@@ -10,7 +9,7 @@ pub extern "C-unwind" fn objc_autoreleaseReturnValue(value: id) -> id {
     extern "C-unwind" fn body(value: id, return_address: usize) -> id {
         return_value::offer(value, return_address)
     }
-    offer_or!(body)
+    pass_return_address!(body)
 }
 
 /// Retains, then does what objc_autoreleaseReturnValue() does.
@@ -31,14 +30,14 @@ extern "C-unwind" fn claim(value: id, return_address: usize) -> id {
 #[unsafe(no_mangle)]
 #[unsafe(naked)]
 pub extern "C-unwind" fn objc_retainAutoreleasedReturnValue(value: id) -> id {
-    claim_or!(claim)
+    pass_return_address!(claim)
 }
 
 /// The same as objc_retainAutoreleasedReturnValue().
 #[unsafe(no_mangle)]
 #[unsafe(naked)]
 pub extern "C-unwind" fn objc_claimAutoreleasedReturnValue(value: id) -> id {
-    claim_or!(claim)
+    pass_return_address!(claim)
 }
 
 /// Takes no reference to the result of the call just made, and releases one that it offered.
