@@ -25,6 +25,7 @@ test-aarch64: | $(AFTER_SETUP) ## Cross-build for aarch64 and run the suites und
 		CARGO_ENV="$(if $(HAS_AARCH64_STD),,$(REBUILT_STD)) CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=$(AARCH64)-gcc" \
 		CC='$(CLANG) --target=$(AARCH64)' \
 		LD=$(AARCH64)-ld AR=$(AARCH64)-ar NM=$(AARCH64)-nm OBJCOPY=$(AARCH64)-objcopy \
+		CHECKER=$(BUILD)/aarch64/lib/checked/$(SONAME) \
 		CLANG_FLAGS=--target=$(AARCH64) LABELS='aarch64 qemu' \
 		HARNESS_FLAGS='--emulator qemu-aarch64 --slowdown 5'
 	@benches/instructions/aarch64 $(AARCH64)-objdump $(BUILD)/aarch64/lib/$(SONAME)
@@ -51,9 +52,10 @@ test-valgrind: | $(AFTER_SETUP) ## Run the suites under valgrind's memcheck
 	+@$(MAKE) $(SUITE) LABELS='$(HOST) valgrind' HARNESS_FLAGS='--slowdown 10 --without static' \
 		WRAPPER='valgrind --quiet --error-exitcode=98 --fair-sched=yes'
 
+# Many tests have a child abort on purpose, so crashes are no findings here.
 test-checked: | $(AFTER_SETUP) ## Run the correct programs under arcrt-check --strict, which must stay silent
-	+@$(MAKE) $(SUITE) LABELS='$(HOST) checked' HARNESS_FLAGS='--slowdown 5' \
-		WRAPPER='$(abspath $(BUILD))/bin/arcrt-check --quiet --strict --'
+	+@$(MAKE) $(SUITE) LABELS='$(HOST) checked' HARNESS_FLAGS='--slowdown 5 --without static' \
+		WRAPPER='$(abspath $(BUILD))/bin/arcrt-check --quiet --strict --checks zombies,races,leaks,pools --'
 
 .PHONY: test-debug
 test-debug: | $(AFTER_SETUP) ## Run the quick suite on a runtime that asserts its own rules

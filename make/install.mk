@@ -15,7 +15,7 @@ install: all ## Install under PREFIX (/usr/local), staged in DESTDIR if that is 
 uninstall: ## Remove what `make install` put there
 	@$(PACKAGING)/files uninstall
 
-install-libobjc: runtime ## Install the runtime under PREFIX in the place of GNUstep's libobjc2
+install-libobjc: runtime $(CHECKED) ## Install the runtime under PREFIX in the place of GNUstep's libobjc2
 	@FORCE='$(FORCE)' $(PACKAGING)/libobjc install
 
 uninstall-libobjc: ## Remove that, and put back what FORCE=1 replaced

@@ -1,4 +1,4 @@
-# The parts written in Rust: the runtime, arcrt-check and arcrt-heap. They need no clang.
+# The parts written in Rust: the plain and the checked runtime, arcrt-check and arcrt-heap. They need no clang.
 
 NM ?= nm
 OBJCOPY ?= objcopy
@@ -11,7 +11,8 @@ CARGO_DIR := $(CARGO_TARGET_DIR)
 
 SONAME := libobjc.so.4.6
 RUNTIME := $(addprefix $(BUILD)/lib/,$(SONAME) libobjc.so libobjc.a)
-CHECKER := $(BUILD)/bin/arcrt-check $(BUILD)/bin/arcrt-heap
+CHECKED := $(BUILD)/lib/checked/$(SONAME)
+CHECKER := $(CHECKED) $(BUILD)/bin/arcrt-check $(BUILD)/bin/arcrt-heap
 
 CARGO_BUILD := $(strip $(CARGO_ENV) $(CARGO) build --release --target-dir $(CARGO_DIR) \
 	$(RUST_TARGET:%=--target %))
@@ -29,11 +30,19 @@ $(BUILD)/obj/cargo-settings:
 	@echo '$(subst ','\'',$(CARGO_SETTINGS))' >$@
 
 .PHONY: runtime checker
-runtime: $(RUNTIME) ## Build the runtime alone, which needs no clang
+runtime: $(RUNTIME) ## Build the plain runtime alone, which needs no clang
 checker: $(CHECKER)
 
-$(BUILD)/lib/$(SONAME): $(CARGO_INPUTS) build.rs $(shell find src -type f ! -path 'src/base/*' ! -path 'src/foundation/*')
-	$(CARGO_BUILD) --package arcrt
+# The two builds have one file name, so the plain one is made in a folder of its own.
+PLAIN_OUT := $(CARGO_DIR)/plain/$(RUST_TARGET:%=%/)release
+RUNTIME_INPUTS := $(CARGO_INPUTS) build.rs $(shell find src -name '*.rs')
+
+$(BUILD)/lib/$(SONAME): $(filter-out src/check/% src/ffi/libc/% crates/%,$(RUNTIME_INPUTS))
+	$(subst --target-dir $(CARGO_DIR),--target-dir $(CARGO_DIR)/plain,$(CARGO_BUILD)) --package arcrt
+	install -D $(PLAIN_OUT)/libobjc.so $@
+
+$(CHECKED): $(RUNTIME_INPUTS)
+	$(CARGO_BUILD) --package arcrt --features checked
 	install -D $(CARGO_OUT)/libobjc.so $@
 
 $(BUILD)/lib/libobjc.so: | $(BUILD)/lib/$(SONAME)
@@ -47,7 +56,7 @@ $(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME) make/runtime.mk
 	@$(NM) --dynamic --defined-only $< | cut -d ' ' -f 3 >$(BUILD)/obj/exports
 	@sed 's/^/--undefined=/' $(BUILD)/obj/exports >$(BUILD)/obj/roots
 	@$(LD) --relocatable --gc-sections --force-group-allocation --strip-debug @$(BUILD)/obj/roots \
-		--whole-archive $(CARGO_OUT)/libobjc.a -o $(BUILD)/obj/arcrt.o
+		--whole-archive $(PLAIN_OUT)/libobjc.a -o $(BUILD)/obj/arcrt.o
 	@$(OBJCOPY) --remove-section='.llvm*' $(BUILD)/obj/arcrt.o
 	@$(NM) --undefined-only --portability $(BUILD)/obj/arcrt.o | cut -d ' ' -f 1 >$(BUILD)/obj/imports
 	@$(OBJCOPY) --strip-unneeded-symbols=$(BUILD)/obj/imports --keep-global-symbols=$(BUILD)/obj/exports \
@@ -58,6 +67,6 @@ $(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME) make/runtime.mk
 
 $(BUILD)/bin/arcrt-check: $(shell find tools/arcrt-check -type f)
 $(BUILD)/bin/arcrt-heap: $(shell find tools/arcrt-heap -type f)
-$(BUILD)/bin/arcrt-check $(BUILD)/bin/arcrt-heap: $(CARGO_INPUTS)
+$(BUILD)/bin/arcrt-check $(BUILD)/bin/arcrt-heap: $(CARGO_INPUTS) $(shell find tools/listener -type f)
 	$(CARGO_BUILD) --package $(@F)
 	install -D $(CARGO_OUT)/$(@F) $@

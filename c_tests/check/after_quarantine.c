@@ -1,7 +1,6 @@
-// New objects get the memory of those that have left the quarantine, or a batch from malloc. Nothing of
-// its earlier use comes with it.
-// skip: checked (it sets the checks up itself)
-// skip: asan tsan valgrind (their allocators get the memory back at once)
+// New objects get the memory of those that have left the quarantine. Nothing of its earlier use comes
+// with it.
+// checks: own
 #include "parts/gallery.h"
 #include <arcrt.h>
 #include <malloc.h>
@@ -30,8 +29,8 @@ static void every_size_comes_zeroed_and_large_enough(void) {
 static void used_in_two_lives(void) {
     id first = arcrt_new(odd);
     objc_release(first);
-    push_out();
     objc_retain(first);
+    push_out();
     id second = arcrt_new(odd);
     for (int i = 0; i < CROWD && second != first; i++) second = arcrt_new(odd);
     CHECK_PTR_EQ(second, first);
@@ -63,33 +62,6 @@ static void lost_beside_stale_memory(void) {
     for (int i = 0; i < 1000; i++) CHECK(arcrt_new(lost));
 }
 
-static void check_that_most_are_neighbours(void) {
-    enum { OBJECTS = 2000 };
-    static id objects[OBJECTS];
-    static void *volatile buffers[OBJECTS];
-    int neighbours = 0;
-    for (int i = 0; i < OBJECTS; i++) {
-        objects[i] = arcrt_new(small), buffers[i] = malloc(100);
-        neighbours += i && (uintptr_t)objects[i] - (uintptr_t)objects[i - 1] == 32;
-    }
-    CHECK_MSG(neighbours > OBJECTS * 8 / 10, "only %d follow the one made before", neighbours);
-    for (int i = 0; i < OBJECTS; i++) objc_storeStrong(&objects[i * 773 % OBJECTS], nil), free(buffers[i]);
-}
-
-static void made_together(void) {
-    check_that_most_are_neighbours();
-    // These push the small ones out, in the shuffled order of their deaths.
-    for (int i = 0; i < 100; i++) objc_release(class_createInstance(odd, 100000));
-    check_that_most_are_neighbours();
-}
-
-static void made_after_many_of_another_size(void) {
-    static id many[30000];
-    for (int i = 0; i < 30000; i++) many[i] = arcrt_new(odd);
-    for (int i = 0; i < 30000; i++) objc_storeStrong(&many[i], nil);
-    check_that_most_are_neighbours();
-}
-
 static Outcome play(const char *scene) {
     return run_self(scene, "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=64k", NULL);
 }
@@ -103,8 +75,6 @@ int main(int argc, char **argv) {
     odd = arcrt_class_create("Odd", ODD_SIZE, NULL);
     PLAY_IF_NAMED(every_size_comes_zeroed_and_large_enough);
     PLAY_IF_NAMED(used_in_two_lives);
-    PLAY_IF_NAMED(made_together);
-    PLAY_IF_NAMED(made_after_many_of_another_size);
     PLAY_IF_NAMED(lost);
     PLAY_IF_NAMED(lost_beside_stale_memory);
 
@@ -112,12 +82,9 @@ int main(int argc, char **argv) {
     CHECK_EXITED(outcome, 0);
     CHECK_STR_EQ(outcome.err, "");
 
-    CHECK_EXITED(play_with_4_mib("made_together"), 0);
-    CHECK_EXITED(play_with_4_mib("made_after_many_of_another_size"), 0);
-
     outcome = play("used_in_two_lives");
     CHECK_EXITED(outcome, 23);
-    CHECK_IN_ORDER(outcome.err, "retain of an object that is already dead",
+    CHECK_IN_ORDER(outcome.err, "retain of an object of class Odd",
                    "release of an object of class Odd");
 
     CHECK_CONTAINS(play("lost").err, "Small", "lose_one_that_the_dead_points_to");

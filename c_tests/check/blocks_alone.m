@@ -1,6 +1,6 @@
 // A C program that uses blocks and never a class or a selector.
 // cflags: -x c -fblocks
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/gallery.h"
 #include <Block.h>
 

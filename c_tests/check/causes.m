@@ -1,7 +1,7 @@
 // Why a dead object was used: each cause gets its own advice, and each dead object one report.
 // uses: base
 // variant: clang-19 abi-2.2
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/gallery.h"
 #include <objc/NSObject.h>
 #include <pthread.h>

@@ -27,7 +27,7 @@ static void gathers_every_process(void) {
                             "for i in 1 2 3 4; do \"$FAULTY\" zombie cycle & done; wait; "
                             "\"$FAULTY\" zombie && \"$FAULTY\" zombie zombie zombie crash; true'");
     CHECK_EXITED(outcome, FOUND);
-    CHECK_CONTAINS(outcome.err, "arcrt-check: 2 findings in 6 processes (leaks: 1, zombies: 1)\n");
+    CHECK_CONTAINS(outcome.err, "arcrt-check: 3 findings in 6 processes (crashes: 1, leaks: 1, zombies: 1)\n");
     const char *json = output_of("cat all.json");
     CHECK_CONTAINS(json, "\"version\": 1", "\"exit_code\": 0", "\"lost\": 0", "\"count\": 3",
                    "\"class\": \"Odd \\\"name\\\" \\\\N &lt;\"", "\"function\": \"main\"");

@@ -2,7 +2,7 @@
 // uses: base
 // variant: clang-19 abi-2.2
 // cflags: -Wno-arc-retain-cycles
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/leaks.h"
 #include <objc/NSObject.h>
 #include <objc/runtime.h>

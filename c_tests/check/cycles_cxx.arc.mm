@@ -1,7 +1,7 @@
 // C++ captures and members: what they own is seen, and none of their code is run for the search.
 // uses: base
 // env: ARCRT_CHECK=all
-// skip: checked (it sets the checks up itself)
+// checks: own
 // status: 23
 // stderr: Ledger._onChange -> block -> Ledger
 #include "test.h"

@@ -1,7 +1,7 @@
 // Without ARC an ivar does not say whether it owns its object.
 // uses: base
 // variant: clang-19 abi-2.2
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/leaks.h"
 #include <Block.h>
 #include <objc/NSObject.h>

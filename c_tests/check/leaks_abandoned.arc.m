@@ -1,8 +1,7 @@
 // Objects that only their own timer, thread or the like keeps, and those that may be kept so.
 // uses: base
 // library: parts/dispatch.m parts/gnustep-registries.m
-// skip: checked (it sets the checks up itself)
-// skip: static (its libraries need the shared runtime)
+// checks: own
 #include "parts/leaks.h"
 #include "parts/registries.h"
 
@@ -91,7 +90,6 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(no_leak);
     }
     CHECK_SILENT(no_leak);
-    if (!sees_plain_memory()) SKIP("the search cannot see plain memory here");
     CHECK_WARNING(timer, "Pager is kept only by its own repeating timer: Pager._registration -> NSTimer._target -> Pager", "4 times");
     CHECK_WARNING(weak_timer, "Pager._weakTimer -> NSTimer._target -> Pager");
     CHECK_WARNING(observer, "its own observer's block: Pager._registration -> Token._block -> block -> Pager", "at observe leaks_abandoned");

@@ -1,8 +1,7 @@
 // Cycles through containers, none of which the search has code for, and bridged references.
 // uses: foundation
 // cflags: -Wno-arc-retain-cycles
-// skip: checked (it sets the checks up itself)
-// skip: static (the collections' lines then count as the program's own)
+// checks: own
 #include "parts/leaks.h"
 #include <Foundation/Foundation.h>
 #include <functional>
@@ -94,7 +93,6 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(no_leak);
     }
     CHECK_SILENT(no_leak);
-    if (!sees_plain_memory()) SKIP("the search cannot see plain memory here");
     CHECK_CONTAINS(leaks_of("array", 1, 0), ": Owner._collection -> NSMutableArray -> Owner", "100 NSObject");
     CHECK_CONTAINS(leaks_of("dictionary", 1, 0), ": Owner._collection -> NSDictionary -> NSSet -> Owner");
     CHECK_CONTAINS(leaks_of("vector", 1, 0), ": Owner._vector -> Owner");

@@ -1,7 +1,7 @@
 // Lost and half-dead objects without ARC, and the many ways in which an object is rightly alive.
 // uses: base
 // variant: clang-19 abi-2.2
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/leaks.h"
 #include "parts/vectors.h"
 #include <arcrt.h>
@@ -172,21 +172,12 @@ OWN_FRAME static void behind_freed_memory(void) {
     free(dangling);
 }
 
-// glibc remembers where it last split a free chunk, even after a block has grown over that place.
+// glibc remembers where it last split a free chunk, even after a block has come to lie over that place.
 OWN_FRAME static void behind_a_block_that_grew(void) {
-    enum { HOLE = 1 << 16, PIECE = 600 };
     id item = GUILTY([Item new]);
-    static void *volatile fence;
-    void *volatile hole, *volatile piece;
-    // Use up the free chunks, so that none is split afterwards.
-    for (int i = 0; i < 50000; i++) piece = malloc(1);
-    hole = malloc(HOLE);
-    fence = malloc(HOLE);
-    free(hole);
-    do piece = malloc(PIECE);
-    while ((uintptr_t)piece - (uintptr_t)hole >= HOLE);
-    ((volatile id *)realloc(piece, HOLE - ((char *)piece - (char *)hole)))[0] = item;
-    CHECK(fence);
+    volatile id *table = malloc(600);
+    for (size_t size = 1000; size < 1 << 16; size += size / 8) table = realloc((void *)table, size);
+    table[0] = item;
 }
 
 static void *lose_one(void *unused) {
@@ -259,7 +250,6 @@ static void held_by_threads(void) {
     pthread_key_create(&key, NULL);
     start_thread(hold_in_every_way, [Item new]);
     start_thread(call_back, family().child);
-    if (!sees_plain_memory()) return;
     start_thread(spin, NULL);
     start_thread(churn, NULL);
     start_thread(spin_on_a_vector, NULL);
@@ -332,7 +322,6 @@ int main(int argc, char **argv) {
     CHECK_SILENT(exit_from_within);
     CHECK_ERROR(busy_cycle, ": Item._child -> Item._held -> Item");
     CHECK_WARNING(cycle_with_a_stale_global, ": Item._held -> Item", "It is not proven");
-    if (!sees_plain_memory()) return 0;
 
     CHECK_ERROR(cycle_through_malloc, ": Item._table -> Item");
     CHECK_WARNING(missing_autorelease, "an object of class Item was never released", "happened 30 times");

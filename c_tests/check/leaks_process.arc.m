@@ -1,7 +1,7 @@
 // When the search runs: in a child, and when a test or a debugger asks.
 // uses: foundation
-// skip: checked (it sets the checks up itself)
-// skip: qemu valgrind tsan (they have their own ideas of forks)
+// checks: own
+// skip: qemu (it has its own ideas of forks)
 #include "parts/leaks.h"
 #include "parts/screen.h"
 #include <arcrt.h>
@@ -107,7 +107,6 @@ int main(int argc, char **argv) {
     CHECK_IN_ORDER(description.err, "held by: top -> Screen._next -> Screen", "Screen._next (0x", "owns it, set at", "Screen._previous (0x",
                    "does not own it", "allocated:", description.out, "outstanding retains:");
     CHECK_IN_ORDER(run_self("described_in_a_list", "ARCRT_CHECK=all", NULL).err, "NSArray (0x", " (3 times)\n");
-    if (!sees_plain_memory()) return 0;
 
     Outcome family = run_self("children", "ARCRT_CHECK=all", NULL);
     CHECK_EXITED(family, 0);

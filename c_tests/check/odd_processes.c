@@ -1,7 +1,7 @@
 // The checks in processes that are unusual but within their rights.
 // plugin: parts/blocks_plugin.m
-// skip: checked (it sets the checks up itself)
-// skip: qemu asan tsan valgrind (they have their own ideas of stacks, limits and /proc)
+// checks: own
+// skip: qemu (it has its own ideas of stacks, limits and /proc)
 #include "parts/gallery.h"
 #include <arcrt.h>
 #include <dlfcn.h>

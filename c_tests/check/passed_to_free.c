@@ -1,6 +1,5 @@
 // An object that the program passes to free is not alive, though its record and its isa may remain.
-// skip: checked (it sets the checks up itself)
-// skip: asan tsan valgrind (their allocators do not say that a block is free)
+// checks: own
 #include "parts/gallery.h"
 #include "racing.h"
 #include <arcrt.h>

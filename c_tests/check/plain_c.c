@@ -1,6 +1,6 @@
 // Each check, and the census, in a program with no Objective-C in it.
 // variant: -O0
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/gallery.h"
 #include <arcrt.h>
 #include <malloc.h>
@@ -166,12 +166,9 @@ static void check_settings(void) {
     CHECK_EQ(arcrt_count_live_objects(Nil), -1);
     CHECK(!arcrt_census(tally, NULL));
 
-    // Other allocators keep no such figure.
-    long small = heap_after_churn("ARCRT_CHECK_QUARANTINE=256k");
-    if (small > 0) {
-        CHECK(small < 1 << 20);
-        CHECK(heap_after_churn("ARCRT_CHECK_QUARANTINE=8 MB") > 6 << 20);
-    }
+    // A dead object's record takes most of its share, and is not from malloc.
+    CHECK(heap_after_churn("ARCRT_CHECK_QUARANTINE=256k") < 256 << 10);
+    CHECK(heap_after_churn("ARCRT_CHECK_QUARANTINE=8 MB") > 1 << 20);
 }
 
 int main(int argc, char **argv) {

@@ -1,6 +1,6 @@
 // Pools that keep growing, and threads that have none.
 // uses: base
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/gallery.h"
 #include <objc/NSObject.h>
 #include <pthread.h>

@@ -2,8 +2,7 @@
 // uses: base
 // variant: clang-19 abi-2.2
 // variant: clang-22 abi-2.2
-// skip: checked (it sets the checks up itself)
-// skip: asan tsan (in instrumented code, clang stores by itself and does not call objc_storeStrong)
+// checks: own
 #include "parts/races.h"
 #include <objc/NSObject.h>
 #include <pthread.h>

@@ -1,8 +1,7 @@
 // Racing setters that are written by hand, and the ways of doing it right.
 // uses: base
 // variant: clang-22 abi-2.2
-// skip: checked (it sets the checks up itself)
-// skip: asan tsan (instrumented code does more than move data before a store)
+// checks: own
 #include "parts/races.h"
 #include <objc/NSObject.h>
 

@@ -1,7 +1,8 @@
 // What a snapshot of a real process holds, through each way of asking for one.
 // uses: base
 // cflags: -g
-// skip: checked qemu asan tsan valgrind (it starts programs of the host)
+// checks: own
+// skip: qemu (it starts programs of the host)
 #include "parts/snapshots.h"
 
 #include <arcrt.h>

@@ -1,8 +1,7 @@
 // Blocks on the stack that are retained, where they had to be copied.
 // uses: base
 // variant: clang-19 abi-2.2
-// skip: checked (it sets the checks up itself)
-// skip: asan valgrind (they stop the program first, at its use of the ended frame)
+// checks: own
 #include "parts/gallery.h"
 #include <objc/NSObject.h>
 #include <setjmp.h>
@@ -126,12 +125,11 @@ int main(int argc, char **argv) {
     Outcome crashed = run_self("crash", "ARCRT_CHECK=all", NULL);
     CHECK_IN_ORDER(crashed.err, "zombies: a block on the stack was retained, and outlived its frame",
                    "-[Button retainAction:] stack_blocks.m:100", "Button._action", "Block_copy");
-    // ThreadSanitizer turns a crash into a status.
-    CHECK(crashed.signal == SIGSEGV || crashed.signal == SIGBUS || test_mode_is("tsan"));
+    CHECK(crashed.signal == SIGSEGV || crashed.signal == SIGBUS);
     CHECK_FINDS(crash_with_handler, "outlived its frame");
     CHECK_IN_ORDER(strict_reports_of("ARCRT_CHECK=all", "kept", 1), "zombies (warning)", "Button._action");
     CHECK_FINDS(late_release, "zombies: a block on the stack", "Released", "-[Button dealloc]");
     strict_reports_of("ARCRT_CHECK=all", "copied", 0);
     strict_reports_of("ARCRT_CHECK=all", "borrowed", 0);
-    CHECK_LACKS(run_self("other_crash", "ARCRT_CHECK=all", NULL).err, "objc[");
+    CHECK_LACKS(run_self("other_crash", "ARCRT_CHECK=zombies", NULL).err, "objc[");
 }

@@ -1,6 +1,6 @@
 // Stacks that are deep or many, the limit on them, and the mode that records only births and deaths.
 // uses: base
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/gallery.h"
 #include <Block.h>
 #include <arcrt.h>

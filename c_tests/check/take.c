@@ -1,5 +1,6 @@
 // `arcrt-heap take`: the process must not notice, and every failure leaves one line and no file.
-// skip: checked qemu asan tsan valgrind (it starts programs of the host)
+// checks: own
+// skip: qemu (it starts programs of the host)
 #include "parts/snapshots.h"
 
 #include <arcrt.h>
@@ -184,7 +185,8 @@ int main(__attribute__((unused)) int count, char **arguments) {
     const char *take = "arcrt-heap take $PID file";
     check_taken(CHECKED, IDLE, "arcrt-heap take $PID other & arcrt-heap take $PID file && wait $!");
     CHECK_STR_EQ(shell("stat -c %a file").out, "600\n");
-    check_taken("arcrt-check -q --", IDLE, "arcrt-heap take $LAUNCHER file");
+    check_refused("arcrt-check -q --", "arcrt-heap take $LAUNCHER other", "--listen");
+    check_taken("arcrt-check -q --listen --", IDLE, "arcrt-heap take $LAUNCHER file");
     check_taken(CHECKED, "works_with_signals_blocked", "for i in 1 2 3; do arcrt-heap take $PID file || exit; done");
     check_taken(CHECKED, "idles_without_standard_input", take);
     check_taken(CHECKED, "idles_in_a_child", take);

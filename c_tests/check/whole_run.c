@@ -20,7 +20,7 @@ static void says_what_it_did_not_check(void) {
     CHECK_CONTAINS(errors_of("\"$CHECKER\" --quiet --strict true", FOUND), "nothing was checked");
     CHECK_CONTAINS(errors_of("ARCRT_CHECK_STRICT=yes \"$CHECKER\" true", FOUND), "nothing was checked");
     const char *text = errors_of("\"$CHECKER\" sh -c '{ \"$FAULTY\" old-abi; \"$FAULTY\" fine crash; } 2>/dev/null; "
-                                 "env -i \"$FAULTY\" fine; LD_PRELOAD= /bin/true'", 0);
+                                 "env -i \"$FAULTY\" fine; LD_PRELOAD= /bin/true'", FOUND);
     CHECK_IN_ORDER(text, "refused:\n", "faulty old-abi: ", "built for the gnustep-1.x", "out of reach:\n",
                    "1 process checked (1 did not reach the checks at exit), 1 refused, 2 out of reach\n");
     CHECK_CONTAINS(text, "faulty: it was started without ARCRT_CHECK", "true: it was started without the runtime");

@@ -1,7 +1,7 @@
 // Dead objects reached from ARC code.
 // uses: base
 // variant: clang-19 abi-2.2 -gdwarf-5
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/gallery.h"
 #include <objc/NSObject.h>
 

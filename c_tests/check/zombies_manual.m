@@ -1,7 +1,7 @@
 // Dead objects reached from code that counts by hand.
 // uses: base
 // variant: clang-19 abi-2.2
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/gallery.h"
 #include <Block.h>
 #include <objc/NSObject.h>

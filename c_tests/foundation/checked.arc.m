@@ -1,6 +1,7 @@
 // arcrt-check and arcrt-heap see through the collections, and take no vacated slot for a reference.
 // uses: foundation
-// skip: checked qemu asan tsan valgrind (it sets the checks up itself, and starts programs of the host)
+// checks: own
+// skip: qemu (it starts programs of the host)
 #include "../check/parts/gallery.h"
 
 #import <Foundation/Foundation.h>

@@ -2,7 +2,7 @@
 // peer: libdispatch
 // uses: base
 // env: ARCRT_CHECK_STRICT=1
-// skip: checked tsan (it sets the checks up itself, and tsan cannot see libdispatch's orderings)
+// checks: own
 #include "../check/parts/gallery.h"
 #include <dispatch/dispatch.h>
 #include <objc/NSObject.h>

@@ -1,30 +1,30 @@
 //! The checks that `ARCRT_CHECK` turns on; `docs/checks.md` describes them for users.
 //!
 //! Each folder uses only those before it: `process`, `record`, `report`, `search`, `faults`.
-//! `watcher` receives the memory manager's events and hands them on.
+//! `allocator` receives the calls of `malloc`, and `watcher` the memory manager's events. Both hand
+//! them on.
 
+pub mod allocator;
 mod faults;
-mod process;
+pub mod process;
 mod record;
-mod report;
+pub mod report;
 mod search;
 mod watcher;
 
 pub use faults::leaks;
-pub use report::children::watch as watch_children;
-pub use search::graph::AllLocks;
 pub use search::{census, snapshot};
 
-use crate::sys::fork::ForkLock;
+use crate::sys::fork::{self, ForkLock};
 use crate::sys::image;
 use crate::sys::options::Variable;
-use faults::{pools, races, stack_blocks, zombies};
-use leaks::Ending;
-use process::threads::Thread;
-use process::{settings, thread};
-use record::{captures, plumbing, records, stack, symbols};
+use faults::{crashes, pools, quarantine, races, stack_blocks, zombies};
+use process::settings::{self, Check, Settings};
+use process::thread::{Inside, Undisturbed};
+use process::threads::{self, Thread};
+use process::{guard, images, mappings, private_heap, signals};
+use record::{captures, left_behind, plumbing, records, stack, symbols};
 use search::graph;
-use settings::{Check, Settings};
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -35,73 +35,87 @@ unsafe extern "C" {
     ) -> c_int;
 }
 
-/// Exit handlers run in reverse, so this early one runs after the program has cleaned up.
-pub fn prepare(all_locks: AllLocks) {
+/// The two functions take, and give up, every lock of the runtime.
+pub fn prepare(take: extern "C" fn(), release: extern "C" fn()) {
+    process::begin();
     if Variable::Check.text().is_some() {
         report::prepare();
-        graph::prepare(all_locks, LOCK_ORDER);
+        graph::prepare(graph::AllLocks { take, release });
+        // Exit handlers run in reverse, so this early one runs after the program has cleaned up.
         on_exit(finish, std::ptr::null_mut());
     }
 }
 
-/// Whether the checks are asked for in a program that may make blocks before it has a class or a
-/// selector, or may never have one. The runtime must then start without waiting for those.
-pub fn must_start_at_once() -> bool {
-    const COPY: &str = "_Block_copy";
-    let (mut may_copy_blocks, mut has_own_runtime) = (false, false);
-    if Variable::Check.text().is_some() {
-        image::for_each(|image| {
-            let is_program = image.path.is_empty();
-            if image.contains((&raw const LOCKS).addr()) {
-                may_copy_blocks |= is_program;
-            } else {
-                may_copy_blocks |= image.mentions(COPY);
-                // A copy that is preloaded into a statically linked program must stay idle.
-                has_own_runtime |= is_program && image.definition(COPY).is_some();
-            }
-        });
+/// For the library's constructor. A program may make blocks before it has a class or a selector, or
+/// may never have one, so the checks then `start` the runtime without waiting for those.
+pub fn once_loaded(start: fn()) {
+    let copies_blocks = |image: &image::Image| {
+        let is_own = images::is_in_runtime_library(image.extent().start);
+        (!is_own && image.mentions("_Block_copy")).then_some(())
+    };
+    if Variable::Check.text().is_some() && image::find_map(copies_blocks).is_some() {
+        start();
     }
-    may_copy_blocks && !has_own_runtime
 }
 
 /// Must run before the first object is made.
 pub fn start() {
     let Some(settings) = settings::load() else { return };
+    if !allocator::is_in_use() {
+        report::refuse(
+            "the checks cannot see its memory: it has a malloc of its own, as under a sanitizer or \
+             valgrind, or the checked runtime is not first in LD_PRELOAD. Run it on the C library's \
+             malloc or a shared allocator, under arcrt-check",
+        );
+    }
+    let _undisturbed = Undisturbed::new();
     report::log::announce();
-    graph::start();
     watcher::start(settings);
     snapshot::answer_leaks_with(leaks::answer);
-    thread::leave_out_of_company(snapshot::start);
-    if settings.checks.has(Check::Leaks) || settings.snapshot.is_some() {
-        leaks::signals::watch(finish_by_signal);
+    snapshot::answer_signals_with(finish_before_signal);
+    crashes::start(settings);
+    snapshot::start();
+    // This one runs after those of the program's allocator, so it may start a thread.
+    // SAFETY: it has no preconditions.
+    unsafe { fork::register(None, None, Some(snapshot::after_fork_in_child)) };
+    if settings.keeps_records() {
+        allocator::watch(settings);
     }
 }
 
 extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
     let Some(settings) = settings::get() else { return };
-    let _undisturbed = thread::Undisturbed::new();
-    leaks::signals::stop_watching();
-    run_last_checks(settings, Thread::exiting(), Ending::Exit);
+    let _undisturbed = Undisturbed::new();
+    run_last_checks(settings, Thread::exiting(), leaks::Ending::Exit);
     report::conclude(status);
 }
 
-fn finish_by_signal(interrupted: Thread) {
+/// For the thread that listens, when `arcrt-check` has a signal that will end the process.
+fn finish_before_signal() {
     let Some(settings) = settings::get() else { return };
-    let _undisturbed = thread::Undisturbed::new();
-    run_last_checks(settings, interrupted, Ending::Signal);
+    run_last_checks(settings, Thread::of_the_runtime(), leaks::Ending::Signal);
     report::summarise();
     report::log::append(arcrt_findings::log::Record::End);
 }
 
-fn run_last_checks(settings: &Settings, caller: Thread, ending: Ending) {
+fn run_last_checks(settings: &Settings, caller: Thread, ending: leaks::Ending) {
     if settings.checks.has(Check::Census) {
         census::report();
     }
     snapshot::write_at_the_end(settings, caller);
-    stack::with_room(pools::report_open_pools);
-    stack::with_room(stack_blocks::report_kept_blocks);
-    if settings.checks.has(Check::Leaks) {
-        stack::with_room(|| leaks::report(caller, ending));
+    stack::with_room(|| {
+        quarantine::check_all();
+        pools::report_open_pools();
+        stack_blocks::report_kept_blocks();
+        if settings.checks.has(Check::Leaks) {
+            leaks::report(caller, ending);
+        }
+    });
+    if let (guarded, unguarded @ 1..) = guard::counts() {
+        report::print(format_args!(
+            "guard: {guarded} of {} blocks had pages of their own; the rest were checked as usual",
+            guarded + unguarded
+        ));
     }
 }
 
@@ -119,7 +133,9 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &races::STORES,
     &leaks::expectations::EXPECTATIONS,
     &records::LIVE,
-    &zombies::QUARANTINE,
+    &quarantine::QUARANTINE,
+    &zombies::USES,
+    &left_behind::OWNERS,
     &pools::LARGE_POOLS,
     &stack_blocks::RETAINED,
     &captures::LAYOUTS,
@@ -132,6 +148,8 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
 
 impl ForkLock for Locks {
     fn before_fork(&self) {
+        // What this thread allocates until the locks are free again must not wait for one.
+        std::mem::forget(Inside::enter());
         if settings::get().is_some() {
             self.are_held.store(true, Relaxed);
             LOCK_ORDER.iter().for_each(|lock| lock.before_fork());
@@ -139,13 +157,23 @@ impl ForkLock for Locks {
     }
 
     unsafe fn after_fork(&self, in_child: bool) {
+        let _inside = Inside::resume();
+        if in_child {
+            process::after_fork_in_child();
+            leaks::after_fork_in_child();
+        }
         if self.are_held.swap(false, Relaxed) {
             // SAFETY: `before_fork` reached each of them.
             LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
-            leaks::after_fork(in_child);
-            if in_child {
-                snapshot::after_fork_in_child();
-            }
         }
     }
 }
+
+/// Those that any process may take, with the checks on or off, and under any other lock.
+pub static LAST_LOCKS: [&dyn ForkLock; 5] = [
+    &signals::ACTIONS,
+    &guard::GUARDS,
+    &threads::THREADS,
+    &mappings::MAPPINGS,
+    &private_heap::HEAP,
+];

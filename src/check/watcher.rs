@@ -3,12 +3,13 @@
 
 use crate::check::faults::races::Side;
 use crate::check::faults::zombies::{self, Misuse};
-use crate::check::faults::{pools, races, stack_blocks};
+use crate::check::faults::{blocks as plain, pools, races, stack_blocks};
 use crate::check::process::settings::{Check, Settings};
-use crate::check::process::thread;
-use crate::check::record::dead::is_dead;
+use crate::check::process::thread::{self, Inside};
+use crate::check::process::{blocks, fill};
+use crate::check::record::dead::{self, is_dead};
 use crate::check::record::event::{Action, Event, Slot};
-use crate::check::record::history::Record;
+use crate::check::record::origin::Origin;
 use crate::check::record::stack::{Moment, Stack};
 use crate::check::record::{captures, plumbing, records};
 use crate::class::flags;
@@ -20,13 +21,12 @@ use crate::object::block::Block;
 use crate::object::{ClassFlags, Id, Object};
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
-use std::ptr::NonNull;
 
 /// Must run before the first object is made.
 pub fn start(settings: &'static Settings) {
     if observer::is_to_see_counting() {
         flags::add_to_every_class(ClassFlags::WATCHED);
-        zombies::prepare();
+        dead::prepare();
         lookup::screen_messages(zombies::swallows);
     }
     flags::add_to_every_class(ClassFlags::RECORDED);
@@ -34,22 +34,10 @@ pub fn start(settings: &'static Settings) {
 }
 
 impl Settings {
-    /// The pools check alone needs to know nothing about objects.
-    #[inline(always)]
-    pub(super) fn keeps_records(&self) -> bool {
-        [Check::Zombies, Check::Races, Check::Leaks, Check::Census, Check::Heap]
-            .iter()
-            .any(|&check| self.checks.has(check))
-    }
-
-    #[inline(always)]
-    pub(super) fn keeps_ledgers(&self) -> bool {
-        self.checks.has(Check::Zombies) || self.checks.has(Check::Leaks)
-    }
-
     #[inline(always)]
     fn watch_caller(&self, moment: Moment, object: Object, side: Side) {
         if self.checks.has(Check::Races) {
+            let _inside = Inside::enter();
             races::watch_caller(moment, object, side);
         }
     }
@@ -106,6 +94,7 @@ fn moment_of(object: Object) -> Moment {
 
 #[inline(always)]
 fn record(object: Object, action: Action, slot: Option<Slot>) -> Moment {
+    let _inside = Inside::enter();
     let moment = moment_of(object);
     records::with(object, |record| record.add(Event::new(action, moment).with_slot(slot)));
     moment
@@ -124,18 +113,17 @@ fn is_counted(object: Object) -> bool {
 }
 
 impl Observer for Settings {
-    fn spare_memory(&self, size: usize) -> Option<NonNull<u8>> {
-        self.checks
-            .has(Check::Zombies)
-            .then(|| zombies::spare_memory(size, self.quarantine_bytes))?
-    }
-
     fn allocated(&self, object: Object, size: usize) {
         if self.checks.has(Check::Pools) {
             pools::note_allocation(object);
         }
         if self.keeps_records() {
-            let moment = moment_of(object);
+            let _inside = Inside::enter();
+            // If the object is a whole block, `malloc` has just taken the same stack.
+            let origin = blocks::at(object.address()).and_then(Origin::of_plain);
+            let known = origin.filter(|&it| it != Origin::UNKNOWN).map(Origin::moment);
+            let moment = known.unwrap_or_else(Moment::now);
+            plumbing::find_asker_once(moment.stack, object);
             records::begin(object, size, Event::new(Action::Allocate, moment));
             captures::note_owned(object);
             self.watch_caller(moment, object, Side::New);
@@ -164,11 +152,16 @@ impl Observer for Settings {
             zombies::report_use(object, Misuse::from(operation));
             return false;
         }
+        // A signal handler has interrupted the checks, which may hold any of their locks.
+        if Inside::is_active() {
+            return true;
+        }
         if operation == Use::Release {
             // Or the ledger would take this release for that of the value which was returned.
             return_value::pool_if_parked(object);
         }
         if !is_counted(object) {
+            let _inside = Inside::enter();
             zombies::clues::note_uncounted(operation, object);
             return !self.checks.has(Check::Zombies) || stack_blocks::permits(operation, object);
         }
@@ -199,6 +192,7 @@ impl Observer for Settings {
     }
 
     fn pooled(&self, object: Object, depth: usize) {
+        let _inside = Inside::enter();
         let moment = match expected().return_of(object) {
             Some(moment) => moment,
             None => moment_of(object),
@@ -217,6 +211,7 @@ impl Observer for Settings {
     }
 
     fn unpooled(&self, object: Object) {
+        let _inside = Inside::enter();
         if self.checks.has(Check::Pools) {
             pools::note_removal();
         }
@@ -240,24 +235,20 @@ impl Observer for Settings {
     }
 
     fn destructed(&self, object: Object) {
+        let _inside = Inside::enter();
         records::end(object);
     }
 
-    fn keeps_memory(&self, object: Object) -> bool {
-        if is_dead(object) {
-            zombies::report_use(object, Misuse::Dispose);
-            return true;
+    fn registering_weak(&self, variable: Variable) {
+        let address = variable.address().get();
+        if self.checks.has(Check::Zombies) && !thread::current().stack().contains(&address) {
+            blocks::mark_weak(address);
         }
-        if !self.checks.has(Check::Zombies) {
-            records::end(object);
-            return false;
-        }
-        let record = records::end_with(object, Record::take);
-        record.map(|record| zombies::bury(object, record, self.quarantine_bytes)).is_some()
     }
 
     fn replacing(&self, variable: Variable, old: Id, new: Id) {
-        if !self.keeps_ledgers() {
+        let inside = Inside::enter();
+        if !self.keeps_ledgers() || inside.is_nested {
             return;
         }
         let slot = Slot::in_use(variable.address().get());
@@ -268,7 +259,11 @@ impl Observer for Settings {
     }
 
     fn exchange_strong(&self, variable: Variable, new: Id) -> Id {
-        let old = if self.checks.has(Check::Races) {
+        if variable.bits() == fill::NEW_WORD && self.checks.has(Check::Zombies) {
+            plain::report_uninitialised(Some(variable.address().get()), Moment::now());
+            variable.set(Id::NIL);
+        }
+        let old = if self.checks.has(Check::Races) && !Inside::is_active() {
             races::watch(variable, new)
         } else {
             let old = variable.get();

@@ -6,6 +6,7 @@ use super::table::{CLASSES, Classes, Origin};
 use super::{memos, selectors};
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, ClassLayout, Imp};
+use crate::sys::heap;
 use crate::sys::report::report;
 use crate::sys::table::shrink_if_sparse;
 use std::ffi::{CStr, c_char};
@@ -138,7 +139,7 @@ impl Classes {
                 block.cast().write(ClassLayout::blank(name, flags));
                 Class::from_layout(block.cast())
             };
-            let class = class_in(NonNull::new(libc::calloc(1, size).cast())?);
+            let class = class_in(NonNull::new(heap::allocate_as_root(size))?);
             if Isa::can_hold(class) {
                 return Some(class);
             }

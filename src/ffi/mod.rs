@@ -12,6 +12,8 @@ mod exception;
 mod gcc;
 mod hooks;
 mod internal;
+#[cfg(feature = "checked")]
+mod libc;
 mod message;
 mod objc;
 mod out;

@@ -78,8 +78,7 @@ fn allocate(class: Class, extra: usize, kind: Kind) -> Option<Object> {
         // SAFETY: an alignment is a power of two.
         NonNull::new(unsafe { libc::memalign(class.alignment(), size) }.cast())
     } else {
-        let spare = observer::of_lives().and_then(|observer| observer.spare_memory(size));
-        spare.or_else(|| malloc(size))
+        malloc(size)
     }?;
     let isa = if kind == Kind::RawIsa { Isa::raw(class) } else { first_isa(class) };
     // SAFETY: the block is fresh, aligned and of that size.

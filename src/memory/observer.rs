@@ -1,16 +1,13 @@
 //! The cold hooks through which the checks watch the memory manager.
 //!
-//! They are reached only from slow paths, and never under a lock. Whoever installs an observer
+//! In the plain build there is no observer, and they compile to nothing. They are reached only from slow paths, and never under a lock. Whoever installs an observer
 //! gives every class `ClassFlags::RECORDED`, which turns off the fast paths for making and freeing
 //! objects, and if it is to see counting too, `ClassFlags::WATCHED`, which turns off the rest.
 
 use super::variable::Variable;
 use crate::object::block::Block;
 use crate::object::{Id, Object};
-use crate::sys::options;
-use arcrt_findings::{Check, Selection};
 use once_cell::race::OnceBox;
-use std::ptr::NonNull;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Use {
@@ -23,8 +20,6 @@ pub enum Use {
 }
 
 pub trait Observer: Sync {
-    /// Unused memory from `malloc` for an instance of `size` bytes, if the observer has some.
-    fn spare_memory(&self, size: usize) -> Option<NonNull<u8>>;
     /// A new instance or heap block of `size` bytes, before any constructor has run.
     fn allocated(&self, object: Object, size: usize);
     /// A new instance has been given the bytes of another, with no retain of what they point to.
@@ -44,8 +39,8 @@ pub trait Observer: Sync {
     fn missing_pool(&self, object: Object);
     /// Teardown is over, and the memory belongs to the program.
     fn destructed(&self, object: Object);
-    /// Teardown is over. On `true` the observer has the memory, and passes it to `free` itself.
-    fn keeps_memory(&self, object: Object) -> bool;
+    /// The variable is about to be registered as weak.
+    fn registering_weak(&self, variable: Variable);
     /// An atomic setter has retained `new` for `variable`, and will release what it finds there.
     fn replacing(&self, variable: Variable, old: Id, new: Id);
     /// Carries out the middle of a nonatomic strong store: puts `new`, which is retained, in
@@ -59,10 +54,15 @@ static OF_LIVES: OnceBox<&'static dyn Observer> = OnceBox::new();
 /// Whether a check is asked for that needs more than births and deaths. It is known from the
 /// variable, even before the observer is installed.
 pub fn is_to_see_counting() -> bool {
-    options::Variable::Check.text().is_some_and(|list| {
+    #[cfg(feature = "checked")]
+    if let Some(list) = crate::sys::options::Variable::Check.text() {
+        use arcrt_findings::{Check, Selection};
         let (checks, _) = Selection::parse(&list.to_string_lossy());
-        Check::ALL.into_iter().any(|check| checks.has(check))
-    })
+        let counting = [Check::Zombies, Check::Races, Check::Leaks, Check::Pools];
+        let guards = crate::sys::options::Variable::CheckGuard.is_on() && !checks.is_empty();
+        return guards || counting.into_iter().any(|check| checks.has(check));
+    }
+    false
 }
 
 /// Must be called before the first object is made. Only the first call counts.
@@ -73,16 +73,16 @@ pub fn install(observer: &'static dyn Observer) {
     }
 }
 
-/// For `allocated`, `copy_captures`, `destructed` and `keeps_memory`.
+/// For `allocated`, `copy_captures` and `destructed`.
 #[inline(always)]
 pub fn of_lives() -> Option<&'static dyn Observer> {
-    OF_LIVES.get().copied()
+    if cfg!(feature = "checked") { OF_LIVES.get().copied() } else { None }
 }
 
 /// For everything else.
 #[inline(always)]
 pub fn current() -> Option<&'static dyn Observer> {
-    OBSERVER.get().copied()
+    if cfg!(feature = "checked") { OBSERVER.get().copied() } else { None }
 }
 
 #[inline(always)]

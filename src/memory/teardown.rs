@@ -28,7 +28,7 @@ pub unsafe fn dispose(object: Object) {
     // SAFETY: the caller's promise.
     unsafe {
         if isa.needs_no_teardown()
-            && !isa.class().has(ClassFlags::WATCHED | ClassFlags::RECORDED)
+            && !isa.class().has(ClassFlags::WATCHED)
             && !deferral::is_active()
         {
             libc::free(object.memory().as_ptr().cast());
@@ -56,10 +56,8 @@ pub(super) unsafe fn dispose_destructed(object: Object) {
 
 #[inline(always)]
 unsafe fn free(object: Object) {
-    if !observer::of_lives().is_some_and(|observer| observer.keeps_memory(object)) {
-        // SAFETY: both callers have torn the object down, and own its memory.
-        unsafe { libc::free(object.memory().as_ptr().cast()) }
-    }
+    // SAFETY: both callers have torn the object down, and own its memory.
+    unsafe { libc::free(object.memory().as_ptr().cast()) }
 }
 
 #[cold]

@@ -14,6 +14,7 @@ use crate::sys::tls::thread_state;
 use crate::sys::{image, lock_rules};
 use crate::{check, gcc};
 use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Every lock. One may be taken while another is held only if it comes later here.
 static LOCK_ORDER: &[&dyn ForkLock] = &[
@@ -34,6 +35,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &check::LOCKS,
     &image::VISITS,
     &packed_count::OVERFLOW,
+    &check::LAST_LOCKS,
 ];
 
 thread_state! {
@@ -86,14 +88,12 @@ pub(super) fn rehearse() {
 }
 
 /// Registered early, so that the program's own handlers run while the runtime is unlocked.
-pub(super) fn install_handlers() {
-    type Handler = unsafe extern "C" fn();
-    unsafe extern "C" {
-        fn __register_atfork(before: Handler, parent: Handler, child: Handler, owner: usize)
-        -> i32;
+pub fn install_handlers() {
+    /// Relaxed: it only picks the thread that registers them.
+    static IS_DONE: AtomicBool = AtomicBool::new(false);
+    if IS_DONE.swap(true, Relaxed) {
+        return;
     }
-    // `pthread_atfork` would name this library as their owner, and so drop them during `exit`,
-    // while other threads and later exit handlers may still fork.
     // SAFETY: glibc calls the handlers in the pairs that they require, and we are never unloaded.
-    unsafe { __register_atfork(before, in_parent, in_child, 0) };
+    unsafe { crate::sys::fork::register(Some(before), Some(in_parent), Some(in_child)) };
 }

@@ -12,7 +12,7 @@ use crate::language::exceptions::discarding;
 use crate::language::{blocks, libdispatch, loader, protocol_class};
 use crate::memory::unwinding;
 use crate::object::{ClassFlags, abi, tagged};
-use crate::sys::{alone, glibc_malloc, image, options, report, sanitizer};
+use crate::sys::{alone, image, options, report, sanitizer};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
@@ -46,10 +46,7 @@ extern "C" fn construct() {
     loader::files::pin_the_runtime();
     blocks::other_runtime::redirect_new_images();
     libdispatch::hook_new_images();
-    check::watch_children();
-    if check::must_start_at_once() {
-        start();
-    }
+    check::once_loaded(start);
 }
 
 pub fn prepare() {
@@ -59,7 +56,6 @@ pub fn prepare() {
         }
         blocks::other_runtime::detect();
         alone::prepare();
-        glibc_malloc::detect();
         sanitizer::detect(image::first_definition);
         if sanitizer::is_present() {
             flags::add_to_every_class(ClassFlags::WATCHED);
@@ -67,7 +63,7 @@ pub fn prepare() {
         tagged::configure();
         unwinding::install_catcher(discarding::run);
         fork::install_handlers();
-        check::prepare(check::AllLocks { take: fork::before, release: fork::in_parent });
+        check::prepare(fork::before, fork::in_parent);
     }
     static PREPARED: Stage = Stage::new();
     PREPARED.run(body);

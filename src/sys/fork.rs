@@ -77,3 +77,30 @@ mod tests {
         before_user_code();
     }
 }
+
+pub type Handler = Option<unsafe extern "C" fn()>;
+
+/// Like `pthread_atfork`. That would name this library as the handlers' owner, and so drop them during
+/// `exit`, while other threads and later exit handlers may still fork.
+///
+/// # Safety
+/// The handlers must be sound at the times when glibc calls them.
+pub unsafe fn register(before: Handler, in_parent: Handler, in_child: Handler) {
+    unsafe extern "C" {
+        fn __register_atfork(before: Handler, parent: Handler, child: Handler, owner: usize)
+        -> i32;
+    }
+    // SAFETY: the caller's promise, and we are never unloaded.
+    unsafe { __register_atfork(before, in_parent, in_child, 0) };
+}
+
+impl<const N: usize> ForkLock for [&dyn ForkLock; N] {
+    fn before_fork(&self) {
+        self.iter().for_each(|lock| lock.before_fork());
+    }
+
+    unsafe fn after_fork(&self, in_child: bool) {
+        // SAFETY: `before_fork` reached each of them.
+        self.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
+    }
+}

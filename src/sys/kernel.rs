@@ -1,40 +1,16 @@
 //! System calls, made directly: glibc's wrappers are cancellation points and set `errno`, and a
 //! retain or a message send must be neither.
 
-use super::tls::thread_state;
 use super::{arch, sanitizer};
-use std::cell::Cell;
 use std::ffi::c_long;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
-
-thread_state!(fn calls_amid_locks() -> Cell<usize> = "arcrt_calls_amid_locks");
-
-/// Runs `calls`, whose thread may hold some of the runtime's locks, and which must not unwind.
-pub fn amid_locks<T>(calls: impl FnOnce() -> T) -> T {
-    calls_amid_locks().update(|depth| depth + 1);
-    let result = calls();
-    calls_amid_locks().update(|depth| depth - 1);
-    result
-}
-
-/// For a signal handler that has interrupted a system call.
-pub fn is_amid_locks() -> bool {
-    calls_amid_locks().get() > 0
-}
 
 /// Returns the call's result, or the error number. Arguments that are left out are zero.
 ///
 /// # Safety
 /// The arguments must be valid for the system call.
-unsafe fn call(number: c_long, arguments: &[usize]) -> Result<usize, i32> {
-    // SAFETY: the caller's promise.
-    amid_locks(|| unsafe { unmarked_call(number, arguments) })
-}
-
-/// # Safety
-/// As for `call`.
-unsafe fn unmarked_call(number: c_long, arguments: &[usize]) -> Result<usize, i32> {
+pub unsafe fn call(number: c_long, arguments: &[usize]) -> Result<usize, i32> {
     let [a, b, c, d, e, f] = std::array::from_fn(|i| arguments.get(i).copied().unwrap_or(0));
     // SAFETY: `errno` is this thread's own, and the caller vouches for the arguments.
     unsafe {
@@ -67,6 +43,15 @@ pub fn write_to_stderr(mut bytes: &[u8]) {
             Err(libc::EINTR) => {}
             Err(_) => return,
         }
+    }
+}
+
+pub fn status_of(file: i32) -> Option<libc::stat> {
+    // SAFETY: zero is a valid `stat`, and the call only fills it in.
+    unsafe {
+        let mut status: libc::stat = std::mem::zeroed();
+        call(libc::SYS_fstat, &[file as usize, (&raw mut status).expose_provenance()]).ok()?;
+        Some(status)
     }
 }
 
@@ -106,8 +91,7 @@ pub fn replace_signal_mask(mask: SignalMask) -> SignalMask {
     previous
 }
 
-/// Sleeps while `word` holds `expected`. It may also return for no reason. Unlike the other calls it
-/// is not [`amid_locks`] by itself, since a wait for the program, as in `@synchronized`, holds none.
+/// Sleeps while `word` holds `expected`. It may also return for no reason.
 pub fn wait(word: &AtomicU32, expected: u32) {
     wait_at_most(word, expected, None);
 }
@@ -119,7 +103,7 @@ pub fn wait_at_most(word: &AtomicU32, expected: u32, limit: Option<Duration>) ->
     let operation = (libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG) as usize;
     let arguments = [word.as_ptr().expose_provenance(), operation, expected as usize, limit];
     // SAFETY: the word is live and aligned, and the timeout is null or outlives the call.
-    unsafe { unmarked_call(libc::SYS_futex, &arguments) != Err(libc::ETIMEDOUT) }
+    unsafe { call(libc::SYS_futex, &arguments) != Err(libc::ETIMEDOUT) }
 }
 
 /// Wakes every thread that waits on `word`.

@@ -8,7 +8,7 @@ use super::atomic::LockWord;
 use super::lock_rules::Rank;
 use super::report::fatal;
 use super::sleepers::Sleepers;
-use super::{kernel, sanitizer, thread};
+use super::{sanitizer, thread};
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -54,7 +54,7 @@ impl RawLock {
             );
         }
         let attempt = || (!self.word.is_taken() && self.word.try_take()).then_some(());
-        kernel::amid_locks(|| self.sleepers.wait_for(attempt));
+        self.sleepers.wait_for(attempt);
     }
 
     /// # Safety

@@ -57,7 +57,7 @@ variables! {
         "turn off Apple's tagged pointers (clang's literals and GNUstep's small objects remain)"
     DisableTagObfuscation c"OBJC_DISABLE_TAG_OBFUSCATION" OffByDefault
         "leave the payloads of tagged pointers unscrambled"
-    Check c"ARCRT_CHECK" Text "run the memory checks: all, or some of zombies, races, leaks, pools, census and heap"
+    Check c"ARCRT_CHECK" Text "run the memory checks: all, or some of zombies, races, leaks, pools, crashes, census and heap"
     CheckQuarantine c"ARCRT_CHECK_QUARANTINE" Text "how much memory dead objects may keep (64M by default)"
     CheckStackFrames c"ARCRT_CHECK_STACK_FRAMES" Text
         "how many frames all stored stacks may have together (2M by default)"
@@ -69,7 +69,8 @@ variables! {
     CheckSnapshot c"ARCRT_CHECK_SNAPSHOT" Text "a file for a heap snapshot at exit; %p is the process's number"
     CheckSnapshotContents c"ARCRT_CHECK_SNAPSHOT_CONTENTS" OffByDefault
         "put the start of each string and data object in snapshots"
-    CheckListen c"ARCRT_CHECK_LISTEN" OnByDefault "keep a thread that answers arcrt-heap take (on by default)"
+    CheckListen c"ARCRT_CHECK_LISTEN" OffByDefault "keep a thread that answers arcrt-heap (the heap check does unless told NO)"
+    CheckGuard c"ARCRT_CHECK_GUARD" OffByDefault "stop at the very access to freed memory, or past a block's end"
     CheckOwn c"ARCRT_CHECK_OWN" Text "libraries of the platform to treat as the program's own code"
     CheckShowHeldBack c"ARCRT_CHECK_SHOW_HELD_BACK" OffByDefault
         "also print the possible leaks that are otherwise only counted"

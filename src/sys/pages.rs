@@ -1,5 +1,6 @@
 //! Memory straight from the kernel, for where `malloc` must not be called or may have none left.
 
+use super::kernel;
 use allocator_api2::alloc::{AllocError, Allocator, Layout};
 use once_cell::race::OnceNonZeroUsize;
 use std::num::NonZeroUsize;
@@ -22,14 +23,15 @@ unsafe impl Allocator for Pages {
         debug_assert!(layout.align() <= 4096);
         let (access, kind) =
             (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        let arguments = [0, layout.size(), access as usize, kind as usize, usize::MAX];
         // SAFETY: the kernel chooses an address that is not in use.
-        let start = unsafe { libc::mmap(std::ptr::null_mut(), layout.size(), access, kind, -1, 0) };
-        let start = NonNull::new(start.cast()).filter(|_| start != libc::MAP_FAILED);
+        let start = unsafe { kernel::call(libc::SYS_mmap, &arguments) }.map_err(|_| AllocError)?;
+        let start = NonNull::new(std::ptr::with_exposed_provenance_mut(start));
         Ok(NonNull::slice_from_raw_parts(start.ok_or(AllocError)?, layout.size()))
     }
 
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
         // SAFETY: the block came from `allocate`, with this layout.
-        unsafe { libc::munmap(block.as_ptr().cast(), layout.size()) };
+        let _ = unsafe { kernel::call(libc::SYS_munmap, &[block.addr().get(), layout.size()]) };
     }
 }

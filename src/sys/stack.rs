@@ -39,7 +39,8 @@ fn bounds_from_glibc() -> Option<Range<usize>> {
     Some(lowest.addr()..lowest.addr() + size)
 }
 
-fn bounds_from_limit() -> Range<usize> {
+/// For the main thread.
+pub fn bounds_from_limit() -> Range<usize> {
     // SAFETY: `getauxval` has no preconditions.
     let path = unsafe { libc::getauxval(libc::AT_EXECFN) } as usize;
     // The kernel puts the program's path at the very top. Each end errs towards the inside.

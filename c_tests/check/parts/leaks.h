@@ -11,12 +11,6 @@ static inline void print_place(const char *file, int line) {
     dprintf(STDOUT_FILENO, "%s:%d\n", slash ? slash + 1 : file, line);
 }
 
-// Plain memory has no known bounds under qemu, and freed memory is not known for such under a
-// sanitizer or valgrind. Some leaks are hidden there.
-static inline int sees_plain_memory(void) {
-    return !test_mode_is("qemu") && !test_mode_is("asan") && !test_mode_is("tsan") && !test_mode_is("valgrind");
-}
-
 static inline const char *check_leaks(const char *scenario, Outcome outcome, int errors, int warnings) {
     CHECK_MSG(occurrences(outcome.err, " leaks: ") == errors && occurrences(outcome.err, " leaks (warning): ") == warnings &&
                   occurrences(outcome.err, "What to do:") == errors + warnings && (errors + warnings || !*outcome.err),

@@ -85,6 +85,7 @@ pub enum Obstacle {
     /// No obstacle to a program that links the runtime itself.
     NoPreload,
     SetId,
+    Static,
 }
 
 impl Obstacle {
@@ -94,6 +95,27 @@ impl Obstacle {
             Self::NoLog => "it was given another log, or cannot open that of the run",
             Self::NoPreload => "it was started without the runtime in LD_PRELOAD",
             Self::SetId => "it is setuid or setgid",
+            Self::Static => "it is linked statically, so nothing can be preloaded into it",
         }
     }
+}
+
+/// A longer command line is cut, since it only has to tell one process from another.
+const LONGEST_COMMAND: usize = 1000;
+
+/// The words of a `cmdline` file, as a shell would take them.
+pub fn command_line(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    let quoted = |word: &str| {
+        let is_plain = |c: char| c.is_alphanumeric() || "/._-+=:,@%".contains(c);
+        match !word.is_empty() && word.chars().all(is_plain) {
+            true => word.to_owned(),
+            false => format!("'{}'", word.replace('\'', r"'\''").replace(char::is_control, " ")),
+        }
+    };
+    let mut line = text.split_terminator('\0').map(quoted).collect::<Vec<_>>().join(" ");
+    if line.len() > LONGEST_COMMAND {
+        line.replace_range(line.floor_char_boundary(LONGEST_COMMAND).., "...");
+    }
+    line
 }

@@ -9,6 +9,7 @@ pub enum Check {
     Races,
     Leaks,
     Pools,
+    Crashes,
     /// A listing and never a finding, so `all` leaves it out.
     Census,
     /// Only what heap snapshots need, which every other check but `Pools` records too.
@@ -16,7 +17,8 @@ pub enum Check {
 }
 
 impl Check {
-    pub const ALL: [Self; 4] = [Self::Zombies, Self::Races, Self::Leaks, Self::Pools];
+    pub const ALL: [Self; 5] =
+        [Self::Zombies, Self::Races, Self::Leaks, Self::Pools, Self::Crashes];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -24,6 +26,7 @@ impl Check {
             Self::Races => "races",
             Self::Leaks => "leaks",
             Self::Pools => "pools",
+            Self::Crashes => "crashes",
             Self::Census => "census",
             Self::Heap => "heap",
         }
@@ -33,6 +36,7 @@ impl Check {
     pub fn named(word: &str) -> Option<Self> {
         Self::ALL.into_iter().chain([Self::Census, Self::Heap]).find(|check| {
             let (plural, singular) = (check.name(), check.name().trim_end_matches('s'));
+            let singular = if *check == Self::Crashes { "crash" } else { singular };
             word.eq_ignore_ascii_case(plural) || word.eq_ignore_ascii_case(singular)
         })
     }
@@ -58,14 +62,14 @@ impl Selection {
         }
         let complaint = (!unknown.is_empty()).then(|| {
             format!(
-                "unknown check {}: the valid names are all, zombies, races, leaks, pools, census and heap",
+                "unknown check {}: the valid names are all, zombies, races, leaks, pools, crashes, census and heap",
                 unknown.join(", ")
             )
         });
         (selection, complaint)
     }
 
-    fn add(&mut self, check: Check) {
+    pub fn add(&mut self, check: Check) {
         self.0 |= 1 << check as u8;
     }
 

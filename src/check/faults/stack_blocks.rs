@@ -4,8 +4,9 @@
 //! of a block does not pass through the runtime, so the fault shows only at a late release, at a
 //! crash, or at exit.
 
+use crate::check::process::signals;
 use crate::check::record::dangling::{self, Holder};
-use crate::check::record::stack::{Anchor, Moment, Stack, with_room};
+use crate::check::record::stack::{Anchor, Moment, Stack};
 use crate::check::record::{plumbing, symbols};
 use crate::check::report::{self, Finding, Kind, Occurrence};
 use crate::language::blocks::classes;
@@ -17,17 +18,11 @@ use crate::sys::fork::Forkable;
 use crate::sys::stripes::{Striped, striped};
 use crate::sys::table::{Map, new_map};
 use arcrt_findings::Level;
-use once_cell::race::OnceBox;
-use std::ffi::{c_int, c_void};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 const SUMMARY: &str = "a block on the stack was retained, and outlived its frame";
 const ADVICE: &str = "\
 A retain leaves a block on the stack, where it ends with its function. Keep it with -copy or
 Block_copy instead, and declare a property that holds a block as copy.";
-
-const CRASHES: [c_int; 3] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL];
-const PATIENCE_SECONDS: u32 = 30;
 
 #[derive(Clone, Copy)]
 struct Retained {
@@ -74,7 +69,7 @@ fn note_retain(block: Block) {
         (_, None) => _ = blocks.0.remove(&address),
     }
     drop(blocks);
-    watch_for_crash();
+    signals::see_every_fault();
 }
 
 #[inline(never)]
@@ -107,7 +102,7 @@ fn take_outlived() -> Vec<(usize, Retained)> {
     outlived
 }
 
-/// For the exit. Nothing has gone wrong yet, so one that no object holds is let be.
+/// For the end of the process. Nothing has gone wrong yet, so one that no object holds is let be.
 pub fn report_kept_blocks() {
     for (address, retained) in take_outlived() {
         if let Some(holder) = dangling::anywhere(address) {
@@ -142,59 +137,14 @@ fn report(
     });
 }
 
-/// What the program had asked for, for each of `CRASHES`.
-static DISPLACED: OnceBox<[libc::sigaction; CRASHES.len()]> = OnceBox::new();
-
-fn watch_for_crash() {
-    /// Relaxed: it only picks the thread that installs the handler.
-    static IS_WATCHING: AtomicBool = AtomicBool::new(false);
-    if IS_WATCHING.load(Relaxed) || IS_WATCHING.swap(true, Relaxed) {
-        return;
-    }
-    // SAFETY: zero is a valid action, and the handler has the signature that the flag asks for.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        let displaced = CRASHES.map(|signal| {
-            libc::sigaction(signal, std::ptr::null(), &mut action);
-            action
-        });
-        DISPLACED.get_or_init(|| Box::new(displaced));
-        action.sa_sigaction = on_crash as extern "C" fn(_, _, _) as usize;
-        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-        for signal in CRASHES {
-            libc::sigaction(signal, &action, std::ptr::null_mut());
-        }
-    }
-}
-
-/// Steps aside, reports, and lets the signal come again.
-extern "C" fn on_crash(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
-    const WORDS: usize = size_of::<libc::mcontext_t>() / size_of::<usize>();
-    // SAFETY: the actions are ones that `sigaction` gave, and the kernel filled in both arguments.
-    let (registers, was_sent) = unsafe {
-        let mut displaced = CRASHES.into_iter().zip(DISPLACED.get().into_iter().flatten());
-        if let Some((_, action)) = displaced.find(|&(crash, _)| crash == signal) {
-            libc::sigaction(signal, action, std::ptr::null_mut());
-        }
-        let machine = &raw const (*context.cast::<libc::ucontext_t>()).uc_mcontext;
-        (&*machine.cast::<[usize; WORDS]>(), (*info).si_code <= 0)
+/// For a crash. Returns whether one of the `registers` leads to such a block, which then explains it.
+pub fn report_culprit(registers: &[usize]) -> bool {
+    let outlived = |&address: &usize| {
+        let retained = RETAINED.lock(address).0.get(&address).copied()?;
+        retained.frame.is_gone().then_some((address, retained))
     };
-    if was_sent {
-        // SAFETY: it is blocked until this handler returns.
-        unsafe { libc::raise(signal) };
-        return;
-    }
-    // The crash may have come inside `malloc` or under one of our locks, and must not become a hang.
-    // SAFETY: `alarm` has no preconditions.
-    let pending = unsafe { libc::alarm(PATIENCE_SECONDS) };
-    for (address, retained) in take_outlived() {
-        let is_culprit = registers.contains(&address);
-        let holder = with_room(|| dangling::anywhere(address));
-        if is_culprit || holder.is_some() {
-            let level = if is_culprit { Level::Error } else { Level::Warning };
-            report(address, retained, None, level, || holder);
-        }
-    }
-    // SAFETY: as above.
-    unsafe { libc::alarm(pending) };
+    let Some((address, retained)) = registers.iter().find_map(outlived) else { return false };
+    RETAINED.lock(address).0.remove(&address);
+    report(address, retained, None, Level::Error, || dangling::anywhere(address));
+    true
 }

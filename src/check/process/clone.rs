@@ -3,15 +3,16 @@
 //! They are made by the bare system call. glibc's `fork` would run the program's fork handlers,
 //! wipe the other threads' keys in the copy, and end in a `SIGCHLD`.
 
-use crate::sys::{kernel, private_heap, sanitizer};
+use super::next;
+use crate::sys::{image, kernel};
 use std::io;
-use std::ops::Range;
 use std::ptr::{NonNull, null_mut};
 
 pub struct Child(pub libc::pid_t);
 
 /// Runs `work` in a copy that has only the calling thread, and is killed after `patience` seconds.
-/// `work` must not call `malloc`, whose locks another thread may have held; Rust's allocator is safe.
+/// The caller must hold the locks for a `fork`. `work` may use Rust's allocator, but not `malloc`,
+/// whose locks another thread may have held.
 pub fn spawn(patience: u32, work: impl FnOnce()) -> io::Result<Child> {
     // SAFETY: the copy has its own memory and never returns, and zero is a valid signal set.
     unsafe {
@@ -21,15 +22,15 @@ pub fn spawn(patience: u32, work: impl FnOnce()) -> io::Result<Child> {
         let clone = |signal: libc::c_int| {
             libc::syscall(libc::SYS_clone, signal as usize, 0usize, 0usize, 0usize, 0usize)
         };
-        // ThreadSanitizer has to hear of it, and qemu knows no child without a signal.
-        let mut id = if sanitizer::is_present() { libc::fork().into() } else { clone(0) };
+        // qemu knows no child without a signal.
+        let mut id = clone(0);
         if id < 0 && io::Error::last_os_error().raw_os_error() == Some(libc::EINVAL) {
             id = clone(libc::SIGCHLD);
         }
         if id == 0 {
-            private_heap::turn_on();
+            image::walk_without_lock();
             for signal in [libc::SIGALRM, libc::SIGABRT] {
-                libc::signal(signal, libc::SIG_DFL);
+                next::signal(signal, libc::SIG_DFL);
                 libc::sigdelset(&mut all, signal);
             }
             libc::pthread_sigmask(libc::SIG_SETMASK, &all, null_mut());
@@ -45,10 +46,7 @@ pub fn spawn(patience: u32, work: impl FnOnce()) -> io::Result<Child> {
                 &libc::rlimit { rlim_cur: files.rlim_max, ..files },
             );
             libc::alarm(patience);
-            sanitizer::hidden_from_valgrind(work);
-            // Even `_exit` lets a sanitizer or valgrind flush the program's output a second time.
-            // But the first process of a new namespace cannot kill itself.
-            libc::kill(libc::getpid(), libc::SIGKILL);
+            work();
             libc::_exit(0);
         }
         let result = if id < 0 { Err(io::Error::last_os_error()) } else { Ok(Child(id as _)) };
@@ -99,10 +97,6 @@ impl<T> Shared<T> {
         start.map(|start| Self { start, length }).ok_or_else(io::Error::last_os_error)
     }
 
-    pub fn range(&self) -> Range<usize> {
-        self.start.addr().get()..self.start.addr().get() + self.length * size_of::<T>()
-    }
-
     pub fn items(&mut self) -> &mut [T] {
         // SAFETY: see `new`.
         unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.length) }
@@ -112,6 +106,6 @@ impl<T> Shared<T> {
 impl<T> Drop for Shared<T> {
     fn drop(&mut self) {
         // SAFETY: the mapping is this value's own.
-        unsafe { libc::munmap(self.start.as_ptr().cast(), self.range().len()) };
+        unsafe { libc::munmap(self.start.as_ptr().cast(), self.length * size_of::<T>()) };
     }
 }

@@ -1,6 +1,5 @@
 //! What reading a process differs in between the CPUs.
 
-use crate::sys::{kernel, sanitizer::peek};
 use std::ops::Range;
 
 pub const WORD: usize = size_of::<usize>();
@@ -30,77 +29,77 @@ mod facts {
 
 pub use facts::*;
 
+/// The kernel restarts most calls that a stop has interrupted, but fails a few with `EINTR`, such as
+/// `epoll_wait`. This changes a debugger's `registers` so that such a call is made again, and says
+/// whether it did. `first_argument` is known if the thread was waiting in the call.
+pub fn restart_interrupted_call(registers: &mut [usize], first_argument: Option<usize>) -> bool {
+    let (interrupted, close) = (-libc::EINTR as usize, libc::SYS_close as usize);
+    if cfg!(target_arch = "x86_64") {
+        const RESULT: usize = 10;
+        const NUMBER: usize = 15;
+        /// `ERESTARTNOHAND`, which debuggers see too. It turns into `EINTR` if a handler runs.
+        const RESTART: usize = -514isize as usize;
+        let is_in_call = registers[NUMBER] != usize::MAX && registers[NUMBER] != close;
+        let is_due = is_in_call && registers[RESULT] == interrupted;
+        if is_due {
+            registers[RESULT] = RESTART;
+        }
+        return is_due;
+    }
+    const NUMBER: usize = 8;
+    const INSTRUCTION: usize = 32;
+    let is_due = registers[0] == interrupted && registers[NUMBER] != close;
+    let Some(argument) = first_argument.filter(|_| is_due) else { return false };
+    (registers[0], registers[INSTRUCTION]) = (argument, registers[INSTRUCTION] - 4);
+    true
+}
+
+pub fn instruction(context: &libc::ucontext_t) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    return context.uc_mcontext.gregs[libc::REG_RIP as usize] as usize;
+    #[cfg(target_arch = "aarch64")]
+    return context.uc_mcontext.pc as usize;
+}
+
 /// A thread as a signal found it.
 pub struct Interruption {
-    pub registers: [usize; REGISTERS],
-    pub stack_pointer: usize,
+    pub general: Vec<usize>,
     pub instruction: usize,
-    /// The one from which it has just come, if any.
-    pub call: Option<SystemCall>,
-}
-
-/// What is left of one in the registers. Its result has replaced its number or its first argument.
-#[derive(Clone, Copy)]
-pub struct SystemCall {
-    pub result: isize,
-    /// The second, third and fourth.
-    pub arguments: [usize; 3],
-}
-
-pub fn interruption(context: &libc::ucontext_t) -> Interruption {
-    let machine = &context.uc_mcontext;
-    #[cfg(target_arch = "x86_64")]
-    let (general, [stack_pointer, instruction, result, arguments @ ..]) = (
-        &machine.gregs[..=libc::REG_RIP as usize],
-        [libc::REG_RSP, libc::REG_RIP, libc::REG_RAX, libc::REG_RSI, libc::REG_RDX, libc::REG_R10]
-            .map(|it| machine.gregs[it as usize] as usize),
-    );
-    #[cfg(target_arch = "aarch64")]
-    let (general, [stack_pointer, instruction, result, arguments @ ..]) = {
-        let [first, second, third, fourth, ..] = machine.regs;
-        (
-            &machine.regs,
-            [machine.sp, machine.pc, first, second, third, fourth].map(|it| it as usize),
-        )
-    };
-    let call = follows_system_call(instruction)
-        .then_some(SystemCall { result: result as isize, arguments });
-    let vectors = if call.is_some() { &[] } else { vectors_of(machine) };
-    let registers = std::array::from_fn(|index| match index.checked_sub(GENERAL) {
-        None => general.get(index).map_or(0, |&it| it as usize),
-        Some(index) => vectors.get(index).copied().unwrap_or(0),
-    });
-    Interruption { registers, stack_pointer, instruction, call }
+    pub stack_pointer: usize,
+    pub frame_pointer: usize,
+    /// Where a function that has only just been entered would return to, and its stack pointer then.
+    pub first_return: Option<(usize, usize)>,
+    /// For a fault, if the CPU says.
+    pub is_write: Option<bool>,
 }
 
 #[cfg(target_arch = "x86_64")]
-fn vectors_of(machine: &libc::mcontext_t) -> &[usize] {
-    // SAFETY: it is null, or leads to the aligned state that the kernel saved beside the context.
-    unsafe {
-        let Some(state) = machine.fpregs.as_ref() else { return &[] };
-        std::slice::from_raw_parts(state._xmm.as_ptr().cast(), size_of_val(&state._xmm) / WORD)
+pub fn interruption(context: &libc::ucontext_t) -> Interruption {
+    let registers = context.uc_mcontext.gregs.map(|it| it as usize);
+    let [stack_pointer, frame_pointer, error] =
+        [libc::REG_RSP, libc::REG_RBP, libc::REG_ERR].map(|it| registers[it as usize]);
+    Interruption {
+        general: registers[..libc::REG_RSP as usize].into(),
+        instruction: instruction(context),
+        stack_pointer,
+        frame_pointer,
+        first_return: super::space::word(stack_pointer).map(|to| (to, stack_pointer + WORD)),
+        is_write: Some(error & 2 != 0),
     }
 }
 
 #[cfg(target_arch = "aarch64")]
-fn vectors_of(machine: &libc::mcontext_t) -> &[usize] {
-    const RESERVED: usize = 4096;
-    const FPSIMD_MAGIC: u32 = 0x4650_8001;
-    // SAFETY: the context ends in that many aligned bytes of records, and `struct fpsimd_context`
-    // has its registers after two words.
-    unsafe {
-        let record = std::ptr::from_ref(machine).add(1).byte_sub(RESERVED).cast::<usize>();
-        let length = if record.read() as u32 == FPSIMD_MAGIC { REGISTERS - GENERAL } else { 0 };
-        std::slice::from_raw_parts(record.add(2), length)
+pub fn interruption(context: &libc::ucontext_t) -> Interruption {
+    let machine = &context.uc_mcontext;
+    let registers = machine.regs.map(|it| it as usize);
+    Interruption {
+        general: registers.into(),
+        instruction: instruction(context),
+        stack_pointer: machine.sp as usize,
+        frame_pointer: registers[29],
+        first_return: Some((registers[30], machine.sp as usize)),
+        is_write: None,
     }
-}
-
-fn follows_system_call(instruction: usize) -> bool {
-    let call: &[u8] = if cfg!(target_arch = "x86_64") { &[0x0f, 0x05] } else { &[1, 0, 0, 0xd4] };
-    let start = instruction.wrapping_sub(WORD);
-    let is_readable = kernel::can_read(start) && kernel::can_read(instruction - 1);
-    // SAFETY: the kernel has just read both ends of the word.
-    is_readable && unsafe { peek(start) }.to_le_bytes().ends_with(call)
 }
 
 /// A thread's static thread-local storage with glibc's descriptor of it, given their sizes as glibc

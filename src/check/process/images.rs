@@ -1,6 +1,6 @@
 //! Which loaded file an address belongs to.
 
-use crate::sys::image;
+use crate::sys::{arch, image, maps};
 use once_cell::race::OnceBox;
 use std::ffi::OsStr;
 use std::ops::Range;
@@ -42,16 +42,8 @@ pub fn program() -> Option<&'static Path> {
 }
 
 fn file_mapped_at(address: usize) -> Option<PathBuf> {
-    let maps = std::fs::read("/proc/thread-self/maps").ok()?;
-    maps.split(|&byte| byte == b'\n').find_map(|line| {
-        let (fields, path) = line.split_at(line.iter().position(|&byte| byte == b'/')?);
-        let mut bounds = str::from_utf8(fields)
-            .ok()?
-            .split(['-', ' '])
-            .map(|hex| usize::from_str_radix(hex, 16));
-        let range = bounds.next()?.ok()?..bounds.next()?.ok()?;
-        range.contains(&address).then(|| OsStr::from_bytes(path).into())
-    })
+    let mapping = maps::read()?.into_iter().find(|mapping| mapping.range.contains(&address))?;
+    Some(mapping.name).filter(|path| path.is_absolute())
 }
 
 pub fn containing(address: usize) -> Option<LoadedFile> {
@@ -63,23 +55,48 @@ pub fn containing(address: usize) -> Option<LoadedFile> {
     })
 }
 
-/// The library or program that holds the runtime.
-pub fn runtime() -> Option<LoadedFile> {
-    containing(runtime as fn() -> _ as usize)
+/// The segments of the library whose file name begins with `name`, from the first to the last.
+fn extent_of(name: &str) -> Range<usize> {
+    let extent = |image: &image::Image| {
+        let file = Path::new(OsStr::from_bytes(image.path.to_bytes())).file_name()?;
+        file.as_bytes().starts_with(name.as_bytes()).then(|| image.extent())
+    };
+    image::find_map(extent).unwrap_or_default()
 }
 
-/// The runtime's code, unless it was linked into a program or into another library. There its
-/// frames are told by their names.
+/// The unit tests are linked with it, and stand for a program.
 pub fn is_in_runtime_library(address: usize) -> bool {
     static CODE: OnceBox<Range<usize>> = OnceBox::new();
-    let code = CODE.get_or_init(|| {
-        let own = runtime().filter(|image| {
-            let name = image.library.as_deref().and_then(|path| path.file_name());
-            name.is_some_and(|name| name.as_bytes().starts_with(b"libobjc.so"))
+    let own =
+        |image: &image::Image| image.contains((&raw const CODE).addr()).then(|| image.extent());
+    !cfg!(test)
+        && CODE
+            .get_or_init(|| Box::new(image::find_map(own).unwrap_or_default()))
+            .contains(&address)
+}
+
+pub fn is_in_dynamic_linker(address: usize) -> bool {
+    static CODE: OnceBox<Range<usize>> = OnceBox::new();
+    CODE.get_or_init(|| Box::new(extent_of("ld-linux"))).contains(&address)
+}
+
+pub fn is_in_c_library(address: usize) -> bool {
+    static CODE: OnceBox<Range<usize>> = OnceBox::new();
+    CODE.get_or_init(|| Box::new(extent_of("libc.so"))).contains(&address)
+}
+
+/// Where the runtime's thread-local variables are, counted from the thread pointer. The first call
+/// must be on a thread that the dynamic linker has set up.
+pub fn own_thread_storage() -> Range<usize> {
+    static PLACE: OnceBox<Range<usize>> = OnceBox::new();
+    let find = || {
+        let own = image::find_map(|it| {
+            it.contains((&raw const PLACE).addr()).then(|| it.thread_storage())
         });
-        Box::new(own.map(|image| image.segment).unwrap_or_default())
-    });
-    code.contains(&address)
+        let (own, pointer) = (own.unwrap_or_default(), arch::thread_pointer());
+        Box::new(own.start.wrapping_sub(pointer)..own.end.wrapping_sub(pointer))
+    };
+    PLACE.get_or_init(find).clone()
 }
 
 /// Whether `address` is in the C library, the dynamic linker or the program's entry point, which
@@ -87,19 +104,9 @@ pub fn is_in_runtime_library(address: usize) -> bool {
 pub fn may_start_threads(address: usize) -> bool {
     /// Enough for the one call that `_start` makes, on either CPU.
     const ENTRY_BYTES: usize = 48;
-    static CODE: OnceBox<Vec<Range<usize>>> = OnceBox::new();
-    let code = CODE.get_or_init(|| {
-        // SAFETY: `getauxval` has no preconditions.
-        let entry = unsafe { libc::getauxval(libc::AT_ENTRY) } as usize;
-        let mut code = Vec::from_iter(std::iter::once(entry..entry + ENTRY_BYTES));
-        image::for_each(|image| {
-            let name =
-                image.path.to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default();
-            if name.starts_with(b"libc.so") || name.starts_with(b"ld-linux") {
-                code.extend(image.segments());
-            }
-        });
-        Box::new(code)
-    });
-    code.iter().any(|range| range.contains(&address))
+    // SAFETY: `getauxval` has no preconditions.
+    let entry = unsafe { libc::getauxval(libc::AT_ENTRY) } as usize;
+    address.wrapping_sub(entry) < ENTRY_BYTES
+        || is_in_c_library(address)
+        || is_in_dynamic_linker(address)
 }

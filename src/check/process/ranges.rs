@@ -20,10 +20,6 @@ impl FromIterator<Range<usize>> for Ranges {
 }
 
 impl Ranges {
-    pub fn iter(&self) -> impl Iterator<Item = Range<usize>> {
-        self.0.iter().cloned()
-    }
-
     /// The parts of `range` that are in the set.
     pub fn within(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let first = self.0.partition_point(|own| own.end <= range.start);
@@ -43,10 +39,6 @@ impl Ranges {
     pub fn around(&self, address: usize) -> Option<Range<usize>> {
         let next = self.0.get(self.0.partition_point(|own| own.end <= address))?;
         next.contains(&address).then(|| next.clone())
-    }
-
-    pub fn covers(&self, range: Range<usize>) -> bool {
-        self.around(range.start).is_some_and(|own| range.end <= own.end)
     }
 }
 

@@ -17,6 +17,7 @@ pub const DEFAULT_EXIT_CODE: u8 = 23;
 pub struct Settings {
     pub checks: Selection,
     pub quarantine_bytes: usize,
+    pub guards: bool,
     pub stack_frames: usize,
     /// What replaces an exit status of 0 after a finding.
     pub exit_code: u8,
@@ -25,6 +26,21 @@ pub struct Settings {
     pub suppressions: Suppressions,
     /// Where a heap snapshot goes at exit.
     pub snapshot: Option<PathBuf>,
+}
+
+impl Settings {
+    /// The pools check alone needs to know nothing about objects.
+    #[inline(always)]
+    pub fn keeps_records(&self) -> bool {
+        [Check::Zombies, Check::Races, Check::Leaks, Check::Census, Check::Heap, Check::Crashes]
+            .iter()
+            .any(|&check| self.checks.has(check))
+    }
+
+    #[inline(always)]
+    pub fn keeps_ledgers(&self) -> bool {
+        self.checks.has(Check::Zombies) || self.checks.has(Check::Leaks)
+    }
 }
 
 static SETTINGS: OnceBox<Settings> = OnceBox::new();
@@ -37,7 +53,7 @@ pub fn get() -> Option<&'static Settings> {
 
 /// Reads the variables, and names any value that makes no sense.
 pub fn load() -> Option<&'static Settings> {
-    let (checks, complaint) = Selection::parse(&Variable::Check.text()?.to_string_lossy());
+    let (mut checks, complaint) = Selection::parse(&Variable::Check.text()?.to_string_lossy());
     if let Some(complaint) = complaint {
         report!("{}: {complaint}", Variable::Check.name());
     }
@@ -47,6 +63,9 @@ pub fn load() -> Option<&'static Settings> {
     if let Some(list) = Variable::CheckOwn.text() {
         arcrt_findings::set_own_libraries(&list.to_string_lossy());
     }
+    if Variable::CheckGuard.is_on() {
+        checks.add(Check::Zombies);
+    }
     let quarantine = read(Variable::CheckQuarantine, |text| parse_size(&text.to_string_lossy()));
     let exit_code = read(Variable::CheckExitCode, |text| {
         let number = text.to_string_lossy().trim().parse();
@@ -54,6 +73,7 @@ pub fn load() -> Option<&'static Settings> {
     });
     let settings = Settings {
         checks,
+        guards: Variable::CheckGuard.is_on(),
         quarantine_bytes: quarantine.unwrap_or(DEFAULT_QUARANTINE),
         stack_frames: read(Variable::CheckStackFrames, |text| parse_size(&text.to_string_lossy()))
             .unwrap_or(DEFAULT_STACK_FRAMES),

@@ -2,8 +2,8 @@
 //! them. A process cannot trace itself, so a copy of it does that.
 
 use super::clone::{self, Child, Shared};
-use super::cpu::{GENERAL, RED_ZONE, REGISTERS, STACK_POINTER};
-use super::threads::Thread;
+use super::cpu::{self, GENERAL, RED_ZONE, REGISTERS, STACK_POINTER};
+use super::threads::{self, Thread};
 use crate::sys::kernel;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -20,14 +20,12 @@ const MAY_GO_ON: u32 = 3;
 pub struct Stopped {
     tracer: Option<Child>,
     stage: Shared<AtomicU32>,
-    registers: Shared<[usize; REGISTERS]>,
+    _registers: Shared<[usize; REGISTERS]>,
 }
 
 /// Fills in the registers of those that the kernel lets us trace, which are none under a debugger.
 pub fn stop(threads: &mut [Thread]) -> Option<Stopped> {
-    let is_wanted = |thread: &Thread| {
-        thread.is_programs && thread.registers.is_none() && thread.pointer.is_some()
-    };
+    let is_wanted = |thread: &Thread| thread.is_programs && thread.registers.is_none();
     if !threads.iter().any(is_wanted) {
         return None;
     }
@@ -35,12 +33,18 @@ pub fn stop(threads: &mut [Thread]) -> Option<Stopped> {
     let (mut stage, mut registers) =
         unsafe { (Shared::<AtomicU32>::new(1).ok()?, Shared::new(threads.len()).ok()?) };
     let turn = &stage.items()[0];
+    let process = std::process::id() as libc::pid_t;
     let tracer = clone::spawn(PATIENCE_SECONDS, || {
         await_stage(turn, MAY_START, || false);
-        let seized =
-            threads.iter().zip(registers.items()).filter(|(it, _)| is_wanted(it) && seize(it.id));
-        let hold = |(thread, registers): (&Thread, _)| Some((thread.id, read(thread, registers)?));
-        let held: Vec<_> = Vec::from_iter(seized).into_iter().filter_map(hold).collect();
+        let mut seized = Vec::new();
+        for (thread, registers) in threads.iter().zip(registers.items()) {
+            let call = threads::waiting(process, thread.id);
+            if is_wanted(thread) && seize(thread.id) {
+                seized.push((thread.id, call, registers));
+            }
+        }
+        let hold = |(id, call, registers)| Some((id, read(id, call, registers)?));
+        let held: Vec<_> = seized.into_iter().filter_map(hold).collect();
         enter_stage(turn, HAVE_STOPPED);
         await_stage(turn, MAY_GO_ON, || false);
         held.into_iter()
@@ -57,14 +61,7 @@ pub fn stop(threads: &mut [Thread]) -> Option<Stopped> {
             }
         }
     }
-    Some(Stopped { tracer: Some(tracer), stage, registers })
-}
-
-impl Stopped {
-    /// The memory that it has mapped, which is none of the program's.
-    pub fn own_memory(&self) -> [std::ops::Range<usize>; 2] {
-        [self.stage.range(), self.registers.range()]
-    }
+    Some(Stopped { tracer: Some(tracer), stage, _registers: registers })
 }
 
 impl Drop for Stopped {
@@ -91,7 +88,7 @@ fn await_stage(turn: &AtomicU32, stage: u32, is_hopeless: impl Fn() -> bool) -> 
 }
 
 fn trace(request: libc::c_uint, thread: libc::pid_t, address: usize, data: usize) -> bool {
-    // SAFETY: of the requests made here only `read`'s takes a pointer, which is valid.
+    // SAFETY: of the requests made here only `read`'s take a pointer, which is valid.
     unsafe {
         libc::syscall(libc::SYS_ptrace, request as usize, thread as usize, address, data) == 0
     }
@@ -102,25 +99,32 @@ fn seize(thread: libc::pid_t) -> bool {
 }
 
 /// Waits for the thread to stop. Returns the signal that it was about to take, or zero.
-fn read(known: &Thread, registers: &mut [usize; REGISTERS]) -> Option<usize> {
-    let (thread, mut status) = (known.id, 0);
+fn read(
+    thread: libc::pid_t,
+    call: Option<threads::Waiting>,
+    registers: &mut [usize; REGISTERS],
+) -> Option<usize> {
+    let mut status = 0;
     // SAFETY: `status` is writable.
     if unsafe { libc::waitpid(thread, &mut status, libc::__WALL) } != thread
         || !libc::WIFSTOPPED(status)
     {
         return None;
     }
-    let fill = |words: &mut [usize], set: libc::c_int| {
+    let transfer = |request, words: &mut [usize], set: libc::c_int| {
         let mut place =
             libc::iovec { iov_base: words.as_mut_ptr().cast(), iov_len: size_of_val(words) };
-        trace(libc::PTRACE_GETREGSET, thread, set as usize, (&raw mut place).expose_provenance());
+        trace(request, thread, set as usize, (&raw mut place).expose_provenance());
     };
     let (general, vectors) = registers.split_at_mut(GENERAL);
-    fill(general, libc::NT_PRSTATUS);
-    let is_waiting = known.stack_pointer == general[STACK_POINTER].checked_sub(RED_ZONE);
-    if !is_waiting {
-        fill(vectors, libc::NT_PRFPREG);
+    transfer(libc::PTRACE_GETREGSET, general, libc::NT_PRSTATUS);
+    let call = call.filter(|call| call.stack_pointer == general[STACK_POINTER]);
+    if call.is_none() {
+        transfer(libc::PTRACE_GETREGSET, vectors, libc::NT_PRFPREG);
     }
     let is_our_stop = status >> 16 == libc::PTRACE_EVENT_STOP;
+    if is_our_stop && cpu::restart_interrupted_call(general, call.map(|it| it.first_argument)) {
+        transfer(libc::PTRACE_SETREGSET, general, libc::NT_PRSTATUS);
+    }
     Some(if is_our_stop { 0 } else { libc::WSTOPSIG(status) as usize })
 }

@@ -1,23 +1,29 @@
-//! What the checks keep for each thread.
+//! What the checks keep in each thread's own storage.
 
+use super::threads;
 use crate::sys::stack;
-use crate::sys::thread::{self, ExitHook, is_only_thread};
+use crate::sys::thread::ExitHook;
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-const LARGEST_STACK: usize = 1 << 30;
+pub use super::threads::is_alone;
+pub use crate::sys::inside::Inside;
+
 /// After this one, the numbers of threads begin again at 1.
 pub const HIGHEST_NUMBER: u16 = (1 << 13) - 1;
 
 pub struct Thread {
-    stack_bottom: Cell<usize>,
-    stack_top: Cell<usize>,
+    /// Both are zero until the thread is enrolled.
+    pub(super) stack_bottom: Cell<usize>,
+    pub(super) stack_top: Cell<usize>,
+    pub(super) signal_stack: Cell<usize>,
     /// Zero until the thread's first event.
     number: Cell<u16>,
-    calls_alone: Cell<u8>,
+    /// Its routine has ended, so an exit hook may never run again.
+    is_ending: Cell<bool>,
     /// Whether it has allocated an `NSAutoreleasePool`.
     pub uses_pool_objects: Cell<bool>,
 }
@@ -27,54 +33,8 @@ unsafe impl ThreadState for Thread {}
 
 thread_state!(pub fn current() -> Thread = "arcrt_check_thread");
 
-/// Relaxed, all three: the numbers only label reports, and a thread that is seen late misses one
-/// look for races.
-static ENROLLED: AtomicU32 = AtomicU32::new(0);
-/// The runtime's own threads and an emulator's are among these.
-static THREADS_AT_START: AtomicU64 = AtomicU64::new(0);
-static HAS_COMPANY: AtomicBool = AtomicBool::new(false);
-
-fn count_threads() -> u64 {
-    let _undisturbed = Undisturbed::new();
-    thread::count()
-}
-
-/// Threads that `start` makes are not taken for the program's.
-pub fn leave_out_of_company(start: impl FnOnce()) {
-    HAS_COMPANY.store(!is_only_thread(), Relaxed);
-    start();
-    THREADS_AT_START.store(count_threads(), Relaxed);
-}
-
-/// Whether the program certainly has one thread just now.
-pub fn is_surely_alone() -> bool {
-    let own = if HAS_COMPANY.load(Relaxed) { 1 } else { THREADS_AT_START.load(Relaxed) };
-    is_only_thread() || (1..=own).contains(&count_threads())
-}
-
-/// Whether more than one thread has touched an object.
-#[inline(always)]
-pub fn have_several_enrolled() -> bool {
-    ENROLLED.load(Relaxed) > 1
-}
-
-/// Whether the program seems to have one thread. One that has yet to touch an object is noticed
-/// within 256 calls.
-#[inline(always)]
-pub fn is_alone() -> bool {
-    let thread = current();
-    thread.number();
-    if have_several_enrolled() || HAS_COMPANY.load(Relaxed) {
-        return false;
-    }
-    let calls = thread.calls_alone.get();
-    thread.calls_alone.set(calls.wrapping_add(1));
-    if calls == 0 && !is_only_thread() && count_threads() > THREADS_AT_START.load(Relaxed) {
-        HAS_COMPANY.store(true, Relaxed);
-        return false;
-    }
-    true
-}
+/// Relaxed: the numbers only label reports.
+static NUMBERED: AtomicU32 = AtomicU32::new(0);
 
 /// By their numbers. Relaxed: it only chooses advice.
 static HAS_ENDED: [AtomicBool; HIGHEST_NUMBER as usize + 1] = [const { AtomicBool::new(false) }; _];
@@ -85,15 +45,16 @@ pub fn is_running(number: u16) -> bool {
 }
 
 impl Thread {
-    pub fn set_ended(&self, has_ended: bool) {
-        HAS_ENDED[usize::from(self.number.get())].store(has_ended, Relaxed);
+    pub(super) fn set_ending(&self) {
+        self.is_ending.set(true);
+        HAS_ENDED[usize::from(self.number.get())].store(true, Relaxed);
     }
 
-    /// Threads are numbered from 1, in the order in which they first touch an object.
+    /// Threads are numbered from 1, in the order of their first events.
     #[inline(always)]
     pub fn number(&self) -> u16 {
         if self.number.get() == 0 {
-            self.enrol();
+            self.begin();
         }
         self.number.get()
     }
@@ -106,15 +67,14 @@ impl Thread {
     }
 
     #[cold]
-    fn enrol(&self) {
+    fn begin(&self) {
         let _undisturbed = Undisturbed::new();
-        let earlier = ENROLLED.fetch_add(1, Relaxed);
-        self.number.set((earlier % u32::from(HIGHEST_NUMBER)) as u16 + 1);
-        self.set_ended(false);
-        let bounds = stack::bounds().unwrap_or_default();
-        // Under `ulimit -s unlimited` the main thread's bounds take in the heap's room to grow.
-        self.stack_bottom.set(bounds.start.max(bounds.end.saturating_sub(LARGEST_STACK)));
-        self.stack_top.set(bounds.end);
+        self.number.set((NUMBERED.fetch_add(1, Relaxed) % u32::from(HIGHEST_NUMBER)) as u16 + 1);
+        HAS_ENDED[usize::from(self.number.get())].store(self.is_ending.get(), Relaxed);
+        // The C library starts some threads by itself, as for a timer.
+        if self.stack_top.get() == 0 {
+            threads::enrol(stack::bounds().unwrap_or_default());
+        }
     }
 }
 
@@ -125,22 +85,30 @@ pub struct Boxed<T>(Cell<Option<Box<T>>>);
 unsafe impl<T> ThreadState for Boxed<T> {}
 
 impl<T: Default> Boxed<T> {
-    /// `at_exit` must call `discard`. A signal handler that interrupts `work` gets a fresh value.
+    /// `at_exit` must call `discard`. A signal handler that interrupts `work` gets a fresh value, and
+    /// so does each call once that hook has run.
     #[inline(always)]
     pub fn with<R>(&self, at_exit: &ExitHook, work: impl FnOnce(&mut T) -> R) -> R {
         #[cold]
         #[inline(never)]
-        fn make<T: Default>(at_exit: &ExitHook) -> Box<T> {
-            at_exit.arm();
-            Box::default()
+        fn make<T: Default>(at_exit: &ExitHook) -> (Box<T>, bool) {
+            let _undisturbed = Undisturbed::new();
+            let is_kept = !current().is_ending.get();
+            if is_kept {
+                at_exit.arm();
+            }
+            (Box::default(), is_kept)
         }
-        let mut value = self.0.take().unwrap_or_else(|| make(at_exit));
+        let (mut value, is_kept) = self.0.take().map_or_else(|| make(at_exit), |it| (it, true));
         let result = work(&mut value);
-        self.0.set(Some(value));
+        if is_kept {
+            self.0.set(Some(value));
+        }
         result
     }
 
     pub fn discard(&self) {
+        current().set_ending();
         self.0.set(None);
     }
 }
@@ -150,6 +118,7 @@ impl<T: Default> Boxed<T> {
 pub struct Undisturbed {
     errno: c_int,
     cancellation: c_int,
+    _inside: Inside,
 }
 
 unsafe extern "C" {
@@ -160,7 +129,8 @@ impl Undisturbed {
     pub fn new() -> Self {
         const PTHREAD_CANCEL_DISABLE: c_int = 1;
         // SAFETY: `errno` is this thread's own.
-        let mut saved = Self { errno: unsafe { *libc::__errno_location() }, cancellation: 0 };
+        let errno = unsafe { *libc::__errno_location() };
+        let mut saved = Self { errno, cancellation: 0, _inside: Inside::enter() };
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut saved.cancellation);
         saved
     }

@@ -1,42 +1,223 @@
-//! The process's threads, and where each keeps its pointers. None of them is sent a signal.
+//! The program's threads, which enrol as they start, and where each keeps its pointers.
 
 use super::cpu::{self, REGISTERS};
+use super::next::Routine;
+use super::table::Table;
+use super::thread::{self, Undisturbed};
+use super::{images, signals};
 use crate::language::exceptions::unwinder::{self, Frame};
-use crate::sys::{arch, image, sanitizer};
+use crate::sys::table::{Map, new_map};
+use crate::sys::thread::handle;
+use crate::sys::{arch, image, kernel, stack};
+use libc::{c_int, c_void, pid_t};
+use once_cell::race::OnceBox;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// The thread that serves `arcrt-heap`, which holds no object.
-const SERVER: &str = "arcrt-snapshot\n";
+/// Under `ulimit -s unlimited` the main thread's bounds take in the heap's room to grow.
+const LARGEST_STACK: usize = 1 << 30;
 
 #[derive(Clone, Copy)]
 pub struct Thread {
-    pub id: libc::pid_t,
-    /// Absent where the kernel does not say, as under qemu.
-    pub pointer: Option<usize>,
+    pub id: pid_t,
+    /// What its thread-local storage is found by.
+    pub pointer: usize,
+    stack: [usize; 2],
     /// The lowest address of its stack that is in use.
     pub stack_pointer: Option<usize>,
     pub registers: Option<[usize; REGISTERS]>,
     /// False for a thread of the runtime's own.
     pub is_programs: bool,
+    /// Its routine is over, and only destructors are left to run.
+    pub is_ending: bool,
 }
+
+#[derive(Clone, Copy)]
+struct Enrolled {
+    pointer: usize,
+    stack: [usize; 2],
+    is_ending: bool,
+}
+
+pub struct Threads {
+    /// A thread cannot say when it is quite gone, so those that have ended are dropped now and then.
+    enrolled: Map<pid_t, Enrolled>,
+    /// What is on its way to a thread that is starting, by the address of its `Start`.
+    arguments: Map<usize, usize>,
+    /// What waits for `pthread_join`, by the thread's handle.
+    results: Map<usize, usize>,
+}
+
+pub static THREADS: Table<Threads> =
+    Table::new(Threads { enrolled: new_map(), arguments: new_map(), results: new_map() });
+
+/// Relaxed: the start of a thread orders it for that thread.
+static HAS_COMPANY: AtomicBool = AtomicBool::new(false);
 
 unsafe extern "C" {
     safe fn _Unwind_GetCFA(frame: Frame) -> usize;
     fn _Unwind_GetGR(frame: Frame, register: i32) -> usize;
+    fn pthread_attr_getdetachstate(
+        attributes: *const libc::pthread_attr_t,
+        state: &mut c_int,
+    ) -> c_int;
+}
+
+/// Whether the program has only ever had one thread in this process.
+#[inline(always)]
+pub fn is_alone() -> bool {
+    !HAS_COMPANY.load(Relaxed)
+}
+
+fn own_id() -> pid_t {
+    // SAFETY: `gettid` has no preconditions.
+    unsafe { libc::gettid() }
+}
+
+fn exists(id: pid_t) -> bool {
+    let arguments = [std::process::id() as usize, id as usize];
+    // SAFETY: with no signal, the call only looks for the thread.
+    unsafe { kernel::call(libc::SYS_tgkill, &arguments) != Err(libc::ESRCH) }
+}
+
+/// Enters the calling thread.
+pub fn enrol(stack: Range<usize>) {
+    let (own, stack) =
+        (thread::current(), [stack.start.max(stack.end.saturating_sub(LARGEST_STACK)), stack.end]);
+    own.stack_bottom.set(stack[0]);
+    own.stack_top.set(stack[1]);
+    THREADS.with(|threads| {
+        if threads.enrolled.len() == threads.enrolled.capacity() {
+            threads.enrolled.retain(|&id, _| exists(id));
+            threads.enrolled.reserve(threads.enrolled.len());
+        }
+        let pointer = arch::thread_pointer();
+        threads.enrolled.insert(own_id(), Enrolled { pointer, stack, is_ending: false });
+        threads.results.remove(&handle());
+        HAS_COMPANY.fetch_or(threads.enrolled.len() > 1, Relaxed);
+    });
+    signals::provide_stack();
+}
+
+pub fn after_fork_in_child() {
+    HAS_COMPANY.store(false, Relaxed);
+    THREADS.with(|threads| {
+        let own = thread::current();
+        let (pointer, stack) =
+            (arch::thread_pointer(), [own.stack_bottom.get(), own.stack_top.get()]);
+        threads.enrolled.clear();
+        threads.enrolled.insert(own_id(), Enrolled { pointer, stack, is_ending: false });
+    });
+}
+
+struct Start {
+    routine: Routine,
+    argument: *mut c_void,
+}
+
+/// Has `create` start a thread that enrols, and then calls `routine`. Zero from it means success.
+pub fn start(
+    routine: Routine,
+    argument: *mut c_void,
+    create: impl FnOnce(Routine, *mut c_void) -> c_int,
+) -> c_int {
+    unsafe extern "C-unwind" fn run(start: *mut c_void) -> *mut c_void {
+        struct Running;
+        impl Drop for Running {
+            fn drop(&mut self) {
+                note_ending();
+            }
+        }
+        let Start { routine, argument } = {
+            let _undisturbed = Undisturbed::new();
+            enrol(stack::bounds().unwrap_or_default());
+            // SAFETY: `start` made it for this thread alone.
+            unsafe { take(start) }
+        };
+        let _running = Running;
+        // SAFETY: the program gave the two together.
+        let result = unsafe { routine(argument) };
+        note_result(result);
+        result
+    }
+    unsafe fn take(start: *mut c_void) -> Start {
+        // The argument is in this frame from before the table lets go of it.
+        // SAFETY: each caller has the only pointer to the box.
+        let taken = std::hint::black_box(unsafe { start.cast::<Start>().read() });
+        THREADS.with(|threads| threads.arguments.remove(&start.addr()));
+        // SAFETY: as above.
+        drop(unsafe { Box::from_raw(start.cast::<Start>()) });
+        taken
+    }
+    HAS_COMPANY.store(true, Relaxed);
+    let start = Box::into_raw(Box::new(Start { routine, argument })).cast::<c_void>();
+    THREADS.with(|threads| threads.arguments.insert(start.addr(), argument.addr()));
+    let error = create(run, start);
+    if error != 0 {
+        // SAFETY: no thread has it.
+        unsafe { take(start) };
+    }
+    error
+}
+
+pub fn note_ending() {
+    thread::current().set_ending();
+    THREADS.with(|threads| {
+        if let Some(own) = threads.enrolled.get_mut(&own_id()) {
+            own.is_ending = true;
+        }
+    });
+}
+
+/// The calling thread is ending with `result`.
+pub fn note_result(result: *mut c_void) {
+    let _undisturbed = Undisturbed::new();
+    if !result.is_null() && !is_detached() {
+        THREADS.with(|threads| threads.results.insert(handle(), result.addr()));
+    }
+}
+
+fn is_detached() -> bool {
+    let (mut attributes, mut state) = (std::mem::MaybeUninit::uninit(), 0);
+    // SAFETY: the attributes are read and destroyed only after glibc has filled them in.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0 {
+            pthread_attr_getdetachstate(attributes.as_ptr(), &mut state);
+            libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        }
+    }
+    state == libc::PTHREAD_CREATE_DETACHED
+}
+
+pub fn note_joined(thread: libc::pthread_t) {
+    THREADS.with(|threads| threads.results.remove(&(thread as usize)));
+}
+
+/// The values that are on their way to a new thread, or from one that has ended.
+pub fn values_in_passing() -> Vec<usize> {
+    THREADS.with(|it| it.arguments.values().chain(it.results.values()).copied().collect())
 }
 
 impl Thread {
     /// The calling thread, with nothing of it taken for a root.
     pub fn of_the_runtime() -> Self {
-        // SAFETY: `gettid` has no preconditions.
-        let (id, pointer) = (unsafe { libc::gettid() }, Some(arch::thread_pointer()));
-        Self { id, pointer, stack_pointer: None, registers: None, is_programs: false }
+        let own = thread::current();
+        Self {
+            id: own_id(),
+            pointer: arch::thread_pointer(),
+            stack: [own.stack_bottom.get(), own.stack_top.get()],
+            stack_pointer: None,
+            registers: None,
+            is_programs: false,
+            is_ending: false,
+        }
     }
 
     /// The calling thread as it was when it called `function`, or else as it is now. The frames
     /// below that lie where earlier calls have left stale pointers.
     #[inline(never)]
     pub fn calling(function: usize) -> Self {
+        thread::current().number();
         let mut thread = Self { is_programs: true, ..Self::of_the_runtime() };
         let mut is_caller = false;
         unwinder::walk_stack(&mut |frame| {
@@ -63,96 +244,78 @@ impl Thread {
         Self::calling(exit.unwrap_or(0))
     }
 
-    /// The calling thread as a signal found it.
-    pub fn interrupted(at: &cpu::Interruption) -> Self {
-        let stack_pointer = Some(at.stack_pointer - cpu::RED_ZONE);
-        Self {
-            stack_pointer,
-            registers: Some(at.registers),
-            is_programs: true,
-            ..Self::of_the_runtime()
-        }
+    pub fn name(&self, process: pid_t) -> String {
+        if self.id == process { "the main thread".into() } else { format!("thread {}", self.id) }
     }
 
-    pub fn name(&self, process: libc::pid_t) -> String {
-        if self.id == process { "the main thread".into() } else { format!("thread {}", self.id) }
+    /// The part that is in use. That is all of it while the thread runs on another, as a coroutine does.
+    pub fn stack_in_use(&self) -> Range<usize> {
+        let [bottom, top] = self.stack;
+        self.stack_pointer.filter(|it| (bottom..top).contains(it)).unwrap_or(bottom)..top
+    }
+
+    /// Its static thread-local storage, and the C library's description of it, which has its keys.
+    pub fn storage(&self) -> Range<usize> {
+        static SIZES: OnceBox<(usize, usize)> = OnceBox::new();
+        let &(storage, descriptor) = SIZES.get_or_init(|| Box::new(storage_sizes()));
+        cpu::thread_block(self.pointer, storage, descriptor)
+    }
+
+    /// The part of that which is the runtime's.
+    pub fn storage_of_the_runtime(&self) -> Range<usize> {
+        let own = images::own_thread_storage();
+        own.start.wrapping_add(self.pointer)..own.end.wrapping_add(self.pointer)
     }
 }
 
-/// glibc gives the kernel each thread's list of robust mutexes, which is in the thread's descriptor.
-fn robust_list(thread: libc::pid_t) -> Option<usize> {
-    let (mut list, mut size) = (0usize, 0usize);
-    // SAFETY: both results are writable.
-    unsafe { libc::syscall(libc::SYS_get_robust_list, thread, &raw mut list, &raw mut size) };
-    (list != 0).then_some(list)
+/// As glibc tells them to debuggers and sanitizers.
+fn storage_sizes() -> (usize, usize) {
+    let find = |name| image::first_definition(name).expect("glibc exports it from 2.34 on");
+    let (mut storage, mut alignment) = (0, 0);
+    // SAFETY: those are the function's signature and the variable's type.
+    unsafe {
+        type Ask = extern "C" fn(&mut usize, &mut usize);
+        std::mem::transmute::<usize, Ask>(find("_dl_get_tls_static_info"))(
+            &mut storage,
+            &mut alignment,
+        );
+        let descriptor =
+            *std::ptr::with_exposed_provenance::<u32>(find("_thread_db_sizeof_pthread"));
+        (storage, descriptor as usize)
+    }
+}
+
+/// The system call that a thread is waiting in.
+pub struct Waiting {
+    pub first_argument: usize,
+    pub stack_pointer: usize,
+}
+
+pub fn waiting(process: pid_t, thread: pid_t) -> Option<Waiting> {
+    // The call's number and six arguments, then the stack pointer and the program counter.
+    let line = std::fs::read_to_string(format!("/proc/{process}/task/{thread}/syscall")).ok()?;
+    let field =
+        |index| usize::from_str_radix(line.split(' ').nth(index)?.strip_prefix("0x")?, 16).ok();
+    Some(Waiting { first_argument: field(1)?, stack_pointer: field(7)? })
 }
 
 /// All but the calling thread. One that waits in a system call has its stack pointer.
 pub fn others() -> Vec<Thread> {
-    let own = Thread::of_the_runtime();
-    let distance = robust_list(0).map(|list| arch::thread_pointer().wrapping_sub(list));
-    let tasks = std::fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
-    let threads = tasks.filter_map(|task| {
-        let id = task.file_name().to_str()?.parse().ok().filter(|&id| id != own.id)?;
-        let read = |name| std::fs::read_to_string(task.path().join(name)).unwrap_or_default();
-        // The call's number and arguments, then the stack pointer and the program counter.
-        let call = read("syscall");
-        let waiting_at = call.split_whitespace().rev().nth(1).and_then(|it| it.strip_prefix("0x"));
-        Some(Thread {
-            id,
-            pointer: robust_list(id)
-                .zip(distance)
-                .map(|(list, distance)| list.wrapping_add(distance)),
-            stack_pointer: waiting_at
-                .and_then(|it| usize::from_str_radix(it, 16).ok()?.checked_sub(cpu::RED_ZONE)),
-            registers: None,
-            is_programs: read("comm") != SERVER,
-        })
-    });
-    threads.collect()
-}
-
-/// How glibc lays out a thread, as it tells debuggers and sanitizers.
-pub struct Layout {
-    storage: usize,
-    descriptor: usize,
-    /// Whether the kernel says where threads are. If so, one without a `pointer` is starting or has ended.
-    pub locates_threads: bool,
-    /// Where the list of robust mutexes, and the thread's id, are in the descriptor.
-    pub list_and_id: Option<(usize, usize)>,
-}
-
-impl Layout {
-    pub fn read() -> Self {
-        let find = |name| {
-            let mut address = None;
-            image::for_each(|image| address = address.or(image.definition(name)));
-            address
-        };
-        let number = |name, index: usize| {
-            // SAFETY: glibc defines each of these as that many 32-bit numbers at least.
-            Some(unsafe { sanitizer::peek(find(name)? + 4 * index) } as u32 as usize)
-        };
-        let (mut storage, mut alignment) = (0, 0);
-        if let Some(function) = find("_dl_get_tls_static_info") {
-            // SAFETY: that is its signature.
-            unsafe {
-                let function =
-                    std::mem::transmute::<usize, extern "C" fn(&mut usize, &mut usize)>(function);
-                function(&mut storage, &mut alignment);
-            }
-        }
-        let list = robust_list(0).map(|list| list.wrapping_sub(crate::sys::thread::handle()));
-        Self {
-            storage,
-            // Before 2.34 glibc did not export it.
-            descriptor: number("_thread_db_sizeof_pthread", 0).unwrap_or(2304),
-            locates_threads: list.is_some(),
-            list_and_id: list.zip(number("_thread_db_pthread_tid", 2)),
-        }
-    }
-
-    pub fn block(&self, thread_pointer: usize) -> Range<usize> {
-        cpu::thread_block(thread_pointer, self.storage, self.descriptor)
-    }
+    let (own, process) = (own_id(), std::process::id() as pid_t);
+    let enrolled: Vec<_> =
+        THREADS.with(|it| it.enrolled.iter().map(|(&id, &it)| (id, it)).collect());
+    let describe = |(id, Enrolled { pointer, stack, is_ending })| Thread {
+        id,
+        pointer,
+        stack,
+        stack_pointer: waiting(process, id)
+            .and_then(|it| it.stack_pointer.checked_sub(cpu::RED_ZONE)),
+        registers: None,
+        is_programs: true,
+        is_ending,
+    };
+    let mut threads: Vec<_> =
+        enrolled.into_iter().filter(|&(id, _)| id != own && exists(id)).map(describe).collect();
+    threads.sort_unstable_by_key(|thread| thread.id);
+    threads
 }

@@ -2,7 +2,6 @@
 
 use super::history::Record;
 use super::introspect::{self, words};
-use super::living::Probe;
 use super::records;
 use crate::check::process::images;
 use crate::check::process::thread;
@@ -35,12 +34,11 @@ pub struct Holder {
 struct Search {
     target: usize,
     found: Vec<(Object, Class, usize)>,
-    probe: Probe,
 }
 
 impl Search {
     fn new(target: usize) -> Self {
-        Self { target, found: Vec::new(), probe: Probe::default() }
+        Self { target, found: Vec::new() }
     }
 
     fn contents(
@@ -48,10 +46,8 @@ impl Search {
         object: Object,
         record: &Record,
     ) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let size = record.size().min(OBJECT_BYTES);
-        let is_readable = self.probe.can_read(object.address()..object.address() + size);
-        // SAFETY: the kernel has read its pages.
-        unsafe { words(object, size_of::<usize>()..if is_readable { size } else { 0 }) }
+        // SAFETY: the record has its size.
+        unsafe { words(object, size_of::<usize>()..record.size().min(OBJECT_BYTES)) }
     }
 
     fn look_in(&mut self, object: Object, record: &Record) {
@@ -88,31 +84,25 @@ pub fn nearby(target: usize, stack_pointer: usize) -> Option<Holder> {
     let slots = (stack_pointer..end.min(stack_pointer + STACK_BYTES)).step_by(size_of::<usize>());
     // SAFETY: this part of the thread's stack is in use.
     let read = |slot| unsafe { sanitizer::peek(slot) };
-    sanitizer::hidden_from_valgrind(|| {
-        let mut queue: std::collections::VecDeque<_> = slots.map(read).collect();
-        let mut seen = std::collections::BTreeSet::new();
-        while let Some(word) = queue.pop_front().filter(|_| seen.len() < MOST_OBJECTS) {
-            records::at(word, |object, record| {
-                if seen.insert(word) {
-                    search.look_in(object, record);
-                    queue.extend(search.contents(object, record).map(|(_, word)| word));
-                }
-            });
-        }
-        if search.found.is_empty() {
-            records::for_each_near(target, HEAP_BYTES, |object, record| {
-                search.look_in(object, record)
-            });
-        }
-        search.best()
-    })
+    let mut queue: std::collections::VecDeque<_> = slots.map(read).collect();
+    let mut seen = std::collections::BTreeSet::new();
+    while let Some(word) = queue.pop_front().filter(|_| seen.len() < MOST_OBJECTS) {
+        records::at(word, |object, record| {
+            if seen.insert(word) {
+                search.look_in(object, record);
+                queue.extend(search.contents(object, record).map(|(_, word)| word));
+            }
+        });
+    }
+    if search.found.is_empty() {
+        records::for_each_near(target, HEAP_BYTES, |object, record| search.look_in(object, record));
+    }
+    search.best()
 }
 
 /// Looks through the whole heap.
 pub fn anywhere(target: usize) -> Option<Holder> {
     let mut search = Search::new(target);
-    sanitizer::hidden_from_valgrind(|| {
-        records::for_each(|object, record| search.look_in(object, record))
-    });
+    records::for_each(|object, record| search.look_in(object, record));
     search.best()
 }

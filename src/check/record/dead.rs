@@ -27,8 +27,3 @@ pub fn is_dead(object: Object) -> bool {
     let class = object.class();
     class == Class::from_static(&OBJECT) || class == Class::from_static(&BLOCK)
 }
-
-/// What the first word of a dead object can be.
-pub fn first_words() -> [usize; 2] {
-    [&OBJECT, &BLOCK].map(|layout| Class::from_static(layout).address())
-}

@@ -5,11 +5,13 @@
 
 use super::event::{Action, Event, Slot};
 use super::ledger::{Ledger, Line};
+use crate::object::Class;
 
 const HISTORY: usize = 12;
 
 #[derive(Clone, Default)]
-#[repr(C)] // So that the fields used most lie next to the first events.
+// The fields used most lie next to the first events, and the table of blocks needs the alignment.
+#[repr(C, align(16))]
 pub struct Record {
     /// As it was when the ring was last full.
     lines: Box<[Line]>,
@@ -19,28 +21,45 @@ pub struct Record {
     /// How many slots of pools hold it, in all threads.
     pub pooled: u32,
     ring: [Event; HISTORY],
+    /// It may since have been disposed of, or be no class at all after a plain `free`.
+    pub class_at_death: Option<Class>,
 }
 
-const _: () = assert!(size_of::<Record>() == 136);
+const _: () = assert!(size_of::<Record>() == 144);
 
 /// How many of the ring's events are not in `lines`.
 const WAITING: u64 = 0xf;
 const HAS_WRAPPED: u64 = 0x10;
+const HAS_HEADER: u64 = 0x20;
 const SERIAL: u32 = 8;
 
 impl Record {
     /// Makes it a new object's, without touching the ring.
     #[inline(always)]
-    pub fn begin(&mut self, serial: u64, size: usize, allocation: Event) {
-        self.lines = Box::default();
-        (self.serial_and_state, self.allocation) = (serial << SERIAL, allocation);
-        (self.size, self.pooled) = (size.try_into().unwrap_or(u32::MAX), 0);
+    pub fn begin(&mut self, serial: u64, size: u32, has_header: bool, allocation: Event) {
+        debug_assert!(self.lines.is_empty() && allocation.action() == Action::Allocate);
+        self.serial_and_state = serial << SERIAL | if has_header { HAS_HEADER } else { 0 };
+        (self.allocation, self.size, self.pooled) = (allocation, size, 0);
     }
 
-    /// Moves it out, writing less than `mem::take` would.
     #[inline(always)]
-    pub fn take(&mut self) -> Self {
-        Self { lines: std::mem::take(&mut self.lines), ..*self }
+    pub fn end(&mut self) {
+        self.lines = Box::default();
+    }
+
+    /// Whether something else begins the object's block.
+    #[inline(always)]
+    pub fn has_header(&self) -> bool {
+        self.serial_and_state & HAS_HEADER != 0
+    }
+
+    pub fn resize(&mut self, size: usize) {
+        self.size = size.try_into().unwrap_or(u32::MAX);
+    }
+
+    /// The last release. Another thread's retain that came too late may follow it.
+    pub fn death(&self) -> Option<Event> {
+        self.history().rfind(|event| event.lowers_count() || event.action() == Action::Dispose)
     }
 
     /// No other object of this process has had it, and older ones have lower ones.
@@ -48,7 +67,6 @@ impl Record {
         self.serial_and_state >> SERIAL
     }
 
-    /// It stops at 4 GiB.
     #[inline(always)]
     pub fn size(&self) -> usize {
         self.size as usize
@@ -69,6 +87,7 @@ impl Record {
 
     #[inline(always)]
     pub fn add(&mut self, event: Event) {
+        debug_assert!(self.waiting() <= HISTORY && event.action() != Action::Allocate);
         if self.waiting() >= HISTORY {
             self.wrap();
         }
@@ -134,11 +153,5 @@ impl Record {
         let mut history: Vec<_> = self.history().rev().map(undo).collect();
         history.reverse();
         history
-    }
-
-    /// With what it has on the heap.
-    #[inline(always)]
-    pub fn footprint(&self) -> usize {
-        size_of::<Self>() + size_of_val(&*self.lines)
     }
 }

@@ -7,33 +7,30 @@ use crate::sys::image;
 use std::ops::Range;
 
 /// A record can outlast its class, so its class is read only once it has been found here.
-///
-/// Every word is the complement of an address. An address, or a word left uninitialised, could pass
-/// for the isa of an object that the program had freed in this place.
 pub struct KnownClasses(Box<[usize]>);
 
 impl KnownClasses {
     pub fn now() -> Self {
-        let mut all: Box<[_]> =
-            registry::all_linked().into_iter().map(|it| !it.address()).collect();
+        let mut all: Box<[_]> = registry::all_linked().into_iter().map(|it| it.address()).collect();
         all.sort_unstable();
         Self(all)
     }
 
-    pub fn contains(&self, address: usize) -> bool {
-        self.0.binary_search(&!address).is_ok()
+    fn contains(&self, class: Class) -> bool {
+        self.0.binary_search(&class.address()).is_ok()
     }
 
-    pub fn vouch_for(&self, class: Class) -> Option<Class> {
-        self.contains(class.address()).then_some(class)
+    /// Absent for an object that has outlived its class, or whose isa has been written over.
+    pub fn class_of(&self, object: Object) -> Option<Class> {
+        object.isa().load().class_if_set().filter(|&class| self.contains(class)).map(Class::visible)
     }
 }
 
-/// [`KnownClasses::vouch_for`] one class. A compiled one is never freed, and takes no list.
+/// The class, if it still is one. A compiled one is never freed, and takes no list.
 pub fn vouch_for(class: Class) -> Option<Class> {
     let mut is_compiled = false;
     image::for_each(|image| is_compiled |= image.contains(class.address()));
-    if is_compiled { Some(class) } else { KnownClasses::now().vouch_for(class) }
+    (is_compiled || KnownClasses::now().contains(class)).then_some(class)
 }
 
 /// Each word in `range`, with its offset.

@@ -14,15 +14,25 @@ pub static VERDICTS: WordTable<()> = WordTable::new(());
 #[inline(always)]
 pub fn request_for(object: Object) -> Moment {
     let moment = Moment::now();
-    if moment.stack.known_asker().is_none() {
-        find_asker(moment.stack, object.class());
-    }
+    find_asker_once(moment.stack, object);
     moment
+}
+
+/// Makes [`Stack::asker`] ready, for the stack of an event of `object`.
+#[inline(always)]
+pub fn find_asker_once(stack: Stack, object: Object) {
+    if stack.known_asker().is_none() {
+        find_asker(stack, object.class());
+    }
 }
 
 #[cold]
 #[inline(never)]
 fn find_asker(stack: Stack, class: Class) {
+    // The code that the handler has interrupted may hold the lock of the classes.
+    if stack.is_in_signal_handler() {
+        return stack.set_asker(stack);
+    }
     let is_plumbing = |frame: Stack| {
         let key = frame.return_address() as u64;
         let verdict = VERDICTS.view().get(key).unwrap_or_else(|| {

@@ -1,134 +1,235 @@
-//! The record of each object that the runtime allocated, from its birth until it is freed.
+//! The record of each object, from its birth until its memory leaves the quarantine. An object is a
+//! block whose word in the table leads to a record.
 
 use super::event::Event;
-use super::record_table::{self, REGION_BITS, RecordTable};
-use crate::object::Object;
+use super::origin::Origin;
+use crate::check::process::blocks::{self, Block, Note};
+use crate::object::{Class, Object};
+use crate::sys::fork::Forkable;
 use crate::sys::lock::Guard;
 use crate::sys::stripes::{Striped, striped};
+use crate::sys::table::{Map, new_map};
 use crate::sys::thread::is_only_thread;
 use std::collections::HashMap;
-use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::ptr::{NonNull, with_exposed_provenance_mut};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use super::history::Record;
 
-pub static LIVE: Striped<RecordTable> = striped!(RecordTable::new());
-/// Relaxed, both: they guard no other data.
+/// An object begins its block, or follows a header of this size.
+pub const HEADER: usize = blocks::ALIGNMENT;
+/// Neighbours share a lock, and so get neighbouring records.
+const NEIGHBOURHOOD: usize = 64 << 10;
+const BATCH: usize = 64;
+
+/// Its lock guards the records of the blocks that begin in its neighbourhoods.
+pub struct Stripe {
+    /// Records are never freed.
+    unused: Vec<&'static mut Record>,
+    /// How many objects have died, by the address of their class.
+    freed: Map<usize, u64>,
+}
+
+impl Forkable for Stripe {}
+
+pub static LIVE: Striped<Stripe> = striped!(Stripe { unused: Vec::new(), freed: new_map() });
+/// Relaxed: it guards no other data.
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
-static LARGEST_SIZE: AtomicUsize = AtomicUsize::new(0);
+
+/// A block that has a record, under the lock for that.
+struct Locked {
+    stripe: Guard<'static, Stripe>,
+    block: Block,
+    record: &'static mut Record,
+}
+
+impl Locked {
+    #[inline(always)]
+    fn new(block: Block) -> Option<Self> {
+        let Note::Record(_) = block.note() else { return None };
+        let stripe = LIVE.lock(block.start() / NEIGHBOURHOOD);
+        let block = block.again()?;
+        let Note::Record(address) = block.note() else { return None };
+        // SAFETY: `begin` gave the record to this block alone, and its lock is held.
+        Some(Self { stripe, block, record: unsafe { &mut *with_exposed_provenance_mut(address) } })
+    }
+
+    /// For any word that may be the address of an object, living or dead.
+    #[inline(always)]
+    fn at(address: usize) -> Option<Self> {
+        let locked = Self::new(block_of(address)?)?;
+        (locked.object().address() == address).then_some(locked)
+    }
+
+    #[inline(always)]
+    fn if_living(self) -> Option<Self> {
+        (!self.block.is_freed()).then_some(self)
+    }
+
+    #[inline(always)]
+    fn object(&self) -> Object {
+        object_in(self.block, self.record)
+    }
+
+    /// The isa is not followed, since a program that calls `free` may have written over it.
+    #[inline(always)]
+    fn count_death(&mut self) {
+        let class = self.object().isa().load().class_if_set();
+        self.record.class_at_death = class;
+        *self.stripe.freed.entry(class.map_or(0, Class::address)).or_default() += 1;
+    }
+
+    #[inline(always)]
+    fn give_back(mut self) {
+        self.record.end();
+        self.stripe.unused.push(self.record);
+    }
+}
 
 #[inline(always)]
-fn table_of(address: usize) -> Guard<'static, RecordTable> {
-    LIVE.lock(address >> REGION_BITS)
+fn block_of(object: usize) -> Option<Block> {
+    blocks::at(object).or_else(|| blocks::at(object.wrapping_sub(HEADER)))
+}
+
+#[inline(always)]
+pub fn object_in(block: Block, record: &Record) -> Object {
+    let address = block.start() + if record.has_header() { HEADER } else { 0 };
+    // SAFETY: records are made only for objects, and no block is at zero.
+    unsafe { Object::from_memory(NonNull::new_unchecked(with_exposed_provenance_mut(address))) }
 }
 
 pub fn next_serial() -> u64 {
     NEXT_SERIAL.load(Relaxed)
 }
 
+/// Gives a new object its record, unless it is in no block of its own.
 #[inline(always)]
 pub fn begin(object: Object, size: usize, allocation: Event) {
+    let Some(block) = block_of(object.address()) else { return };
+    let (Note::Bits(_), Ok(size)) = (block.note(), u32::try_from(size)) else { return };
+    debug_assert!(!block.is_freed(), "an object is born in freed memory");
+    let has_header = block.start() != object.address();
+    if object.address() + size as usize > block.range().end {
+        return;
+    }
     let serial = if is_only_thread() {
         NEXT_SERIAL.store(next_serial() + 1, Relaxed);
         next_serial() - 1
     } else {
         NEXT_SERIAL.fetch_add(1, Relaxed)
     };
-    if size > LARGEST_SIZE.load(Relaxed) {
-        LARGEST_SIZE.fetch_max(size, Relaxed);
-    }
-    table_of(object.address()).insert(object.address(), serial, size, allocation);
+    let mut stripe = LIVE.lock(block.start() / NEIGHBOURHOOD);
+    let record = stripe.unused.pop().unwrap_or_else(|| stripe.refill());
+    record.begin(serial, size, has_header, allocation);
+    block.set_note(Note::Record(std::ptr::from_mut(record).expose_provenance()));
 }
 
-/// Absent for an object that the runtime did not allocate.
+impl Stripe {
+    #[cold]
+    fn refill(&mut self) -> &'static mut Record {
+        let (first, rest) = vec![Record::default(); BATCH].leak().split_at_mut(1);
+        self.unused.extend(rest.iter_mut().rev());
+        &mut first[0]
+    }
+}
+
+/// Absent unless the object is alive, and the runtime allocated it.
 #[inline(always)]
 pub fn with<T>(object: Object, action: impl FnOnce(&mut Record) -> T) -> Option<T> {
-    table_of(object.address()).get(object.address()).map(action)
+    Locked::at(object.address())?.if_living().map(|locked| action(locked.record))
 }
 
+/// For an object that is in the quarantine.
+pub fn with_dead<T>(object: Object, action: impl FnOnce(&mut Record) -> T) -> Option<T> {
+    Locked::at(object.address()).filter(|it| it.block.is_freed()).map(|it| action(it.record))
+}
+
+/// Whether its object is alive or dead.
 #[inline(always)]
+pub fn of_block<T>(block: Block, action: impl FnOnce(&mut Record) -> T) -> Option<T> {
+    Locked::new(block).map(|locked| action(locked.record))
+}
+
+/// The object is gone, and its block goes on as plain memory.
 pub fn end(object: Object) {
-    end_with(object, |_| ());
+    if let Some(mut locked) = Locked::at(object.address()).and_then(Locked::if_living) {
+        locked.count_death();
+        locked.block.set_note(Origin::new(locked.record.allocation().moment()).note());
+        locked.give_back();
+    }
 }
 
-/// Shows `last_look` the record, if there is one.
+/// [`Block::mark_freed`] for an object's block. `last_look` is shown the object as it dies.
 #[inline(always)]
-pub fn end_with<T>(object: Object, last_look: impl FnOnce(&mut Record) -> T) -> Option<T> {
-    let mut table = table_of(object.address());
-    let result = last_look(table.remove(object.address())?);
-    *table.freed.entry(object.class().visible().address()).or_default() += 1;
-    Some(result)
+pub fn mark_freed<T>(
+    block: Block,
+    last_look: impl FnOnce(Object, &mut Record) -> T,
+) -> Option<(Block, T)> {
+    let mut locked = Locked::new(block)?;
+    let freed = locked.block.mark_freed()?;
+    locked.count_death();
+    Some((freed, last_look(locked.object(), locked.record)))
+}
+
+/// [`Block::remove`] for any block.
+#[inline(always)]
+pub fn remove(block: Block) {
+    let Some(locked) = Locked::new(block) else { return block.remove() };
+    debug_assert!(locked.block.is_freed(), "a living object loses its record");
+    locked.block.remove();
+    locked.give_back();
+}
+
+/// `realloc` has copied the object in `from` to `to`, which is plain memory so far.
+pub fn relocate(from: Block, to: Block) {
+    let Some(locked) = Locked::new(from) else { return };
+    locked.block.set_note(to.note());
+    locked.record.resize(to.size());
+    let record = locked.block.note();
+    drop(locked);
+    to.set_note(record);
 }
 
 /// Worth calling before a stack is taken for an event of the object.
 #[inline(always)]
 pub fn prefetch(object: Object) {
-    record_table::prefetch_entry(object.address());
+    blocks::prefetch(object.address());
 }
 
 /// By the address of the class that they had at the end, which may since have been disposed of.
 pub fn freed_by_class() -> Vec<(usize, u64)> {
     let mut freed = HashMap::new();
-    for table in LIVE.iter() {
-        table
-            .lock()
-            .freed
-            .iter()
-            .for_each(|(&class, count)| *freed.entry(class).or_default() += count);
+    for stripe in LIVE.iter() {
+        for (&class, count) in &stripe.lock().freed {
+            *freed.entry(class).or_default() += count;
+        }
     }
     freed.into_iter().collect()
 }
 
-/// # Safety
-/// A table must have a record for the address.
-unsafe fn object_at(address: usize) -> Object {
-    // SAFETY: records are made only for objects, whose `address` exposed them.
-    unsafe {
-        Object::from_memory(NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(address)))
-    }
+/// Visits the living objects in the order of their addresses. `visit` runs under a lock, which keeps
+/// the object's memory from being freed.
+pub fn for_each(visit: impl FnMut(Object, &Record)) {
+    for_each_near(0, usize::MAX, visit);
 }
 
-fn visit_region(table: &RecordTable, region: usize, visit: &mut impl FnMut(Object, &Record)) {
-    for (address, record) in table.objects(region, usize::MAX) {
-        // SAFETY: this is its record.
-        visit(unsafe { object_at(address) }, record);
-    }
-}
-
-/// `visit` runs under a lock, which keeps the object's memory from being freed.
-pub fn for_each(mut visit: impl FnMut(Object, &Record)) {
-    for table in LIVE.iter() {
-        let table = table.lock();
-        table.regions().for_each(|region| visit_region(&table, region, &mut visit));
-    }
-}
-
-/// Like `for_each`, for the objects that begin within about `distance` bytes of `address`.
+/// Like `for_each`, for the objects that begin within `distance` bytes of `address`.
 pub fn for_each_near(address: usize, distance: usize, mut visit: impl FnMut(Object, &Record)) {
-    let (low, high) = (address.saturating_sub(distance), address.saturating_add(distance));
-    for region in low >> REGION_BITS..=high >> REGION_BITS {
-        visit_region(&LIVE.lock(region), region, &mut visit);
+    let near = address.saturating_sub(distance)..address.saturating_add(distance);
+    for block in blocks::starting_in(near).filter(|block| !block.is_freed()) {
+        if let Some(locked) = Locked::new(block).and_then(Locked::if_living) {
+            visit(locked.object(), locked.record);
+        }
     }
 }
 
 /// Like `with`, for any word that may be the address of an object.
 pub fn at<T>(address: usize, action: impl FnOnce(Object, &Record) -> T) -> Option<T> {
-    let mut table = table_of(address);
-    table.get(address)?;
-    let nearest = table.objects(address >> REGION_BITS, address).next_back();
-    let (_, record) = nearest.filter(|&(start, _)| start == address)?;
-    // SAFETY: this is its record.
-    Some(action(unsafe { object_at(address) }, record))
+    Locked::at(address)?.if_living().map(|locked| action(locked.object(), locked.record))
 }
 
-/// The object that `address` lies in, and the offset there.
+/// The living object that `address` lies in, and the offset there.
 pub fn containing(address: usize) -> Option<(Object, usize)> {
-    let lowest = address.saturating_sub(LARGEST_SIZE.load(Relaxed));
-    let (start, size) =
-        (lowest >> REGION_BITS..=address >> REGION_BITS).rev().find_map(|region| {
-            let table = LIVE.lock(region);
-            table.objects(region, address).next_back().map(|(start, record)| (start, record.size()))
-        })?;
-    // SAFETY: it had a record just now.
-    (address - start < size).then(|| (unsafe { object_at(start) }, address - start))
+    let object = Locked::new(blocks::containing(address)?)?.if_living()?.object();
+    Some((object, address.checked_sub(object.address())?))
 }

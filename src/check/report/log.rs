@@ -2,10 +2,10 @@
 //! spool beside it. A record is one write to a file opened for appending, so records stay whole
 //! when several processes share it, and survive a crash.
 
-use crate::check::process::images;
+use crate::check::process::children::{self, Environment};
+use crate::check::process::{images, stderr};
 use crate::sys::options::Variable;
-use crate::sys::report::report;
-use arcrt_findings::log::{FORMAT_VERSION, Line, Record};
+use arcrt_findings::log::{FORMAT_VERSION, Line, Record, command_line};
 use arcrt_findings::spool::{Share, Spool};
 use once_cell::race::OnceBox;
 use std::ffi::{CStr, OsStr};
@@ -16,9 +16,6 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::SystemTime;
-
-/// A longer command line is cut, since it only has to tell one process from another.
-const LONGEST_COMMAND: usize = 1000;
 
 struct Log {
     /// Absolute, since the program may change its directory.
@@ -39,7 +36,9 @@ pub(super) fn open() {
     let text = Variable::CheckLog.text().map_or(&[][..], |text| text.to_bytes());
     let Ok(path) = std::path::absolute(OsStr::from_bytes(text)) else { return };
     let spool = map(&Spool::beside(&path));
-    let command = spool.map(|_| command_line()).unwrap_or_default();
+    let command = spool
+        .map(|_| command_line(&std::fs::read("/proc/self/cmdline").unwrap_or_default()))
+        .unwrap_or_default();
     // In microseconds, so that a reader that keeps numbers as doubles loses no digit.
     let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
     LOG.get_or_init(|| Box::new(Log { path, spool, command, started }));
@@ -59,31 +58,17 @@ fn map(path: &Path) -> Option<Spool<'static>> {
     }
 }
 
-/// As a shell would take it.
-fn command_line() -> String {
-    let bytes = std::fs::read("/proc/self/cmdline").unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes);
-    let quoted = |word: &str| {
-        let is_plain = |c: char| c.is_alphanumeric() || "/._-+=:,@%".contains(c);
-        match !word.is_empty() && word.chars().all(is_plain) {
-            true => word.to_owned(),
-            false => format!("'{}'", word.replace('\'', r"'\''").replace(char::is_control, " ")),
-        }
-    };
-    let mut line = text.split_terminator('\0').map(quoted).collect::<Vec<_>>().join(" ");
-    if line.len() > LONGEST_COMMAND {
-        line.replace_range(line.floor_char_boundary(LONGEST_COMMAND).., "...");
-    }
-    line
-}
-
 /// Present if this process runs under `arcrt-check`.
 pub(super) fn spool() -> Option<Spool<'static>> {
     LOG.get()?.spool
 }
 
+pub fn is_heard() -> bool {
+    spool().is_some()
+}
+
 /// Whether a program that this process starts now would be heard, if it took `path` for its log.
-pub(super) fn can_be_opened_as(path: &CStr) -> bool {
+fn can_be_opened_as(path: &CStr) -> bool {
     LOG.get().is_some_and(|log| log.path.as_os_str().as_bytes() == path.to_bytes())
         // SAFETY: it is a terminated string.
         && unsafe { libc::access(path.as_ptr(), libc::W_OK) } == 0
@@ -91,11 +76,7 @@ pub(super) fn can_be_opened_as(path: &CStr) -> bool {
 
 /// The spool, if our standard error is also that of `arcrt-check`.
 pub(super) fn spool_with_our_stderr() -> Option<Spool<'static>> {
-    // SAFETY: zero is a valid `stat`, and the call only fills it in.
-    let stream = unsafe {
-        let mut file: libc::stat = std::mem::zeroed();
-        (libc::fstat(libc::STDERR_FILENO, &mut file) == 0).then_some((file.st_dev, file.st_ino))?
-    };
+    let stream = stderr::identity().filter(|_| stderr::is_meant())?;
     spool().filter(|spool| spool.is_own_stderr(stream))
 }
 
@@ -113,15 +94,19 @@ pub fn append(record: Record) {
     LOG.get().into_iter().zip([record]).for_each(|(log, record)| log.append(record));
 }
 
-pub(super) fn refusal(reason: &str) {
+pub fn refusal(reason: &str) {
     if let Some(log) = LOG.get() {
         log.append(Record::Refused { command: log.command.as_str().into(), reason: reason.into() });
     }
 }
 
-/// For the time between `vfork` and `exec`, when nothing may be allocated.
-pub(super) fn append_briefly(record: Record) {
+/// Tells `arcrt-check` if the checks cannot follow into the program at `path`. It may run after
+/// `vfork`, when nothing may be allocated.
+pub fn note_child(path: &CStr, environment: Environment) {
     let Some(log) = LOG.get() else { return };
+    let Some(obstacle) = children::obstacle(path, environment, can_be_opened_as) else { return };
+    let child = path.to_str().unwrap_or("a program whose name is not UTF-8").into();
+    let record = Record::OutOfReach { child, obstacle };
     let mut buffer = io::Cursor::new([0; 2048]);
     if write_line(&mut buffer, &log.line(None, record)).is_ok() {
         let _ = log.deliver(&buffer.get_ref()[..buffer.position() as usize]);
@@ -160,7 +145,10 @@ impl Log {
         {
             self.spool.inspect(|spool| spool.count_dropped());
             if !FAILED.swap(true, Relaxed) {
-                report!("cannot add to the log of findings, {}: {error}", self.path.display());
+                super::print(format_args!(
+                    "cannot add to the log of findings, {}: {error}",
+                    self.path.display()
+                ));
             }
         }
     }

@@ -2,7 +2,6 @@
 //! are counted.
 
 mod breakpoint;
-pub mod children;
 pub mod log;
 mod occurrence;
 mod table;
@@ -14,6 +13,7 @@ pub use table::{FINDINGS, Known};
 
 use crate::check::process::settings;
 use crate::check::process::thread::Undisturbed;
+use crate::check::process::{images, signals, stderr};
 use crate::check::record::stack::{Moment, with_room};
 use crate::check::record::symbols;
 use crate::language::loader::foreign;
@@ -30,9 +30,17 @@ use under_way::UnderWay;
 
 /// Takes hold of what the program may later put out of reach.
 pub fn prepare() {
-    crate::check::process::images::program();
+    images::program();
     log::open();
     foreign::on_refusal(log::refusal);
+}
+
+/// Ends a process that cannot be checked.
+pub fn refuse(reason: &str) -> ! {
+    log::refusal(reason);
+    print(format_args!("{reason}"));
+    // SAFETY: `_exit` has no preconditions.
+    unsafe { libc::_exit(1) }
 }
 
 pub fn trace(role: &str, title: &str, moment: Moment) -> Trace {
@@ -79,6 +87,7 @@ impl Headline {
         breakpoint::visit(&self.text);
         if self.halts {
             summarise();
+            signals::stop_catching(libc::SIGABRT);
             report::halt();
         }
     }
@@ -193,5 +202,7 @@ fn exit_code() -> u8 {
 
 /// Like `report!`, but one write however long, so that reports do not interleave.
 pub fn print(text: Arguments) {
-    kernel::write_to_stderr(format!("objc[{}]: {text}\n", std::process::id()).as_bytes());
+    if stderr::is_meant() {
+        kernel::write_to_stderr(format!("objc[{}]: {text}\n", std::process::id()).as_bytes());
+    }
 }

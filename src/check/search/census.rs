@@ -1,8 +1,7 @@
 //! The living objects, by class and by where they were allocated.
 
 use crate::check::process::{settings, thread};
-use crate::check::record::living::{Living, survey};
-use crate::check::record::stack::{Stack, with_room};
+use crate::check::record::stack::with_room;
 use crate::check::record::{introspect, records, symbols};
 use crate::check::report::{self, log};
 use crate::object::Class;
@@ -23,32 +22,33 @@ fn is_possible() -> bool {
 
 /// Of exactly `class`, or of any class. Absent if no check keeps track of objects.
 pub fn count(class: Option<Class>) -> Option<usize> {
-    let count = |living: &mut Living| {
-        let mut count = 0;
-        records::for_each(|object, record| {
-            let found = living.class_of(object, record);
-            count += usize::from(found.is_some() && (class.is_none() || found == class));
-        });
-        count
-    };
-    is_possible().then(|| survey(thread::is_surely_alone(), count))
+    if !is_possible() {
+        return None;
+    }
+    let mut count = 0;
+    for_each(|found, _| count += usize::from(class.is_none_or(|class| class == found)));
+    Some(count)
 }
 
-/// How many there are and their bytes, by class and by the stack that allocated them.
-fn tally(living: &mut Living) -> HashMap<(Class, Stack), (usize, usize)> {
-    let mut by_stack = HashMap::<_, (usize, usize)>::new();
+fn for_each(mut visit: impl FnMut(Class, &records::Record)) {
+    let (_inside, classes) = (thread::Inside::enter(), introspect::KnownClasses::now());
     records::for_each(|object, record| {
-        if let Some(class) = living.class_of(object, record) {
-            let (count, bytes) = by_stack.entry((class, record.allocation().stack())).or_default();
-            (*count, *bytes) = (*count + 1, *bytes + record.size());
+        if let Some(class) = classes.class_of(object) {
+            visit(class, record);
         }
     });
-    by_stack
 }
 
 /// The most numerous first. Absent if no check keeps track of objects.
 pub fn take() -> Option<Vec<Group>> {
-    let by_stack = is_possible().then(|| survey(thread::is_surely_alone(), tally))?;
+    if !is_possible() {
+        return None;
+    }
+    let mut by_stack = HashMap::<_, (usize, usize)>::new();
+    for_each(|class, record| {
+        let (count, bytes) = by_stack.entry((class, record.allocation().stack())).or_default();
+        (*count, *bytes) = (*count + 1, *bytes + record.size());
+    });
     let mut by_site = HashMap::<_, (usize, usize)>::new();
     with_room(|| {
         for ((class, stack), (count, bytes)) in by_stack {

@@ -56,7 +56,7 @@ fn concrete() -> [(&'static ClassLayout, &'static Kind); 3] {
 }
 
 #[inline(always)]
-pub(super) fn heap() -> Class {
+pub fn heap() -> Class {
     Class::from_static(&HEAP)
 }
 

@@ -3,15 +3,10 @@
 
 use crate::object::isa::{CLASS_MASK, MAGIC_MASK, MAGIC_VALUE};
 use crate::object::{ClassFlags, ClassLayout, Object};
+use crate::sys::maps::{self, Mapping};
 use crate::sys::{image, stack};
 use std::mem::offset_of;
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-struct Mapping {
-    range: Range<usize>,
-    is_main_stack: bool,
-}
 
 /// The readable mappings of the process.
 pub struct AddressSpace(Vec<Mapping>);
@@ -19,10 +14,10 @@ pub struct AddressSpace(Vec<Mapping>);
 impl AddressSpace {
     /// Without /proc, every address counts as readable.
     pub fn read() -> Self {
-        match std::fs::read("/proc/thread-self/maps") {
-            Ok(maps) => Self(String::from_utf8_lossy(&maps).lines().filter_map(parse).collect()),
-            Err(_) => Self(vec![Mapping { range: 1..usize::MAX, is_main_stack: false }]),
-        }
+        let everything = Mapping { range: 1..usize::MAX, is_readable: true, name: "".into() };
+        let mut mappings = maps::read().unwrap_or(vec![everything]);
+        mappings.retain(|mapping| mapping.is_readable);
+        Self(mappings)
     }
 
     fn mapping_at(&self, address: usize) -> Option<&Mapping> {
@@ -67,20 +62,11 @@ impl AddressSpace {
         // Nothing tells the stacks of other threads from memory that `malloc` has mapped.
         let is_on_stack = object.class().name() == c"_NSConcreteStackBlock"
             || stack::bounds().is_some_and(|stack| stack.contains(&address))
-            || self.mapping_at(address).is_some_and(|mapping| mapping.is_main_stack);
+            || self.mapping_at(address).is_some_and(|mapping| mapping.name == *"[stack]");
         match (is_on_stack, is_static) {
             (true, _) => "on the stack",
             (_, true) => "in static data",
             _ => "on the heap",
         }
     }
-}
-
-/// One line of the kernel's list: `start-end permissions offset device inode name`.
-fn parse(line: &str) -> Option<Mapping> {
-    let mut fields = line.split_whitespace();
-    let (start, end) = fields.next()?.split_once('-')?;
-    let range = usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?;
-    let is_readable = fields.next()?.starts_with('r');
-    is_readable.then(|| Mapping { range, is_main_stack: fields.nth(3) == Some("[stack]") })
 }

@@ -3,6 +3,7 @@
 use super::payload::Payload;
 use super::unwinder::{Exception, Header, Reason};
 use crate::object::Id;
+use crate::sys::heap;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
@@ -18,11 +19,13 @@ struct Carrier {
 /// The caller owns the result, which keeps `object` alive.
 pub fn carry(object: Id) -> Exception {
     let carrier = Carrier { header: Header::new(CLASS, cleanup), payload: MaybeUninit::uninit() };
-    let mut carrier = Box::new(carrier);
-    // SAFETY: the payload stays in its box until `cleanup` empties it.
+    let place = heap::or_stop(heap::allocate_as_root(size_of::<Carrier>()), size_of::<Carrier>());
+    // SAFETY: `malloc` aligns well enough, and the payload stays there until `cleanup` empties it.
     unsafe {
-        Payload::fill(carrier.payload.as_mut_ptr(), object);
-        Exception::from_header(NonNull::from(Box::leak(carrier)).cast())
+        let place = NonNull::new_unchecked(place).cast::<Carrier>();
+        place.write(carrier);
+        Payload::fill((*place.as_ptr()).payload.as_mut_ptr(), object);
+        Exception::from_header(place.cast())
     }
 }
 
@@ -32,9 +35,14 @@ pub fn object_in(exception: Exception) -> Option<Id> {
 }
 
 unsafe extern "C-unwind" fn cleanup(_: Reason, exception: Exception) {
-    // SAFETY: `carry` leaked this box, and an exception is deleted once.
-    unsafe {
-        let mut carrier = Box::<Carrier>::from_raw(exception.header().cast().as_ptr());
-        Payload::empty(carrier.payload.as_mut_ptr());
+    struct Memory(*mut Carrier);
+    impl Drop for Memory {
+        fn drop(&mut self) {
+            // SAFETY: it is from `malloc`, and an exception is deleted once.
+            unsafe { libc::free(self.0.cast()) }
+        }
     }
+    let memory = Memory(exception.header().cast().as_ptr());
+    // SAFETY: `carry` filled it.
+    unsafe { Payload::empty((*memory.0).payload.as_mut_ptr()) }
 }

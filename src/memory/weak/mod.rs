@@ -13,7 +13,7 @@ mod store;
 pub(super) mod table;
 
 pub use load::load_retained;
-pub use store::{copy, destroy, init, relocate, store, use_handles_for_every_slot};
+pub use store::{copy, destroy, forget, init, relocate, store, use_handles_for_every_slot};
 
 use super::side_table::{self, SideTable};
 use super::{overrides, pins, root};

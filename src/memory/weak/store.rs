@@ -66,6 +66,7 @@ pub(super) fn assign(variable: Variable, previous: Previous, value: Id, form: Fo
 #[inline(never)]
 fn assign_after_asking(variable: Variable, previous: Previous, object: Object, form: Form) -> Id {
     let is_permitted = observer::permits(Use::WeakStore, object);
+    observer::tell(|observer| observer.registering_weak(variable));
     let class = is_permitted.then(|| overrides::counting_class(object)).flatten();
     let answer = |selector| Answer::from_class(class?, object.id(), selector);
     // SAFETY: the method takes nothing and returns a `BOOL`.
@@ -214,6 +215,7 @@ pub fn relocate(to: Variable, from: Variable) {
         Ok((object, mut table)) => {
             let is_known = table.weak.knows(object);
             if is_known {
+                observer::tell(|observer| observer.registering_weak(to));
                 table.weak.register(object, to);
             }
             table.weak.unregister(object, from);
@@ -225,4 +227,14 @@ pub fn relocate(to: Variable, from: Variable) {
             content.write(to);
         }
     }
+}
+
+/// For the checks: unregisters a variable whose memory is about to be freed. Returns the address of its
+/// object, if it was registered.
+pub fn forget(variable: Variable) -> Option<usize> {
+    let (object, mut table) = lock_registered(variable).ok()?;
+    table.weak.has_variable(object, variable).then(|| {
+        table.weak.unregister(object, variable);
+        object.address()
+    })
 }

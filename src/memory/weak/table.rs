@@ -152,6 +152,12 @@ impl WeakTable {
         referrers.flat_map(|referrers| referrers.variables.iter()).map(|(at, ())| at.get())
     }
 
+    pub(super) fn has_variable(&mut self, object: Object, variable: Variable) -> bool {
+        self.referrers
+            .get_mut(object)
+            .is_some_and(|it| it.variables.get_mut(variable.address()).is_some())
+    }
+
     pub fn has_handle(&self, object: Object) -> bool {
         self.referrers.get(object).is_some_and(|referrers| referrers.handle.is_some())
     }

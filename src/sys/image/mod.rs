@@ -1,7 +1,9 @@
 //! Loaded ELF images: the symbols that each defines, and the slots through which it calls others.
 
+mod link_maps;
 mod visits;
 
+pub use link_maps::{walk_with_lock_again, walk_without_lock};
 pub use visits::VISITS;
 
 use super::pages;
@@ -47,6 +49,8 @@ pub struct Image<'a> {
     /// How many images the process has loaded so far, closed ones included.
     process_loads: usize,
     process_unloads: u64,
+    /// Where the calling thread has its thread-local variables, or zero.
+    thread_storage: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -62,6 +66,10 @@ pub enum Rebinding {
 /// dynamic linker holds its lock meanwhile, so no two threads visit at once. Unlike `dladdr`, this
 /// does not wait for a `dlopen` that is running constructors.
 pub fn find_map<T>(mut visit: impl FnMut(&Image) -> Option<T>) -> Option<T> {
+    link_maps::find_map(&mut visit).unwrap_or_else(|| find_map_under_lock(visit))
+}
+
+fn find_map_under_lock<T>(mut visit: impl FnMut(&Image) -> Option<T>) -> Option<T> {
     type IsLast<'a> = &'a mut dyn FnMut(&Image) -> bool;
     unsafe extern "C" fn step(info: *mut dl_phdr_info, _: usize, is_last: *mut c_void) -> c_int {
         // SAFETY: glibc describes a mapped image, and passes back the closure given below.
@@ -73,6 +81,7 @@ pub fn find_map<T>(mut visit: impl FnMut(&Image) -> Option<T>) -> Option<T> {
                 headers: std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()),
                 process_loads: info.dlpi_adds as usize,
                 process_unloads: info.dlpi_subs,
+                thread_storage: info.dlpi_tls_data.addr(),
             }))
         }
     }
@@ -109,7 +118,7 @@ pub fn executable() -> Image<'static> {
     };
     let own = headers.iter().find(|header| header.p_type == abi::PT_PHDR);
     let bias = own.map_or(0, |own| headers.as_ptr().addr().wrapping_sub(own.p_vaddr as usize));
-    Image { path: c"", bias, headers, process_loads: 0, process_unloads: 0 }
+    Image { path: c"", bias, headers, process_loads: 0, process_unloads: 0, thread_storage: 0 }
 }
 
 /// How many libraries have been closed. Another may since have taken the addresses of each.
@@ -150,15 +159,16 @@ impl Newcomers {
 fn for_each_relocated(mut visit: impl FnMut(&Image)) {
     let mut is_done = false;
     while !is_done {
-        let loads = find_map(|image| Some(image.process_loads)).unwrap_or(0);
+        let loads = find_map_under_lock(|image| Some(image.process_loads)).unwrap_or(0);
         // It takes the lock that `dlopen` holds throughout, so those loads are then complete.
         // SAFETY: any address may be asked about, and the result is writable.
         unsafe { libc::dladdr(std::ptr::null(), MaybeUninit::uninit().as_mut_ptr()) };
-        for_each(|image| {
+        find_map_under_lock(|image| {
             is_done = image.process_loads == loads;
             if is_done {
                 visit(image);
             }
+            None::<()>
         });
     }
 }
@@ -170,6 +180,31 @@ impl<'a> Image<'a> {
 
     pub fn segments(&self) -> impl Iterator<Item = Range<usize>> {
         self.ranges(abi::PT_LOAD).map(|(_, range)| range)
+    }
+
+    /// The segments that have a flag such as `PF_W`.
+    pub fn segments_with(&self, flag: u32) -> impl Iterator<Item = Range<usize>> {
+        self.ranges(abi::PT_LOAD).filter(move |(it, _)| it.p_flags & flag != 0).map(|(_, it)| it)
+    }
+
+    /// From the start of its first segment to the end of its last.
+    pub fn extent(&self) -> Range<usize> {
+        self.segments().reduce(|first, last| first.start..last.end).unwrap_or_default()
+    }
+
+    /// The calling thread's copy of its thread-local variables, if that has been made.
+    pub fn thread_storage(&self) -> Range<usize> {
+        let size = self.ranges(abi::PT_TLS).next().map_or(0, |(_, range)| range.len());
+        if self.thread_storage == 0 {
+            0..0
+        } else {
+            self.thread_storage..self.thread_storage + size
+        }
+    }
+
+    /// Its `.eh_frame_hdr` section.
+    pub fn unwind_index(&self) -> Option<&'a [u8]> {
+        self.ranges(abi::PT_GNU_EH_FRAME).next().map(|(_, range)| self.bytes(range))
     }
 
     /// Whether it was linked without `-z nodelete`.

@@ -35,6 +35,8 @@ pub struct SuppressionsFile {
 pub struct Arguments {
     checks: Selection,
     census: bool,
+    guard: bool,
+    listen: bool,
     halt: bool,
     show_held_back: bool,
     /// A list of libraries.
@@ -62,7 +64,7 @@ fn command() -> Command {
         .args_override_self(true)
         .arg_required_else_help(true)
         .args([
-            arg!(--checks <LIST> "Which of zombies, races, leaks and pools to run; or heap, to record only for arcrt-heap")
+            arg!(--checks <LIST> "Which of zombies, races, leaks, pools and crashes to run; or heap, to record only for arcrt-heap")
                 .default_value("all")
                 .value_parser(parse_checks),
             arg!(--strict "Fail on warnings too, and if nothing was checked"),
@@ -72,6 +74,8 @@ fn command() -> Command {
             arg!(--own <LIBRARY> "Treat a library of the platform as your own code; may be repeated")
                 .action(ArgAction::Append),
             arg!(--explain <CLASS> "At exit, show the evidence for what holds instances of CLASS"),
+            arg!(--guard "Stop at the very read or write of freed memory, or past a block's end; slower"),
+            arg!(--listen "Keep a thread that answers arcrt-heap, and search for leaks before passing on a signal"),
             arg!(--census "At exit, list the live objects by class and allocation site"),
             arg!(--suppressions <FILE> "Ignore the findings that match a check:pattern line of FILE")
                 .value_parser(path().try_map(usable_suppressions)),
@@ -128,6 +132,8 @@ impl Arguments {
         let mut words = matches.remove_many("PROGRAM").into_iter().flatten();
         Self {
             checks: matches.remove_one("checks").unwrap_or_default(),
+            guard: matches.get_flag("guard"),
+            listen: matches.get_flag("listen"),
             census: matches.get_flag("census"),
             strict: matches.get_flag("strict") || inherits_strict(),
             fail_each: matches.get_flag("fail-each"),
@@ -160,6 +166,11 @@ impl Arguments {
         let census = (self.census || self.checks.has(Check::Census)).then_some(Check::Census);
         let heap = (self.snapshot.is_some() || self.checks.has(Check::Heap)).then_some(Check::Heap);
         let names: Vec<_> = checks.chain(census).chain(heap).map(Check::name).collect();
+        // A snapshot at exit needs the heap check, but not the thread that comes with it.
+        let is_unasked = heap.is_some()
+            && !self.checks.has(Check::Heap)
+            && std::env::var_os("ARCRT_CHECK_LISTEN").is_none();
+        let listen = if self.listen { Some("YES") } else { is_unasked.then_some("NO") };
         // Each process otherwise keeps its own status, so that scripts run as without the checks.
         let own_exit_code = if self.fail_each { self.exit_code } else { 0 };
         [
@@ -170,6 +181,8 @@ impl Arguments {
             ("ARCRT_CHECK_SHOW_HELD_BACK", self.show_held_back.then(|| "YES".into())),
             ("ARCRT_CHECK_OWN", self.own.clone().map(Into::into)),
             ("ARCRT_CHECK_EXPLAIN", self.explain.clone().map(Into::into)),
+            ("ARCRT_CHECK_GUARD", self.guard.then(|| "YES".into())),
+            ("ARCRT_CHECK_LISTEN", listen.map(Into::into)),
             ("ARCRT_CHECK_HALT", self.halt.then(|| "YES".into())),
             ("ARCRT_CHECK_QUARANTINE", self.quarantine.map(|bytes| bytes.to_string().into())),
             ("ARCRT_CHECK_SUPPRESSIONS", self.suppressions.path.clone().map(Into::into)),

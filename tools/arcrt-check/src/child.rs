@@ -1,5 +1,7 @@
 //! Running the program so that whoever started us cannot tell the difference.
 
+use arcrt_heap_graph::snapshot::request::Request;
+use arcrt_listener::{Listener, State};
 use libc::{c_int, sigset_t};
 use std::io;
 use std::mem::MaybeUninit;
@@ -10,13 +12,24 @@ use std::ptr::null_mut;
 /// Job control must stop us too, or the shell would not see the job stop.
 const STOP_SIGNALS: [c_int; 3] = [libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU];
 
-/// Passes on each signal that is sent to us, and returns with signals still blocked. `id` gets the
-/// program's process number.
-pub fn run(mut command: Command, id: &mut u32) -> io::Result<ExitStatus> {
+/// Before one of these ends a process that listens, it is asked for the checks that come at the end.
+const ENDING_SIGNALS: [c_int; 3] = [libc::SIGTERM, libc::SIGINT, libc::SIGHUP];
+
+pub struct Ended {
+    pub id: u32,
+    pub status: ExitStatus,
+    /// The processes that the program has left running.
+    pub survivors: Vec<u32>,
+}
+
+/// Passes on each signal that is sent to us, and returns with signals still blocked.
+pub fn run(mut command: Command) -> io::Result<Ended> {
     let (mut all, mut inherited) = (empty_set(), empty_set());
     // SAFETY: the sets are initialised, and no handler is involved: after an `exec`, an action is
     // the default or to ignore. The closure makes only async-signal-safe calls.
     unsafe {
+        // A daemon then stays among our descendants, where it can be found.
+        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
         libc::sigfillset(&mut all);
         libc::sigprocmask(libc::SIG_BLOCK, &all, &mut inherited);
         let on_child = libc::signal(libc::SIGCHLD, libc::SIG_DFL);
@@ -30,17 +43,53 @@ pub fn run(mut command: Command, id: &mut u32) -> io::Result<ExitStatus> {
             Ok(())
         });
     }
-    let mut child = command.spawn()?;
-    *id = child.id();
+    // A shell that ends in `exec arcrt-check` hands us its own children.
+    let earlier = descendants();
+    let id = command.spawn()?.id();
+    let mut has_asked = false;
     loop {
-        if let Some(status) = child.try_wait()? {
-            return Ok(status);
+        while let Some((ended, status)) = wait_for_any() {
+            if ended == id {
+                let survivors =
+                    descendants().into_iter().filter(|it| !earlier.contains(it)).collect();
+                return Ok(Ended { id, status, survivors });
+            }
         }
-        pass_on_next_signal(&all, child.id() as libc::pid_t);
+        pass_on_next_signal(&all, id as libc::pid_t, &mut has_asked);
     }
 }
 
-fn pass_on_next_signal(all: &sigset_t, child: libc::pid_t) {
+fn wait_for_any() -> Option<(u32, ExitStatus)> {
+    let mut status = 0;
+    // SAFETY: `status` is writable.
+    let ended = unsafe { libc::waitpid(-1, &mut status, libc::WNOHANG) };
+    (ended > 0).then(|| (ended as u32, ExitStatus::from_raw(status)))
+}
+
+fn descendants() -> Vec<u32> {
+    let options = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
+    // SAFETY: the result is writable. The call fails if there is no child, which saves reading `/proc`.
+    if unsafe { libc::waitid(libc::P_ALL, 0, MaybeUninit::zeroed().as_mut_ptr(), options) } != 0 {
+        return Vec::new();
+    }
+    arcrt_listener::descendants(std::process::id() as i32)
+        .into_iter()
+        .skip(1)
+        .map(|it| it as u32)
+        .collect()
+}
+
+/// Has a process that listens search for leaks, and then send itself `signal`.
+fn ask_to_end(child: libc::pid_t, signal: c_int) -> bool {
+    ENDING_SIGNALS.contains(&signal)
+        && Listener::of(child).is_some_and(|listener| {
+            listener.state() == State::Idle
+                && listener.leaves_to_default(signal)
+                && listener.send(Request::to_end_by(signal)).is_ok()
+        })
+}
+
+fn pass_on_next_signal(all: &sigset_t, child: libc::pid_t, has_asked: &mut bool) {
     let mut info = MaybeUninit::zeroed();
     // SAFETY: zero is a valid `siginfo_t`, and the child has not been reaped, so the id is its own.
     unsafe {
@@ -54,7 +103,12 @@ fn pass_on_next_signal(all: &sigset_t, child: libc::pid_t) {
         // What the program sends to its own group comes to us too.
         let from_program = signal == libc::SIGCHLD || info.si_pid() == child;
         if signal > 0 && !from_terminal && !from_program {
-            libc::kill(child, signal);
+            // A second signal does not wait for the search.
+            if !*has_asked && ask_to_end(child, signal) {
+                *has_asked = true;
+            } else {
+                libc::kill(child, signal);
+            }
         }
         if STOP_SIGNALS.contains(&signal) {
             raise_now(signal);

@@ -38,7 +38,7 @@ impl Folder {
     }
 
     /// Tells the processes that are left that nobody is listening, and reads what was logged.
-    pub fn close(&self) -> io::Result<Run> {
+    pub fn close(&self, survivors: &[u32]) -> io::Result<Run> {
         let spool = Spool::beside(&self.log);
         File::options().write(true).open(&spool)?.write_all_at(&[1], Spool::CLOSED_OFFSET)?;
         let spool = fs::read(spool)?;
@@ -52,11 +52,11 @@ impl Folder {
         run.losses.extend((0..dropped).map(|_| reason.into()));
         let reason = "a process ended while one of its threads was making a report";
         run.losses.extend((0..unfinished).map(|_| reason.into()));
-        let left = run.processes.iter().filter(|it| it.is_unfinished && is_running(it.pid));
         let reason = "it was still running when the program ended";
-        run.out_of_reach.extend(
-            left.map(|it| Unchecked { command: it.command.clone(), reason: reason.into() }),
-        );
+        let commands = survivors.iter().filter_map(|&pid| command_of(pid, &run));
+        let left: Vec<_> =
+            commands.map(|command| Unchecked { command, reason: reason.into() }).collect();
+        run.out_of_reach.extend(left);
         Ok(run)
     }
 }
@@ -72,7 +72,9 @@ fn parent() -> PathBuf {
     if is_private && may_move { "/tmp".into() } else { usual }
 }
 
-/// One that has ended but was not waited for has no command line.
-fn is_running(pid: u32) -> bool {
-    fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|line| !line.is_empty())
+/// Absent for one that has ended but was not waited for, which has no command line.
+fn command_of(pid: u32, run: &Run) -> Option<String> {
+    let line = fs::read(format!("/proc/{pid}/cmdline")).ok().filter(|line| !line.is_empty())?;
+    let known = run.processes.iter().rfind(|process| process.pid == pid && process.is_unfinished);
+    Some(known.map_or_else(|| arcrt_findings::log::command_line(&line), |it| it.command.clone()))
 }

@@ -1,4 +1,4 @@
-//! Finding the runtime beside this program, in the build tree or under an installation's prefix.
+//! Finding the checked runtime beside this program, in the build tree or under an installation's prefix.
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
@@ -12,16 +12,18 @@ const FOLDERS: [Option<&str>; 3] =
 
 fn find() -> Result<PathBuf, String> {
     let own = std::env::current_exe().map_err(|error| format!("cannot find myself: {error}"))?;
-    let candidates =
-        FOLDERS.into_iter().flatten().map(|folder| own.with_file_name(folder).join(FILE_NAME));
+    let candidates = FOLDERS
+        .into_iter()
+        .flatten()
+        .map(|folder| own.with_file_name(folder).join("checked").join(FILE_NAME));
     candidates.clone().find_map(|path| path.canonicalize().ok()).ok_or_else(|| {
         let tried: Vec<_> = candidates.map(|path| path.display().to_string()).collect();
-        format!("cannot find the runtime: there is no {}", tried.join(" or "))
+        format!("cannot find the checked runtime: there is no {}", tried.join(" or "))
     })
 }
 
-/// The value of `LD_PRELOAD`: what it holds already, since a sanitizer must come first, but with
-/// the runtime in place of any other libobjc.
+/// The value of `LD_PRELOAD`: the checked runtime, whose `malloc` must come first, and then what it
+/// holds already but for any other libobjc.
 pub fn preload_list(scratch: &Path) -> Result<OsString, String> {
     let is_separator = |byte: &u8| b" :".contains(byte);
     let is_expressible = |path: &Path| !path.as_os_str().as_bytes().iter().any(is_separator);
@@ -39,6 +41,6 @@ pub fn preload_list(scratch: &Path) -> Result<OsString, String> {
         let name = entry.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         !name.is_empty() && !name.starts_with(b"libobjc.so")
     });
-    let list: Vec<_> = others.chain([library.as_os_str().as_bytes()]).collect();
+    let list: Vec<_> = [library.as_os_str().as_bytes()].into_iter().chain(others).collect();
     Ok(std::ffi::OsStr::from_bytes(&list.join(&b':')).into())
 }

@@ -67,15 +67,15 @@ fn check(arguments: &Arguments) -> Result<ExitStatus, Failure> {
     let outputs = prepare_outputs(arguments)?;
     command.envs(snapshots.iter().map(Snapshots::variable));
 
-    let mut program = 0;
-    let status = child::run(command, &mut program).map_err(|error| Failure {
-        status: if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN },
-        message: format!("cannot run {}: {error}", arguments.program.display()),
-    })?;
+    let child::Ended { id: program, status, survivors } =
+        child::run(command).map_err(|error| Failure {
+            status: if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN },
+            message: format!("cannot run {}: {error}", arguments.program.display()),
+        })?;
 
     let unreadable =
         |error| format!("cannot read the findings in {}: {error}", folder.path().display());
-    let mut run = Run { strict: arguments.strict, ..folder.close().map_err(unreadable)? };
+    let mut run = Run { strict: arguments.strict, ..folder.close(&survivors).map_err(unreadable)? };
     late_symbols::add(&mut run, &arguments.suppressions.rules);
     let ending = Ending { exit_code: status.code(), signal: status.signal() };
     // One report that cannot be written costs neither the others nor the summary.

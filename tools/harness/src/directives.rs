@@ -38,6 +38,8 @@ pub struct Directives {
     pub signal: Option<i32>,
     pub timeout: Option<u32>,
     pub skip: Vec<String>,
+    /// It turns the checks on for itself.
+    pub has_own_checks: bool,
     /// Patterns for what the test leaks on purpose.
     pub leaks: Vec<String>,
 }
@@ -78,6 +80,13 @@ impl Directives {
             "uses" if value == "archive" => self.uses = Uses::Archive,
             "uses" if value == "nothing" => self.uses = Uses::Nothing,
             "uses" => bail!("expected `base`, `foundation`, `archive` or `nothing`"),
+            "checks" if value == "own" => {
+                self.has_own_checks = true;
+                // The checked build is shared, and must have the only `malloc`.
+                self.skip
+                    .extend(["static", "asan", "tsan", "valgrind", "checked"].map(String::from));
+            }
+            "checks" => bail!("expected `own`"),
             "leaks" => {
                 let (patterns, _) =
                     value.split_once(" (").context("give the reason in brackets")?;

@@ -93,6 +93,10 @@ fn build_and_run(config: &Config, test: &Source, mode: &Mode) -> Result<Verdict>
     let program = text(&builder.test(test)?);
     let directory = &builder.images;
     let mut search_path = vec![text(directory)];
+    // The plain build would start the program again, and so leave the emulator.
+    if test.directives.has_own_checks && config.emulator.is_some() {
+        search_path.push(text(&config.lib().join("checked")));
+    }
     // A peer's prefix may hold another runtime, so ours comes first.
     search_path
         .extend(builder.peer().iter().flat_map(|peer| [text(&config.lib()), text(&peer.lib())]));

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 pub fn run(tally: &Tally) -> Result<()> {
     let mut cargo = Command::new(env!("CARGO"))
-        .args(["test", "--workspace", "--no-fail-fast", "--quiet"])
+        .args(["test", "--workspace", "--features=arcrt/checked", "--no-fail-fast", "--quiet"])
         .stdout(Stdio::piped())
         .spawn()?;
     let (mut passed, mut failed) = (0, 0);

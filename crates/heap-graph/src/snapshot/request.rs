@@ -31,8 +31,19 @@ pub enum Question {
 pub struct Request(pub u64);
 
 impl Request {
+    const END: u8 = u8::MAX;
+
     pub fn new(random: u64, question: Question) -> Request {
         Request(random << 8 | question as u64)
+    }
+
+    /// Asks for the checks that come at the end, and then for `signal`. It has no socket and no answer.
+    pub fn to_end_by(signal: i32) -> Request {
+        Request((signal as u64) << 8 | u64::from(Self::END))
+    }
+
+    pub fn signal(self) -> Option<i32> {
+        (self.0 as u8 == Self::END).then_some((self.0 >> 8) as i32)
     }
 
     /// Absent if it is one that a later release has added.

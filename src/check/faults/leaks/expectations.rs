@@ -8,19 +8,14 @@ use crate::sys::lock::Lock;
 
 #[derive(Clone, Copy)]
 pub struct Expectation {
-    /// So that it does not look like a pointer.
-    inverted_address: usize,
+    address: usize,
     pub serial: u64,
     pub stack: Stack,
 }
 
 impl Expectation {
-    fn address(&self) -> usize {
-        !self.inverted_address
-    }
-
     fn is_unmet(&self) -> bool {
-        records::at(self.address(), |_, record| record.serial()) == Some(self.serial)
+        records::at(self.address, |_, record| record.serial()) == Some(self.serial)
     }
 }
 
@@ -38,8 +33,7 @@ pub static EXPECTATIONS: Lock<Expectations> = Lock::new(Expectations(Vec::new())
 /// It does nothing for an object that has no record, which is dead or cannot die.
 pub fn add(object: Object) {
     let Some(serial) = records::with(object, |record| record.serial()) else { return };
-    let expectation =
-        Expectation { inverted_address: !object.address(), serial, stack: Moment::now().stack };
+    let expectation = Expectation { address: object.address(), serial, stack: Moment::now().stack };
     let list = &mut EXPECTATIONS.lock().0;
     if list.len() == list.capacity() {
         list.retain(Expectation::is_unmet);

@@ -7,10 +7,8 @@ pub mod expectations;
 mod finding;
 mod links;
 mod lost;
-pub mod signals;
 
 use crate::check::process::images;
-use crate::check::process::ranges::Ranges;
 use crate::check::process::settings::{self, Check};
 use crate::check::process::thread::Undisturbed;
 use crate::check::process::threads::Thread;
@@ -33,30 +31,18 @@ use serde_json::json;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-// Relaxed, all three: they are written under the fork handlers' locks.
 /// The serial of this process's first object. Its parent reports the leaks that it has inherited.
+/// Relaxed: it is written under the fork handlers' locks.
 static FIRST_OWN: AtomicU64 = AtomicU64::new(0);
-static IS_CHILD: AtomicBool = AtomicBool::new(false);
-/// It then shares pages with its own children, so that a shared page may yet have been written.
-static HAS_FORKED: AtomicBool = AtomicBool::new(false);
 
-pub fn after_fork(in_child: bool) {
-    HAS_FORKED.store(!in_child, Relaxed);
-    if in_child {
-        FIRST_OWN.store(records::next_serial(), Relaxed);
-        IS_CHILD.store(true, Relaxed);
-        signals::after_fork();
-    }
+pub fn after_fork_in_child() {
+    FIRST_OWN.store(records::next_serial(), Relaxed);
 }
 
 fn has_made_objects() -> bool {
     FIRST_OWN.load(Relaxed) != records::next_serial()
-}
-
-fn is_child_without_objects() -> bool {
-    IS_CHILD.load(Relaxed) && !has_made_objects()
 }
 
 fn is_on() -> bool {
@@ -70,17 +56,11 @@ pub enum Ending {
 }
 
 pub fn report(caller: Thread, ending: Ending) {
-    let (first_own, unmet) = (FIRST_OWN.load(Relaxed), expectations::take_unmet());
-    // A path to an inherited object may lead through any of the parent's.
-    let is_narrow = IS_CHILD.load(Relaxed) && !HAS_FORKED.load(Relaxed) && unmet.is_empty();
+    let unmet = expectations::take_unmet();
     if unmet.is_empty() && !has_made_objects() {
         return;
     }
-    let scope = match is_narrow.then(|| graph::written_since_fork(first_own)).flatten() {
-        Some((_, false)) => return,
-        written => written.map(|(pages, _)| pages),
-    };
-    announce(search(caller, true, scope, |names, search, extras| {
+    announce(search(caller, true, |names, search, extras| {
         explain(names, search);
         let shows_all = Variable::CheckShowHeldBack.is_on();
         let (leaks, held_back) = find(names, search, &extras, ending == Ending::Exit, shows_all);
@@ -184,7 +164,7 @@ pub fn answer(shows_all: bool) -> Result<Vec<u8>, String> {
     };
     let question =
         |names: &Namer, search: &Search, extras| find(names, search, &extras, true, shows_all);
-    let (mut found, mut held_back) = search(Thread::of_the_runtime(), true, None, question)?;
+    let (mut found, mut held_back) = search(Thread::of_the_runtime(), true, question)?;
     let before = found.len();
     found.iter_mut().for_each(|(finding, _)| finding.site = finding.site().cloned());
     found.retain(|(finding, _)| settings.suppressions.covering(finding).is_empty());
@@ -207,10 +187,9 @@ struct Extras {
 fn search<T: Serialize + DeserializeOwned>(
     caller: Thread,
     stops_threads: bool,
-    scope: Option<Ranges>,
     question: impl FnOnce(&Namer, &Search, Extras) -> T,
 ) -> Result<T, String> {
-    let request = Request { caller, stops_threads, by_symbol: false, scope };
+    let request = Request { caller, stops_threads, by_symbol: false };
     let answer = graph::with_capture(
         request,
         |Capture { mut graph, code, registrations, unread_threads }| {
@@ -270,7 +249,7 @@ pub fn check_deallocs(entry: usize) -> Option<usize> {
     if !unmet.is_empty() {
         let (caller, _undisturbed) = (Thread::calling(entry), Undisturbed::new());
         with_room(|| {
-            announce(search(caller, false, None, |names, search, _| {
+            announce(search(caller, false, |names, search, _| {
                 (still_alive(names, search, &unmet), Vec::new())
             }))
         });
@@ -284,7 +263,7 @@ pub fn describe(object: Object, entry: usize) -> Vec<String> {
     let serial = settings::get().and_then(|_| records::with(object, |record| record.serial()));
     let Some(serial) = serial else { return Vec::new() };
     let (caller, _undisturbed) = (Thread::calling(entry), Undisturbed::new());
-    let lines = search(caller, false, None, |names, search, _| {
+    let lines = search(caller, false, |names, search, _| {
         let id = objects(names.graph).find(|&id| names.graph.node(id).serial == serial);
         id.map(|id| describe::lines(names, search, id)).unwrap_or_default()
     });

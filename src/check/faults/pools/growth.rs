@@ -38,11 +38,6 @@ struct Pool {
 // The thread's pools that hold something, innermost last.
 thread_state!(fn pools() -> Boxed<Vec<Pool>> = "arcrt_check_pools");
 
-/// Where the calling thread keeps its pointer to that, which the search for leaks must not follow.
-pub fn thread_slot() -> usize {
-    std::ptr::from_ref(pools()).addr()
-}
-
 static AT_EXIT: ExitHook = {
     extern "C" fn discard(_: *mut std::ffi::c_void) {
         pools().discard();

@@ -42,18 +42,14 @@ fn is_in_emptied_pool() -> bool {
     pool.is_some_and(|pool| !pool.is_nil())
 }
 
-/// The two outermost frames of the program's own code, outermost first.
-fn outermost(stack: Stack) -> [Option<Stack>; 2] {
-    let own = stack.outwards().filter(|frame| frame.is_own());
-    own.fold([None; 2], |[inner, _], frame| [Some(frame), inner])
+/// The outermost frame of the program's own code, in whose function one pool would serve the thread.
+fn outermost(stack: Stack) -> Option<Stack> {
+    stack.outwards().filter(|frame| frame.is_own()).last()
 }
 
-/// The function in which one pool would serve the thread. A sanitizer that is linked into the
-/// program starts each thread in a function of its own, which is passed over.
-fn entry_point(outermost: [Option<Stack>; 2]) -> Option<String> {
-    let frames = outermost.into_iter().filter_map(|it| symbols::describe(it?.function()).pop());
-    let mut names = frames.map(|it| it.function.clone().unwrap_or_else(|| it.to_string()));
-    names.find(|name| !name.contains("san_thread_start"))
+fn entry_point(outermost: Stack) -> Option<String> {
+    let frame = symbols::describe(outermost.function()).pop()?;
+    Some(frame.function.clone().unwrap_or_else(|| frame.to_string()))
 }
 
 /// `returned` is where the object was a return value that its caller did not claim.
@@ -63,13 +59,13 @@ pub fn report_missing(object: Object, returned: Option<Moment>) {
     }
     let (now, class) = (Moment::now(), object.class().visible());
     let origin = returned.unwrap_or(now);
-    let outermost @ [first, second] = outermost(origin.stack);
-    let stacks = [now.stack, origin.stack, first.unwrap_or_default()];
-    let detail = class.address() ^ second.map_or(0, |frame| frame.function());
+    let outermost = outermost(origin.stack);
+    let stacks = [now.stack, origin.stack, outermost.unwrap_or_default()];
+    let detail = class.address();
     report::note(Occurrence { kind: Kind::NoPool, stacks, detail }, || {
         let mut traces = vec![report::trace("autorelease", "Autoreleased", now)];
         traces.extend(returned.map(|moment| report::trace("return", "Last returned", moment)));
-        let entry = entry_point(outermost);
+        let entry = outermost.and_then(entry_point);
         let note =
             |entry| format!("This stands for every missing pool in threads that begin in {entry}.");
         let noun = introspect::noun(Some(class));

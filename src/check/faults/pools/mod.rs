@@ -3,6 +3,5 @@
 mod growth;
 mod missing;
 
-pub use growth::thread_slot;
 pub use growth::{LARGE_POOLS, note_addition, note_removal, report_open_pools};
 pub use missing::{note_allocation, report_missing};

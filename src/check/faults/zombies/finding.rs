@@ -1,8 +1,8 @@
 //! The finding about a dead object.
 
+use super::Grave;
 use super::causes::{Cause, Evidence};
 use super::misuse::Misuse;
-use super::quarantine::Grave;
 use crate::check::record::event::{Action, Event};
 use crate::check::record::history::Record;
 use crate::check::record::ledger::{Bookkeeper, Line};
@@ -10,7 +10,7 @@ use crate::check::record::stack::Moment;
 use crate::check::record::symbols::methods::Methods;
 use crate::check::record::{dangling, introspect, symbols};
 use crate::check::report::{self, Finding, Known, Occurrence};
-use crate::class::{lookup, selectors};
+use crate::class::selectors;
 use crate::memory::deferral;
 use crate::object::Object;
 use crate::sys::arch::stack_pointer;
@@ -19,26 +19,19 @@ use std::cmp::Reverse;
 
 const MOST_LINES: usize = 12;
 
-/// The last release. Another thread's retain that came too late may follow it.
-fn death(record: &Record) -> Option<Event> {
-    record.history().rfind(|event| event.lowers_count() || event.action() == Action::Dispose)
-}
-
 pub fn note(object: Object, grave: Option<&Grave>, misuse: Misuse, now: Moment) -> Known {
     let moment = |event: Option<Event>| event.map_or(Moment::default(), Event::moment);
     let birth = moment(grave.map(|grave| grave.record.allocation()));
-    let death = moment(grave.and_then(|grave| death(&grave.record)));
+    let death = moment(grave.and_then(|grave| grave.record.death()));
     let selector = match misuse {
         Misuse::Message(selector) => selectors::name(selector).as_ptr().addr(),
         _ => 0,
     };
-    let detail = grave.map_or(0, |grave| grave.class.address()) ^ selector.rotate_left(24);
+    let class = grave.and_then(|grave| grave.record.class_at_death);
+    let detail = class.map_or(0, |class| class.address()) ^ selector.rotate_left(24);
     let (stacks, here) = ([now, birth, death].map(|moment| moment.stack), stack_pointer());
     report::note(Occurrence { kind: misuse.kind(), stacks, detail }, || {
-        let class = grave.and_then(|grave| match grave.version == lookup::current_version() {
-            true => Some(grave.class),
-            false => introspect::vouch_for(grave.class),
-        });
+        let class = class.and_then(introspect::vouch_for);
         let summary = misuse.summary(&introspect::noun(class));
         let mut finding = Finding {
             class: class.map(introspect::class_name),
@@ -46,11 +39,23 @@ pub fn note(object: Object, grave: Option<&Grave>, misuse: Misuse, now: Moment) 
             address: Some(object.address()),
             ..Finding::new(misuse.kind(), summary, "")
         };
-        if !matches!(misuse, Misuse::DiedInPool) {
+        if !matches!(misuse, Misuse::DiedInPool | Misuse::Written(_)) {
             finding.traces.push(trace_of_use(misuse, now));
         }
         if let Some(grave) = grave {
             explain(&mut finding, grave, misuse, now, here);
+        }
+        if let (Some(class), Misuse::Written(offset) | Misuse::Accessed(_, offset)) =
+            (class, misuse)
+        {
+            finding.variable = Some(format!("{class}.{}", introspect::field_name(class, offset)));
+            finding.notes.insert(
+                0,
+                format!("The place is {class}.{}.", introspect::field_name(class, offset)),
+            );
+        }
+        if let Misuse::Written(_) = misuse {
+            finding.advice = crate::check::faults::blocks::RUN_WITH_GUARD.into();
         }
         finding
     })
@@ -90,7 +95,7 @@ fn explain(
         misuse,
         now,
         record,
-        death: death(record),
+        death: record.death(),
         holder: holder.as_ref(),
         suspect: suspect.map(|line| line.event),
         is_late: deferral::is_running_late(),

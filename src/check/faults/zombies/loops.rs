@@ -4,6 +4,9 @@
 use crate::check::process::settings::{self, DEFAULT_EXIT_CODE};
 use crate::check::report::{self, Known};
 use crate::object::Object;
+use crate::sys::fork::Forkable;
+use crate::sys::lock::Lock;
+use crate::sys::table::{Map, new_map};
 use std::time::{Duration, Instant};
 
 /// A loop that does nothing else gets here in about a second...
@@ -16,6 +19,13 @@ unsafe extern "C" {
     static stdout: *mut libc::FILE;
     fn ftrylockfile(stream: *mut libc::FILE) -> std::ffi::c_int;
 }
+
+/// Of the dead objects that have been reported, by address and serial.
+pub struct AllUses(pub Map<(usize, Option<u64>), Uses>);
+
+impl Forkable for AllUses {}
+
+pub static USES: Lock<AllUses> = Lock::new(AllUses(new_map()));
 
 /// Of one dead object.
 #[derive(Clone, Copy)]

@@ -16,6 +16,10 @@ pub enum Misuse {
     Message(Sel),
     /// No use yet, but the pool's release is certain to come.
     DiedInPool,
+    /// A write at this offset, which was found afterwards.
+    Written(usize),
+    /// A `read`, a `write` or an `access` at this offset, which has faulted.
+    Accessed(&'static str, usize),
 }
 
 impl From<Use> for Misuse {
@@ -40,6 +44,8 @@ impl Misuse {
             Self::Call => Kind::Call,
             Self::Message(_) => Kind::Message,
             Self::DiedInPool => Kind::DiedInPool,
+            Self::Written(_) => Kind::WriteAfterFree,
+            Self::Accessed(..) => Kind::UseAfterFree,
         }
     }
 
@@ -64,6 +70,8 @@ impl Misuse {
             Self::Message(_) => {
                 &format!("message -{} sent to", self.selector().unwrap_or_default())
             }
+            Self::Accessed(access, _) => &format!("{access} of"),
+            Self::Written(_) => return format!("{noun} was written to after it had died"),
             Self::DiedInPool => {
                 return format!("{noun} died while an autorelease pool still holds it");
             }

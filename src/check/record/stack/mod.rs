@@ -13,5 +13,5 @@ mod word_table;
 pub use room::with_room;
 pub use rules::{RULES, function_start};
 pub use tree::{Stack, TREE};
-pub use walk::{Anchor, Moment, thread_slot};
+pub use walk::{Anchor, Moment};
 pub use word_table::WordTable;

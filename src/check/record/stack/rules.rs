@@ -2,15 +2,14 @@
 //! in one word.
 
 use super::registers::{FRAME_POINTER, STACK_POINTER, VENDOR};
-use super::room::with_room;
 use super::word_table::{View, WordTable};
 use crate::check::process::images;
 use crate::check::process::thread::Undisturbed;
-use crate::check::record::symbols::files;
-use crate::sys::image::VISITS;
+use crate::sys::image;
 use addr2line::gimli::{
-    BaseAddresses, CfaRule, EhFrame, EhFrameOffset, NativeEndian, Register, RegisterRule,
-    UnwindContext, UnwindContextStorage, UnwindSection, UnwindTableRow,
+    BaseAddresses, CfaRule, EhFrame, EhFrameHdr, EhFrameOffset, EndianSlice, FrameDescriptionEntry,
+    NativeEndian, Register, RegisterRule, UnwindContext, UnwindContextStorage, UnwindSection,
+    UnwindTableRow,
 };
 
 pub static RULES: WordTable<()> = WordTable::new(());
@@ -30,6 +29,8 @@ impl Rule {
     pub const FROM_FRAME_POINTER: u64 = 1 << 34;
     pub const IN_RUNTIME: u64 = 1 << 35;
     pub const OWN_CODE: u64 = 1 << 36;
+    /// A signal handler returns here.
+    pub const SIGNAL: u64 = 1 << 37;
 
     #[inline(always)]
     pub fn has(self, flags: u64) -> bool {
@@ -75,8 +76,11 @@ impl Rule {
         // The program's `_start` is in every stack of the main thread, and nobody's own code.
         let place = if step == Some(Self::OUTERMOST) { 0 } else { place_of(call) };
         // On aarch64 the unwinder knows the way out of a signal handler by its instructions.
-        let undescribed =
-            if cfg!(target_arch = "aarch64") { Self::UNUSUAL } else { Self::OUTERMOST };
+        let undescribed = if cfg!(target_arch = "aarch64") {
+            Self::UNUSUAL | Self::SIGNAL
+        } else {
+            Self::OUTERMOST
+        };
         Self(RULES.get_or_insert(return_address as u64, |()| step.unwrap_or(undescribed) | place))
     }
 }
@@ -86,12 +90,6 @@ fn place_of(call: usize) -> u64 {
         return Rule::IN_RUNTIME;
     }
     let Some(image) = images::containing(call) else { return 0 };
-    // Where the runtime is linked into something else, only its names tell it apart. The unit
-    // tests are all part of it.
-    let holds_runtime = !cfg!(test) && images::runtime().is_some_and(|own| own.bias == image.bias);
-    if holds_runtime && with_room(|| files::read(vec![call])[0].frames.is_empty()) {
-        return Rule::IN_RUNTIME;
-    }
     let is_own =
         image.library.is_none_or(|path| arcrt_findings::is_own_code(&path.to_string_lossy()));
     if is_own { Rule::OWN_CODE } else { 0 }
@@ -99,19 +97,8 @@ fn place_of(call: usize) -> u64 {
 
 /// Where the function that holds `return_address` begins.
 pub fn function_start(return_address: usize) -> Option<usize> {
-    Description::of(return_address - 1).map(|description| description.function)
-}
-
-#[repr(C)]
-#[derive(Default)]
-struct Bases {
-    text: usize,
-    data: usize,
-    function: usize,
-}
-
-unsafe extern "C" {
-    safe fn _Unwind_Find_FDE(address: usize, bases: &mut Bases) -> *const u8;
+    Description::of(return_address - 1)
+        .map(|description| description.entry.initial_address() as usize)
 }
 
 /// Room for every register that a function saves. The usual rows take 4 KiB each, which is too
@@ -123,44 +110,58 @@ impl UnwindContextStorage<usize> for SmallRows {
     type Stack = Box<[UnwindTableRow<usize, Self>; 4]>;
 }
 
+type Bytes = EndianSlice<'static, NativeEndian>;
+
 /// A function's entry in `.eh_frame`.
 struct Description {
-    /// From the common entry that it refers to, to its own end.
-    bytes: &'static [u8],
-    offset: usize,
-    function: usize,
+    section: EhFrame<Bytes>,
+    bases: BaseAddresses,
+    entry: FrameDescriptionEntry<Bytes>,
 }
 
 impl Description {
+    /// libgcc has a function for this, but calls `malloc` under the lock that it takes there.
     fn of(address: usize) -> Option<Self> {
-        let mut bases = Bases::default();
-        // With an older libgcc or glibc, it goes through the list of images.
-        let entry = VISITS.during(|| _Unwind_Find_FDE(address, &mut bases));
-        // SAFETY: an entry begins with its length and the distance from that second field back to
-        // its common entry, which is in the same mapped section.
-        unsafe {
-            let [length, distance] =
-                entry.as_ref().map(|_| entry.cast::<[u32; 2]>().read_unaligned())?;
-            let offset = (distance as usize).checked_sub(4)?;
-            let bytes = std::slice::from_raw_parts(entry.sub(offset), offset + 4 + length as usize);
-            Some(Self { bytes, offset, function: bases.function })
-        }
+        let (entry, start) = image::find_map(|image| {
+            let index = image.unwind_index().filter(|_| image.contains(address))?;
+            let bases = BaseAddresses::default().set_eh_frame_hdr(index.as_ptr().addr() as u64);
+            let index = EhFrameHdr::new(index, NativeEndian).parse(&bases, 8).ok()?;
+            let start = index.eh_frame_ptr().direct().ok()? as usize;
+            Some((
+                index.table()?.lookup(address as u64, &bases).ok()?.direct().ok()? as usize,
+                start,
+            ))
+        })?;
+        // SAFETY: an entry begins with its length, and lies in the section, which stays mapped while
+        // its code runs.
+        let bytes = unsafe {
+            let length = std::ptr::with_exposed_provenance::<u32>(entry).read_unaligned() as usize;
+            std::slice::from_raw_parts(
+                std::ptr::with_exposed_provenance(start),
+                entry + 4 + length - start,
+            )
+        };
+        let mut section = EhFrame::new(bytes, NativeEndian);
+        section.set_vendor(VENDOR);
+        let bases = BaseAddresses::default().set_eh_frame(start as u64);
+        let offset = EhFrameOffset(entry - start);
+        let entry = section.fde_from_offset(&bases, offset, EhFrame::cie_from_offset).ok()?;
+        entry.contains(address as u64).then_some(Self { section, bases, entry })
     }
 
     fn step_at(&self, address: usize) -> Option<u64> {
-        let mut section = EhFrame::new(self.bytes, NativeEndian);
-        section.set_vendor(VENDOR);
-        let bases = BaseAddresses::default().set_eh_frame(self.bytes.as_ptr().addr() as u64);
-        let offset = EhFrameOffset(self.offset);
-        let entry = section.fde_from_offset(&bases, offset, EhFrame::cie_from_offset).ok()?;
+        let Self { section, bases, entry } = self;
+        if entry.is_signal_trampoline() {
+            return Some(Rule::UNUSUAL | Rule::SIGNAL);
+        }
         let mut context = UnwindContext::<_, SmallRows>::new_in();
         let row =
-            entry.unwind_info_for_address(&section, &bases, &mut context, address as u64).ok()?;
+            entry.unwind_info_for_address(section, bases, &mut context, address as u64).ok()?;
 
         let depth =
             |offset: i64| u16::try_from(-offset).ok().filter(|&depth| depth >= 8).map(u64::from);
         let return_address = match row.register(entry.cie().return_address_register())? {
-            RegisterRule::Offset(offset) if !entry.is_signal_trampoline() => depth(offset)?,
+            RegisterRule::Offset(offset) => depth(offset)?,
             RegisterRule::Undefined => return Some(Rule::OUTERMOST),
             _ => return None,
         };

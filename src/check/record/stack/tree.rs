@@ -106,6 +106,10 @@ impl Stack {
         self.own() == Some(self)
     }
 
+    pub fn is_in_signal_handler(self) -> bool {
+        self.outwards().any(|it| Rule::of(it.return_address()).has(Rule::SIGNAL))
+    }
+
     /// Equal for stacks with the same innermost call, and the same innermost call in own code.
     pub fn site(self) -> u32 {
         self.node().site

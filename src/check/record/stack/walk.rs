@@ -6,6 +6,8 @@
 use super::registers::Registers;
 use super::rules::{RULES, Rule};
 use super::tree::Stack;
+use crate::check::process::cpu::Interruption;
+use crate::check::process::images;
 use crate::check::process::thread::{self, Boxed};
 use crate::language::exceptions::unwinder;
 use crate::sys::arch::ADDRESS_BITS;
@@ -39,6 +41,23 @@ impl Moment {
         }
         // Taken here, which spares the walk one frame.
         let stack = stack_from(Registers::here());
+        Self { stack, thread: thread::current().number() }
+    }
+
+    /// Where a signal found this thread. Its first frame is the very instruction.
+    pub fn interrupted(at: &Interruption) -> Self {
+        // After a jump to nowhere, the caller is where a function finds it on entry.
+        let (return_address, stack) = match at.first_return {
+            Some(caller) if images::containing(at.instruction).is_none() => caller,
+            _ => (at.instruction + 1, at.stack_pointer),
+        };
+        let mut walker = Walker::default();
+        let registers = Registers { return_address, stack, frame: at.frame_pointer };
+        let stack = match walker.by_rules(registers) {
+            Some(_) if Rule::of(return_address).has(Rule::IN_RUNTIME) => walker.extend_trail(0),
+            Some(_) => walker.extend_trail(0).calling(return_address),
+            None => walker.by_unwinder_from(Some(return_address)),
+        };
         Self { stack, thread: thread::current().number() }
     }
 }
@@ -119,15 +138,9 @@ impl Default for Walker {
 
 thread_state!(fn walker() -> Boxed<Walker> = "arcrt_check_walker");
 
-/// Where the calling thread keeps its pointer to that, which the search for leaks must not follow.
-pub fn thread_slot() -> usize {
-    std::ptr::from_ref(walker()).addr()
-}
-
 static AT_EXIT: ExitHook = {
     extern "C" fn discard(_: *mut std::ffi::c_void) {
         walker().discard();
-        thread::current().set_ended(true);
     }
     ExitHook::new(discard)
 };
@@ -177,6 +190,11 @@ impl Walker {
     #[inline(always)]
     fn walk(&mut self, registers: Registers) -> Stack {
         let Some(kept) = self.by_rules(registers) else { return self.by_unwinder() };
+        self.extend_trail(kept)
+    }
+
+    #[inline(always)]
+    fn extend_trail(&mut self, kept: usize) -> Stack {
         self.trail.truncate(kept);
         let mut stack = self.trail.last().map_or(Stack::default(), |&(_, stack)| stack);
         while let Some((anchor, rule)) = self.fresh.pop() {
@@ -235,12 +253,18 @@ impl Walker {
     #[cold]
     #[inline(never)]
     fn by_unwinder(&mut self) -> Stack {
+        self.by_unwinder_from(None)
+    }
+
+    /// Leaves out the frames before `first`.
+    fn by_unwinder_from(&mut self, mut first: Option<usize>) -> Stack {
         self.fresh.clear();
         self.trail.clear();
         let (mut calls, mut has_own) = (Vec::new(), false);
         unwinder::walk_stack(&mut |frame| {
             let return_address = frame.call_address().wrapping_add(1);
-            let rule = (return_address != 0).then(|| Rule::of(return_address));
+            first.take_if(|first| *first == return_address);
+            let rule = (return_address != 0 && first.is_none()).then(|| Rule::of(return_address));
             if let Some(rule) = rule.filter(|rule| !rule.has(Rule::IN_RUNTIME)) {
                 calls.push(return_address);
                 has_own |= rule.has(Rule::OWN_CODE);

@@ -91,11 +91,6 @@ fn frames_in(image: &LoadedFile, address: usize) -> (Vec<Frame>, bool) {
     let Some(mut frames) = query(image, |module| Some(module.frames(&bare))) else {
         return (vec![bare], true);
     };
-    if frames.last().is_some_and(names::is_runtime)
-        && images::runtime().is_some_and(|own| own.bias == image.bias)
-    {
-        frames.clear();
-    }
     for name in frames.iter_mut().filter_map(|frame| frame.function.as_mut()) {
         *name = names::readable(name, &own_selectors);
     }

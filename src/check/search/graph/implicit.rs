@@ -66,9 +66,10 @@ pub fn add_associations(graph: &mut Builder, objects: &Objects, by_symbol: bool)
 
 pub fn add_pools(graph: &mut Builder, objects: &Objects, original: &Original) {
     for thread in original.threads.iter().filter(|thread| thread.is_programs) {
-        let Some(pointer) = thread.pointer.filter(|&it| original.space.word(it).is_some()) else {
+        let pointer = thread.pointer;
+        if original.space.word(pointer).is_none() {
             continue;
-        };
+        }
         let mut pools = Holder::new(
             RootKind::Pool,
             format!("an autorelease pool of {}", thread.name(original.id)),

@@ -1,12 +1,11 @@
 //! The living objects, as the first nodes of a graph.
 
-use super::copy::Original;
 use super::undone::Finder;
-use crate::check::process::ranges::{Ranges, Sorted};
+use crate::check::process::ranges::Sorted;
 use crate::check::record::event::Slot;
 use crate::check::record::ledger::Bookkeeper;
+use crate::check::record::records;
 use crate::check::record::stack::Stack;
-use crate::check::record::{living, records};
 use crate::memory::{inspect, root};
 use crate::object::block::Block;
 use crate::object::{Class, Object};
@@ -29,42 +28,14 @@ pub struct Objects {
     pub class_names: Map<Class, Name>,
 }
 
-/// Visits those that begin in `scope`, or all.
-pub fn for_each(scope: Option<&Ranges>, mut visit: impl FnMut(Object, &records::Record)) {
-    const STEP: usize = 1 << 16;
-    let Some(scope) = scope else { return records::for_each(visit) };
-    let windows =
-        scope.iter().map(|part| part.start / STEP * STEP..part.end.next_multiple_of(STEP));
-    for window in Ranges::from_iter(windows).iter().flat_map(|windows| windows.step_by(STEP)) {
-        records::for_each_near(window, 0, |object, record| {
-            let address = object.address();
-            if address / STEP == window / STEP
-                && scope.within(address..address + record.size()).next().is_some()
-            {
-                visit(object, record);
-            }
-        });
-    }
-}
-
 impl Objects {
-    /// `name_of_block` takes the address of a block's code.
+    /// `list` is in the order of addresses. `name_of_block` takes the address of a block's code.
     pub fn add_to(
         graph: &mut Builder,
-        original: &Original,
+        list: Vec<Object>,
         name_of_block: impl Fn(usize) -> String,
     ) -> Self {
-        let scope = original.space.scope.as_ref();
-        let is_alone = original.threads.iter().filter(|thread| thread.is_programs).count() == 1;
-        let mut list = living::survey(is_alone, |living| {
-            let mut list = Vec::new();
-            for_each(scope, |object, record| {
-                list.extend(living.class_of(object, record).map(|_| object))
-            });
-            list
-        });
         let books = Bookkeeper::default();
-        list.sort_unstable_by_key(|object| object.address());
         let addresses = Sorted::new(list.iter().map(|object| object.address()).collect());
         let (mut store_starts, mut stores, mut library_retains) = (vec![0], Vec::new(), Vec::new());
         let (mut weak_variables, mut class_names, mut block_names) =

@@ -5,6 +5,7 @@
 //! it alone.
 
 use super::own_thread::ThreadStack;
+use crate::check::process::thread::Inside;
 use crate::sys::thread::{self, ExitHook, handle, is_only_thread};
 use arcrt_heap_graph::snapshot::request::{Request, SIGNAL, THREAD_NAME};
 use std::ffi::c_void;
@@ -61,7 +62,8 @@ pub fn start(is_child: bool, answer: Answer) {
     }
 }
 
-extern "C" fn listen(answer: *mut c_void) -> *mut c_void {
+extern "C-unwind" fn listen(answer: *mut c_void) -> *mut c_void {
+    let _inside = Inside::enter();
     const PAUSE: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 200_000_000 };
     let mut wanted = MaybeUninit::uninit();
     // SAFETY: `start` passed an `Answer`; the name is terminated; the set is emptied before use.

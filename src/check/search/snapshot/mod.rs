@@ -8,15 +8,14 @@ mod own_thread;
 mod take;
 mod writing;
 
-pub use take::answer_leaks_with;
+pub use take::{answer_leaks_with, answer_signals_with};
 
-use crate::check::process::settings::{self, Settings};
+use crate::check::process::settings::{self, Check, Settings};
 use crate::check::process::thread::Undisturbed;
 use crate::check::process::threads::Thread;
 use crate::check::record::stack::with_room;
 use crate::sys::options::Variable;
 use crate::sys::report::report;
-use crate::sys::sanitizer;
 use arcrt_heap_graph::snapshot::whole_file::WholeFile;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -31,13 +30,15 @@ pub fn start() {
     listen(false);
 }
 
-pub fn after_fork_in_child() {
+pub extern "C" fn after_fork_in_child() {
+    let _undisturbed = Undisturbed::new();
     listen(true);
 }
 
 fn listen(is_child: bool) {
-    // ThreadSanitizer stops checking a child that was forked beside a second thread.
-    if is_possible() && Variable::CheckListen.is_on() && !sanitizer::is_present() {
+    let is_for_snapshots = settings::get().is_some_and(|it| it.checks.has(Check::Heap));
+    let switch = Variable::CheckListen;
+    if is_possible() && (switch.is_on() || is_for_snapshots && switch.text().is_none()) {
         listener::start(is_child, take::answer);
     }
 }

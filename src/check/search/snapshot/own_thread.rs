@@ -3,15 +3,15 @@
 //! In a forked child, glibc would give it the stack of one of the parent's other threads, whose
 //! variables the child may still read. So it brings a stack.
 
+use crate::check::process::next;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
-/// A whole number of pages, whatever their size. One lies above the stack too, or the search for
-/// leaks would take a pointer to its top for a pointer to the next mapping.
+/// A whole number of pages, whatever their size.
 const GUARD: usize = 64 << 10;
 
-pub type Body = extern "C" fn(*mut c_void) -> *mut c_void;
+pub type Body = extern "C-unwind" fn(*mut c_void) -> *mut c_void;
 
 /// As large as a thread's usual one, since thread-local variables and exit handlers use it too.
 pub struct ThreadStack {
@@ -39,7 +39,7 @@ impl ThreadStack {
         let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_STACK;
         // SAFETY: a new mapping disturbs nothing, and only a part of that is made writable.
         unsafe {
-            let start = libc::mmap(null_mut(), size + 2 * GUARD, libc::PROT_NONE, kind, -1, 0);
+            let start = libc::mmap(null_mut(), size + GUARD, libc::PROT_NONE, kind, -1, 0);
             let stack = (start != libc::MAP_FAILED)
                 .then(|| Self { bottom: start.byte_add(GUARD), size })?;
             let access = libc::PROT_READ | libc::PROT_WRITE;
@@ -55,7 +55,7 @@ impl ThreadStack {
         // SAFETY: the caller's promise.
         let has_started = with_attributes(|attributes| unsafe {
             libc::pthread_attr_setstack(attributes, self.bottom, self.size) == 0
-                && libc::pthread_create(&mut thread, attributes, body, argument) == 0
+                && next::pthread_create(&mut thread, attributes, body, argument) == 0
         });
         has_started.then_some(thread)
     }
@@ -64,6 +64,6 @@ impl ThreadStack {
 impl Drop for ThreadStack {
     fn drop(&mut self) {
         // SAFETY: the mapping is this value's own, and it has outlived its thread.
-        unsafe { libc::munmap(self.bottom.byte_sub(GUARD), self.size + 2 * GUARD) };
+        unsafe { libc::munmap(self.bottom.byte_sub(GUARD), self.size + GUARD) };
     }
 }

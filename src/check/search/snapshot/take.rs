@@ -2,6 +2,7 @@
 
 use super::own_thread::ThreadStack;
 use super::writing;
+use crate::check::process::thread::Inside;
 use crate::check::process::threads::Thread;
 use arcrt_heap_graph::snapshot::request::{COMPLAINT, Question, Request};
 use once_cell::race::OnceBox;
@@ -21,14 +22,28 @@ pub fn answer_leaks_with(search: LeakSearch) {
     LEAK_SEARCH.get_or_init(|| Box::new(search));
 }
 
+static LAST_CHECKS: OnceBox<fn()> = OnceBox::new();
+
+/// Likewise.
+pub fn answer_signals_with(last_checks: fn()) {
+    LAST_CHECKS.get_or_init(|| Box::new(last_checks));
+}
+
 /// The work has a thread with descriptors of its own. So it takes no number that the program counts
 /// on, and the copy keeps no connection open that the program closes meanwhile.
 pub fn answer(request: Request) {
-    extern "C" fn work(request: *mut c_void) -> *mut c_void {
+    extern "C-unwind" fn work(request: *mut c_void) -> *mut c_void {
+        let _inside = Inside::enter();
         // SAFETY: the call closes descriptors only in a new table, which no other thread uses.
         unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_UNSHARE) };
         serve(Request(request.addr() as u64));
         null_mut()
+    }
+    if let Some((signal, last_checks)) = request.signal().zip(LAST_CHECKS.get()) {
+        last_checks();
+        // SAFETY: `kill` takes no pointers. Whoever could send the request could send this signal.
+        unsafe { libc::kill(libc::getpid(), signal) };
+        return;
     }
     let (stack, argument) = (ThreadStack::new(), without_provenance_mut(request.0 as usize));
     // SAFETY: `work` gets the argument that it expects, and has ended before its stack is dropped.

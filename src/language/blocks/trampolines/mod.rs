@@ -144,3 +144,8 @@ pub fn destroy(method: Imp) -> bool {
     let block = TRAMPOLINES.lock().remove(method as usize);
     block.map(copying::release).is_some()
 }
+
+/// The addresses of the blocks that are methods now.
+pub fn blocks() -> Vec<usize> {
+    TRAMPOLINES.lock().blocks.values().map(|block| block.as_ptr().addr()).collect()
+}

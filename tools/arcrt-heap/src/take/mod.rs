@@ -1,7 +1,6 @@
 //! `arcrt-heap take`; `arcrt_heap_graph::snapshot::request` describes the exchange. The tool writes
 //! the file, so the process needs no right to, and a full disk is no concern of its.
 
-mod process;
 mod system;
 
 use crate::arguments::Arguments;
@@ -9,7 +8,7 @@ use crate::progress::Progress;
 use arcrt_heap_graph::snapshot::ENDING;
 use arcrt_heap_graph::snapshot::request::{COMPLAINT, Question, Request};
 use arcrt_heap_graph::snapshot::whole_file::WholeFile;
-use process::{Listener, State};
+use arcrt_listener::{Listener, State};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
@@ -82,7 +81,7 @@ impl Exchange {
         let socket = socket.map_err(|error| self.failure(error))?;
         // A thread has room for one such signal, so a second asker waits for the first to be heard.
         self.wait(|state| Ok((state != State::Asked && state != State::Stopped).then_some(())))?;
-        let send = || system::send(self.listener.pid, self.listener.thread, request);
+        let send = || self.listener.send(request);
         send().map_err(|error| self.failure(error))?;
         let mut repeats = 0..MOST_REPEATS;
         let stream = self.wait(|state| match socket.accept() {

@@ -40,7 +40,7 @@ impl Scanner<'_> {
                 },
             );
         }
-        self.read_blocks_of_memory();
+        self.read_plain_memory();
     }
 
     /// All of a container's pointers to its memory go by one name, which is the `whole` ivar's.
@@ -91,16 +91,13 @@ impl Scanner<'_> {
 
     /// The node of the `__block` variable at `address`, if there is one that owns an object.
     fn cell_at(&mut self, address: usize, block: Node) -> Option<NodeId> {
-        if let Some(&known) = self.nodes.get(&address) {
+        let (index, memory) =
+            self.plain.block_at(address).filter(|(_, it)| it.start() == address)?;
+        if let Some(known) = self.block_nodes[index] {
             return Some(known).filter(|&it| self.graph.node(it).kind == NodeKind::Cell);
         }
-        let size = size_of::<variable::ObjectCell>();
-        // A cell's second word points to itself.
-        self.space
-            .mapping_at(address)
-            .filter(|_| self.space.word(address + WORD) == Some(address))?;
-        self.space.word(address + size - WORD).and(self.space.word(address))?;
-        // SAFETY: its first and its last word can be read.
+        let size = Some(memory.size()).filter(|&size| size == size_of::<variable::ObjectCell>())?;
+        // SAFETY: the block has that many words.
         let words = std::array::from_fn(|index| unsafe { peek(address + index * WORD) });
         let (count, value) = variable::strong_contents(address, words)?;
         let (kind, name, retain_count) =
@@ -113,7 +110,7 @@ impl Scanner<'_> {
             retain_count,
             ..block
         });
-        self.nodes.insert(address, id);
+        self.block_nodes[index] = Some(id);
         if let Some(object) = self.objects.at(value) {
             let name = EdgeName::Capture(self.graph.name("value"));
             self.link(id, address + size - WORD, Target::Object(object), name, Ownership::Declared);

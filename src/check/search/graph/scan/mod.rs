@@ -2,19 +2,19 @@
 
 mod instances;
 
-use super::glibc;
 use super::objects::Objects;
-use super::plain::{Piece, PlainMemory};
+use super::plain::PlainMemory;
 use super::roots::Root;
-use crate::check::process::cpu::WORD;
-use crate::check::process::ranges::Ranges;
+use crate::check::process::blocks::{self, Block};
 use crate::check::process::space::Space;
+use crate::check::record::origin::Origin;
 use crate::check::record::symbols;
 use crate::object::Class;
-use crate::sys::sanitizer::peek;
 use crate::sys::table::{Map, new_map};
 use arcrt_heap_graph::leaks::MAPPED;
-use arcrt_heap_graph::{Builder, Edge, EdgeName, Node, NodeId, NodeKind, Ownership, RootKind};
+use arcrt_heap_graph::{
+    Builder, Edge, EdgeName, Node, NodeId, NodeKind, Ownership, RootKind, StackId,
+};
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -22,12 +22,12 @@ pub struct Scanner<'a> {
     graph: Builder,
     space: &'a Space,
     objects: &'a Objects,
-    plain: PlainMemory<'a>,
-    /// The nodes of `__block` variables and of plain memory, by address. A block may begin where a
-    /// part of a mapping does, so those have 1 added.
-    nodes: Map<usize, NodeId>,
-    unread_blocks: VecDeque<(NodeId, Range<usize>)>,
-    unread_mappings: Vec<(NodeId, Range<usize>)>,
+    plain: PlainMemory,
+    /// For each plain block, once something has led to it. That of a `__block` variable is among them.
+    block_nodes: Vec<Option<NodeId>>,
+    /// By their starts.
+    mapping_nodes: Map<usize, NodeId>,
+    unread: VecDeque<NodeId>,
     fields: Map<(Class, usize, bool), (EdgeName, Ownership)>,
     code_on_stacks: Vec<usize>,
 }
@@ -46,29 +46,20 @@ enum Target {
 enum Source {
     Object,
     Plain,
-    /// It may be the allocator's own, which leads to every block, freed or not.
-    Mapping,
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(
-        graph: Builder,
-        space: &'a Space,
-        objects: &'a Objects,
-        plain: PlainMemory<'a>,
-    ) -> Self {
-        let (unread_blocks, unread_mappings, code_on_stacks) = Default::default();
-        let (nodes, fields) = (new_map(), new_map());
+    pub fn new(graph: Builder, space: &'a Space, objects: &'a Objects, plain: PlainMemory) -> Self {
         Self {
             graph,
             space,
             objects,
+            block_nodes: vec![None; plain.starts.all().len()],
             plain,
-            nodes,
-            unread_blocks,
-            unread_mappings,
-            fields,
-            code_on_stacks,
+            mapping_nodes: new_map(),
+            unread: VecDeque::new(),
+            fields: new_map(),
+            code_on_stacks: Vec::new(),
         }
     }
 
@@ -84,6 +75,12 @@ impl<'a> Scanner<'a> {
         let mut visit = |address: usize, value: usize| {
             if root.kind == RootKind::Stack && self.space.code.around(value).is_some() {
                 self.code_on_stacks.push(value);
+            }
+            if root.counts_only_starts
+                && blocks::at(value).is_none()
+                && self.objects.at(value).is_none()
+            {
+                return;
             }
             let Some(target) = self.target(value, Source::Plain) else { return };
             let symbol = (by_symbol && root.kind == RootKind::Global)
@@ -102,85 +99,59 @@ impl<'a> Scanner<'a> {
             }
         };
         root.words.iter().for_each(|&value| visit(0, value));
-        root.memory.iter().for_each(|range| space.for_each_word(range.clone(), &mut visit));
-        self.read_blocks_of_memory();
+        for range in &root.memory {
+            space.for_each_word(range.clone(), &mut visit);
+        }
+        self.read_plain_memory();
     }
 
-    /// Takes all that is not known to be a block for a root.
-    pub fn root_every_mapping(&mut self, name: &str) {
-        let root = self.graph.add_root(RootKind::Registry, name);
-        for (index, range) in self.plain.uncharted.clone().into_iter().enumerate() {
-            if let Some(to) = self.node_of(Piece { range, is_block: false }) {
-                let (name, ownership) = (EdgeName::Index(index as u32), Ownership::Likely);
-                self.graph.add_edge(root, Edge { to, name, ownership });
+    /// Makes roots of the blocks that nothing has led to, but that may well be in use.
+    pub fn read_blocks_held_unseen(&mut self) {
+        let (mut root, mut count) = (None, 0);
+        for index in 0..self.block_nodes.len() {
+            let block = blocks::at(self.plain.starts.all()[index])
+                .filter(|_| self.block_nodes[index].is_none());
+            if let Some(block) = block.filter(|&block| Origin::of(block).is_held_unseen()) {
+                let name = "the runtime or the dynamic linker";
+                let from =
+                    *root.get_or_insert_with(|| self.graph.add_root(RootKind::Registry, name));
+                let to = self.node_of_block(index, block);
+                self.graph.add_edge(
+                    from,
+                    Edge { to, name: EdgeName::Index(count), ownership: Ownership::Likely },
+                );
+                count += 1;
+                self.read_plain_memory();
             }
         }
     }
 
-    fn read_blocks_of_memory(&mut self) {
-        while let Some((id, range)) = self.unread_blocks.pop_front() {
-            self.space.for_each_word_of_block(range.clone(), |address, value| {
-                self.link_plain(id, range.start, (address, value), Source::Plain)
-            });
-        }
-    }
-
-    /// Must come last, so that it can leave out every block that is a node of its own.
-    pub fn read_mappings(&mut self) {
-        while !self.unread_mappings.is_empty() || !self.unread_blocks.is_empty() {
-            self.read_blocks_of_memory();
-            let Some((id, whole)) = self.unread_mappings.pop() else { break };
-            let (mut used, mut resume) = (0, 0);
-            let parts = self.space.used(whole.clone());
-            for part in parts.iter().flat_map(|it| {
-                it.clone().step_by(1 << 20).map(move |at| at..it.end.min(at + (1 << 20)))
-            }) {
-                for gap in self.nodes_in(part.clone()).gaps(part) {
-                    used += gap.len();
-                    for address in
-                        (gap.start.next_multiple_of(WORD)..gap.end / WORD * WORD).step_by(WORD)
-                    {
-                        // SAFETY: it is in a part that can be read.
-                        let value = unsafe { peek(address) };
-                        resume = self.plain.end_of_dead_object(address, value).unwrap_or(resume);
-                        if address >= resume {
-                            self.link_plain(id, whole.start, (address, value), Source::Mapping);
-                        }
-                    }
+    fn read_plain_memory(&mut self) {
+        let (space, mapped) = (self.space, self.graph.name(MAPPED));
+        while let Some(id) = self.unread.pop_front() {
+            let Node { address, size, name, .. } = *self.graph.node(id);
+            let range = address as usize..(address + size) as usize;
+            let visit = |address: usize, value| {
+                if let Some(target) = self.target(value, Source::Plain) {
+                    let offset = (address - range.start).try_into().unwrap_or(u32::MAX);
+                    self.link(id, address, target, EdgeName::Offset(offset), Ownership::Unknown);
                 }
+            };
+            if name == mapped {
+                self.graph.node_mut(id).size = space.for_each_word(range.clone(), visit) as u64;
+            } else {
+                space.for_each_word_of_block(range.clone(), visit);
             }
-            self.graph.node_mut(id).size = used as u64;
-        }
-    }
-
-    fn nodes_in(&self, range: Range<usize>) -> Ranges {
-        let first = self.objects.addresses.floor(range.start).unwrap_or(0);
-        let nodes =
-            (first..self.objects.list.len()).map(|index| self.graph.node(NodeId(index as u32)));
-        let objects = nodes.map(|node| node.address as usize..(node.address + node.size) as usize);
-        objects
-            .take_while(|object| object.start < range.end)
-            .chain(self.plain.blocks_in(range.clone()))
-            .collect()
-    }
-
-    #[inline]
-    fn link_plain(
-        &mut self,
-        from: NodeId,
-        start: usize,
-        (address, value): (usize, usize),
-        source: Source,
-    ) {
-        if let Some(target) = self.target(value, source) {
-            let offset = (address - start).try_into().unwrap_or(u32::MAX);
-            self.link(from, address, target, EdgeName::Offset(offset), Ownership::Unknown);
         }
     }
 
     #[inline]
     fn target(&mut self, value: usize, source: Source) -> Option<Target> {
-        self.space.mapping_at(value)?;
+        /// The kernel maps nothing lower, and most words that are no pointers are small.
+        const LOWEST: usize = 4096;
+        if value < LOWEST {
+            return None;
+        }
         if let Some(index) = self.objects.addresses.floor(value) {
             let (id, offset) = (NodeId(index as u32), value - self.objects.addresses.all()[index]);
             if offset == 0 {
@@ -189,12 +160,13 @@ impl<'a> Scanner<'a> {
             let size = self.graph.node(id).size as usize;
             if offset < size {
                 // An object's pointer into another, such as a substring's, comes with one to its start.
-                let counts = source != Source::Object && !glibc::is_next_header(offset, size);
-                return counts.then_some(Target::Counted(id));
+                return (source != Source::Object).then_some(Target::Counted(id));
             }
         }
-        let piece = self.plain.piece_at(value, source != Source::Mapping)?;
-        let id = self.node_of(piece)?;
+        let id = match self.plain.block_at(value) {
+            Some((index, block)) => self.node_of_block(index, block),
+            None => self.node_of_mapping(self.plain.mappings.around(value)?),
+        };
         Some(if self.graph.node(id).kind == NodeKind::Cell {
             Target::Counted(id)
         } else {
@@ -202,24 +174,26 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    fn node_of(&mut self, Piece { range, is_block }: Piece) -> Option<NodeId> {
-        let key = range.start + usize::from(!is_block);
-        if let Some(&known) = self.nodes.get(&key) {
-            return Some(known);
-        }
-        if !self.space.is_in_scope(range.clone()) {
-            return None;
-        }
-        let name = self.graph.name(if is_block { "malloc" } else { MAPPED });
-        let (address, size) = (range.start as u64, range.len() as u64);
-        let id = self.graph.add_node(Node { address, size, ..Node::new(NodeKind::Memory, name) });
-        self.nodes.insert(key, id);
-        if is_block {
-            self.unread_blocks.push_back((id, range))
-        } else {
-            self.unread_mappings.push((id, range))
-        }
-        Some(id)
+    fn node_of_block(&mut self, index: usize, block: Block) -> NodeId {
+        let id = self.block_nodes[index].unwrap_or_else(|| {
+            self.add_memory("malloc", block.range(), StackId(Origin::of(block).moment().stack.id()))
+        });
+        *self.block_nodes[index].insert(id)
+    }
+
+    fn node_of_mapping(&mut self, range: Range<usize>) -> NodeId {
+        let known = self.mapping_nodes.get(&range.start).copied();
+        let id = known.unwrap_or_else(|| self.add_memory(MAPPED, range.clone(), StackId::EMPTY));
+        self.mapping_nodes.insert(range.start, id);
+        id
+    }
+
+    fn add_memory(&mut self, name: &str, range: Range<usize>, stack: StackId) -> NodeId {
+        let (name, address, size) = (self.graph.name(name), range.start as u64, range.len() as u64);
+        let id =
+            self.graph.add_node(Node { address, size, stack, ..Node::new(NodeKind::Memory, name) });
+        self.unread.push_back(id);
+        id
     }
 
     /// The pointer is at `address`, and `declared` is what its declaration says.

@@ -1,6 +1,8 @@
 //! Finding the thread that answers for a process, through `/proc`, which disturbs nobody.
 
-use arcrt_heap_graph::snapshot::request::{SIGNAL, THREAD_NAME};
+mod queue;
+
+use arcrt_heap_graph::snapshot::request::{Request, SIGNAL, THREAD_NAME};
 use std::fs;
 use std::time::Duration;
 
@@ -18,8 +20,8 @@ impl Status {
         value.unwrap_or_default().trim()
     }
 
-    fn has_signal_in(&self, set: &str) -> bool {
-        u64::from_str_radix(self.field(set), 16).is_ok_and(|set| set & 1 << (SIGNAL - 1) != 0)
+    fn has(&self, signal: i32, set: &str) -> bool {
+        u64::from_str_radix(self.field(set), 16).is_ok_and(|set| set & 1 << (signal - 1) != 0)
     }
 }
 
@@ -67,12 +69,12 @@ impl Listener {
             std::thread::sleep(Duration::from_millis(50));
         }
         Err(format!(
-            "process {pid} is not running under the checks; start it with \
-             `arcrt-check --checks heap -- PROGRAM`, or with ARCRT_CHECK=heap"
+            "process {pid} is not listening; start it with `arcrt-check --listen -- PROGRAM`, with \
+             `--checks heap`, or with ARCRT_CHECK=heap"
         ))
     }
 
-    fn of(pid: i32) -> Option<Listener> {
+    pub fn of(pid: i32) -> Option<Listener> {
         numbers_in(&format!("/proc/{pid}/task")).find_map(|thread| {
             let status = Status::of(pid, thread)?;
             let pid = status.field("Tgid").parse().ok()?;
@@ -84,19 +86,30 @@ impl Listener {
         })
     }
 
+    pub fn send(&self, request: Request) -> std::io::Result<()> {
+        queue::send(self.pid, self.thread, request)
+    }
+
+    /// Whether the process neither handles, ignores nor waits for `signal`.
+    pub fn leaves_to_default(&self, signal: i32) -> bool {
+        let sets = ["SigCgt", "SigIgn", "SigBlk"];
+        Status::of(self.pid, self.pid).is_some_and(|it| !sets.iter().any(|set| it.has(signal, set)))
+    }
+
     pub fn state(&self) -> State {
         match Status::of(self.pid, self.thread) {
             None => State::Gone,
             Some(status) if status.field("State").starts_with(['T', 't']) => State::Stopped,
-            Some(status) if status.has_signal_in("SigPnd") => State::Asked,
+            Some(status) if status.has(SIGNAL, "SigPnd") => State::Asked,
             // The kernel unblocks a signal for as long as a thread waits for it.
-            Some(status) if status.has_signal_in("SigBlk") => State::Working,
+            Some(status) if status.has(SIGNAL, "SigBlk") => State::Working,
             Some(_) => State::Idle,
         }
     }
 }
 
-fn descendants(ancestor: i32) -> Vec<i32> {
+/// With `ancestor` itself, which comes first.
+pub fn descendants(ancestor: i32) -> Vec<i32> {
     let parent = |pid| Some((pid, Status::of(pid, pid)?.field("PPid").parse().ok()?));
     let mut others: Vec<(i32, i32)> = numbers_in("/proc").filter_map(parent).collect();
     let (mut family, mut done) = (vec![ancestor], 0);
