@@ -42,6 +42,9 @@ static void changing(void) {
     AFTER(members(set), [set formIntersectionWithCharacterSet:NSCharacterSet.letterCharacterSet]);
     AFTER(members(set), [set invert]);
     SHOW(members(before));
+    SHOW(members(before.invertedSet));
+    NSMutableCharacterSet *most = [[NSCharacterSet characterSetWithCharactersInString:@"aZ"].invertedSet mutableCopy];
+    AFTER(members(most), [most removeCharactersInString:@"中"]; [most formIntersectionWithCharacterSet:before.invertedSet]);
     SHOW(@[ @([before isEqual:[NSCharacterSet characterSetWithCharactersInString:@"é5aa"]]), @([before isEqual:set]) ]);
     NSMutableCharacterSet *digits = [NSMutableCharacterSet decimalDigitCharacterSet];
     AFTER(members(digits), [digits addCharactersInString:@"a"]);

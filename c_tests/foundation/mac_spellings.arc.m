@@ -33,8 +33,8 @@ static UInt8 low_byte(UInt32 value, __unused SInt64 spare) {
 }
 
 int main(void) {
-    Reply reply = ^(id answer, __unused id other) { return answer ?: @"none"; };
-    CHECK([reply(nil, nil) isEqual:@"none"]);
+    Reply reply = ^(id answer, __unused id other) { return answer ?: [NSNull null]; };
+    CHECK(reply(nil, nil) == [NSNull null]);
     CHECK_EQ(low_byte(0x1ff, -1), 255);
     CHECK_STR_EQ(@encode(struct { SInt8 a; UInt16 b; SInt32 c; UInt64 d; Float32 e; }), "{?=cSiQf}");
 }

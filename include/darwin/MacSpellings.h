@@ -57,6 +57,9 @@
 #define ARCRT_THIRD_OF(first, second, third, ...) third
 #define ARCRT_NONNULL_ATTRIBUTE(numbers) __attribute__((__nonnull__ numbers))
 #pragma clang diagnostic pop
+#else
+#define __nullable
+#define __null_unspecified
 #endif
 
 #endif
