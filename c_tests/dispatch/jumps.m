@@ -50,8 +50,9 @@ static void send_all_amid_jumps(void) {
     CHECK_EQ(setitimer(ITIMER_REAL, &timer, NULL), 0);
     send_the_rest();
     mask_alarms(SIG_BLOCK);
-    signal(SIGALRM, SIG_IGN);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
+    // This drops one that is pending, which would jump into a frame that has ended.
+    signal(SIGALRM, SIG_IGN);
 }
 
 static void take_alarms_and_send(void) {
