@@ -33,6 +33,9 @@ pub(super) fn note_image(address: usize) {
 
 /// For a class that gets methods from the image that holds `address`.
 pub(super) fn adapt(class: Class, address: usize) {
+    if READERS.is_empty() {
+        return;
+    }
     for (_, reader) in &READERS {
         if reader.segments.iter().any(|segment| segment.contains(&address))
             && class.ancestry().any(|ancestor| ancestor.name().to_bytes() == reader.root)
