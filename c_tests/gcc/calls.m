@@ -162,6 +162,7 @@ static void exception_hooks(void) {
     }
     CHECK_JOURNAL("Lazy Asker caught ");
     objc_setExceptionMatcher(usual);
+    CHECK(usual(Nil, (id)[Lazy class]) && !usual([Root class], (id)[Lazy class]));
     Outcome outcome = run_in_child(throw_with_no_handler);
     CHECK_KILLED(outcome, SIGABRT);
     CHECK(strncmp(outcome.err, "Lazy", 4) == 0);

@@ -40,7 +40,10 @@ int main(void) {
     CHECK_PTR_EQ([Bystander class], bystander);
 
     journal();
-    objc_registerClassPair(objc_allocateClassPair(bystander, "Made", 0));
+    Class made = objc_allocateClassPair(bystander, "Made", 0);
+    objc_registerClassPair(made);
     CHECK_JOURNAL("");
+    objc_disposeClassPair(made);
+    CHECK_PTR_EQ(objc_lookUpClass("Made"), made);
     object_dispose(child);
 }

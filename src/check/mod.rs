@@ -2,10 +2,11 @@
 //!
 //! Each folder uses only those before it: `process`, `record`, `report`, `search`, `faults`.
 //! `allocator` receives the calls of `malloc`, and `watcher` the memory manager's events. Both hand
-//! them on.
+//! them on. `gcc_base` gets such events out of a GNUstep Base that manages memory itself.
 
 pub mod allocator;
 mod faults;
+mod gcc_base;
 pub mod process;
 mod record;
 pub mod report;

@@ -4,9 +4,11 @@
 use crate::check::faults::races::Side;
 use crate::check::faults::zombies::{self, Misuse};
 use crate::check::faults::{blocks as plain, pools, races, stack_blocks};
+use crate::check::gcc_base;
 use crate::check::process::settings::{Check, Settings};
 use crate::check::process::thread::{self, Inside};
 use crate::check::process::{blocks, fill};
+use crate::check::record::base;
 use crate::check::record::dead::{self, is_dead};
 use crate::check::record::event::{Action, Event, Slot};
 use crate::check::record::origin::Origin;
@@ -15,10 +17,11 @@ use crate::check::record::{captures, plumbing, records};
 use crate::class::flags;
 use crate::dispatch::lookup;
 use crate::memory::observer::{self, Observer, Use};
+use crate::memory::return_value;
 use crate::memory::variable::Variable;
-use crate::memory::{return_value, root};
 use crate::object::block::Block;
-use crate::object::{ClassFlags, Id, Object};
+use crate::object::{Class, ClassFlags, Id, Object};
+use crate::sys::image::Image;
 use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
 
@@ -109,7 +112,7 @@ fn is_counted(object: Object) -> bool {
         return !isa.is_deallocating();
     }
     !isa.class().has(ClassFlags::META | ClassFlags::PERMANENT_INSTANCES)
-        && !root::is_deallocating(object)
+        && !base::is_deallocating(object)
 }
 
 impl Observer for Settings {
@@ -256,6 +259,18 @@ impl Observer for Settings {
             records::with(new, |record| record.stored_in(slot, thread::current().number()));
         }
         old.object().inspect(|&old| expected().expect_release(old, Some(slot)));
+    }
+
+    fn loading_image(&self, image: &Image) {
+        gcc_base::adapt_image(image);
+    }
+
+    fn loading_class(&self, class: Class) {
+        gcc_base::adapt_class(class);
+    }
+
+    fn permits_class(&self, object: Object, word: usize) -> bool {
+        gcc_base::setting_class(self, object, word)
     }
 
     fn exchange_strong(&self, variable: Variable, new: Id) -> Id {

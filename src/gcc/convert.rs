@@ -1,6 +1,6 @@
 //! From GCC's classes and categories to the runtime's, which have another layout.
 //!
-//! Nothing here reads a method's name. A selector is registered when it is first needed, and that
+//! Nothing here reads a method's name. Its selector is registered when it is first needed, and that
 //! is most of what makes start-up quick.
 
 use super::layout::{self, Category, CompiledClass};

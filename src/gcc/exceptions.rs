@@ -8,7 +8,8 @@ use crate::language::exceptions::uncaught;
 use crate::language::exceptions::unwinder::{
     Actions, CONTINUE_UNWIND, Exception, Frame, HANDLER_FOUND, Header, Reason,
 };
-use crate::object::{Class, Id, Name};
+use crate::memory::observer;
+use crate::object::{Class, ClassFlags, Id, Name};
 use std::ffi::c_int;
 use std::ptr::NonNull;
 
@@ -18,7 +19,9 @@ pub type Matcher = unsafe extern "C-unwind" fn(Option<Class>, Id) -> c_int;
 pub static MATCHER: Hook<Matcher> = Hook::new(Some(is_kind_of));
 
 extern "C-unwind" fn is_kind_of(wanted: Option<Class>, object: Id) -> c_int {
-    let mut classes = object.class().into_iter().flat_map(Class::ancestry);
+    // A metaclass descends from the root class, but a class is no instance of that here.
+    let own = object.class().filter(|class| !class.has(ClassFlags::META));
+    let mut classes = own.into_iter().flat_map(Class::ancestry);
     wanted.is_none_or(|wanted| classes.any(|class| class == wanted)).into()
 }
 
@@ -39,6 +42,7 @@ unsafe extern "C-unwind" fn free(_: Reason, exception: Exception) {
 
 #[inline(never)]
 pub fn throw(object: Id) -> ! {
+    observer::tell(|observer| observer.throwing());
     let carrier = Box::new(Carrier { header: Header::new(CLASS, free), object, selector: 0 });
     // SAFETY: the carrier is new, and is ours again if nothing catches it.
     unsafe {

@@ -12,6 +12,7 @@ use crate::class::{deferred, flags, pairs, registry};
 use crate::dispatch::hooks;
 use crate::language::loader::foreign::{self, Abi};
 use crate::language::loader::{announce, files, images};
+use crate::memory::observer;
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, Imp, Name, Object, Sel, abi};
 use crate::sys::fork::Forkable;
@@ -57,6 +58,8 @@ pub fn load(module: &'static Module, start: fn()) {
     }
     // `sel_registerName` gives the first `@selector` of its name, and programs compare them by `==`.
     selectors::register_each(module.selectors().filter(|selector| !selector.is_typed()));
+    // Those of sends cannot wait for their first use, which may be in a signal handler.
+    selectors::register_each(module.selectors());
     let arrivals = {
         let mut pending = PENDING.lock();
         pending.add_contents(module);
@@ -89,6 +92,9 @@ fn admit(address: usize, start: fn()) -> bool {
     image::for_each(|file| {
         if file.contains(address) {
             shadowed::restore_in(file);
+            if let Some(observer) = observer::of_lives() {
+                observer.loading_image(file);
+            }
         }
     });
     true
@@ -172,7 +178,9 @@ impl Pending {
         }
         let mut new_classes = vec![class];
         while let Some(class) = new_classes.pop() {
-            for item in self.by_missing_class.remove(class.name()).unwrap_or_default() {
+            // Newest first, as in GCC's runtime. It decides which of two categories' methods wins.
+            let waiters = self.by_missing_class.remove(class.name()).unwrap_or_default();
+            for item in waiters.into_iter().rev() {
                 new_classes.extend(self.place_alone(item, Some(class)));
             }
         }
@@ -211,6 +219,10 @@ fn greet(arrivals: Vec<Arrival>) {
     type Load = unsafe extern "C-unwind" fn(Class, Sel);
     let mut loads: Vec<_> = arrivals.iter().filter_map(|it| Some((it.class, it.load?))).collect();
     loads.sort_by_key(|(class, _)| class.ancestry().count());
+    if let Some(observer) = observer::of_lives() {
+        let classes = arrivals.iter().filter(|arrival| arrival.category.is_none());
+        classes.for_each(|arrival| observer.loading_class(arrival.class));
+    }
     before_user_code();
     for (class, imp) in loads {
         // SAFETY: `+load` takes no arguments. It is called and not sent, so `+initialize` waits.

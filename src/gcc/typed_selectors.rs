@@ -1,6 +1,6 @@
 //! GCC's questions about the signatures that a name has.
 //!
-//! Typed selectors are registered on first sight, so each question first registers the rest.
+//! The selectors of methods are registered on first sight, so each question first registers the rest.
 
 use super::layout::Module;
 use crate::class::protocol::{self, Kind};
@@ -29,7 +29,7 @@ fn register_the_rest() {
             module.categories().flat_map(|it| [it.instance_methods, it.class_methods]).flatten();
         let lists = of_classes.flat_map(|class| class.method_lists()).chain(of_categories);
         let methods = lists.flat_map(|list| list.methods()).map(|it| Sel::new(&it.selector));
-        selectors::register_each(module.selectors().chain(methods));
+        selectors::register_each(methods);
         next += 1;
     }
     if next > first {

@@ -6,7 +6,8 @@
 
 use super::variable::Variable;
 use crate::object::block::Block;
-use crate::object::{Id, Object};
+use crate::object::{Class, Id, Object};
+use crate::sys::image::Image;
 use once_cell::race::OnceBox;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -46,6 +47,12 @@ pub trait Observer: Sync {
     /// Carries out the middle of a nonatomic strong store: puts `new`, which is retained, in
     /// `variable`, and returns the value to release.
     fn exchange_strong(&self, variable: Variable, new: Id) -> Id;
+    /// On GCC's ABI: an image has come, and none of its code has run.
+    fn loading_image(&self, image: &Image);
+    /// On GCC's ABI: a class has come, and its `+load` is next.
+    fn loading_class(&self, class: Class);
+    /// On GCC's ABI: asked before `object_setClass` stores a word, which it skips on `false`.
+    fn permits_class(&self, object: Object, word: usize) -> bool;
 }
 
 static OBSERVER: OnceBox<&'static dyn Observer> = OnceBox::new();

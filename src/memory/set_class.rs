@@ -1,7 +1,7 @@
 //! Changing the class of a living object.
 
 use super::side_count::SideCount;
-use super::{instance, packed_count, side_table};
+use super::{instance, observer, packed_count, side_table};
 use crate::dispatch::initialize;
 use crate::object::isa::Isa;
 use crate::object::{Class, ClassFlags, Object};
@@ -40,7 +40,9 @@ pub fn set_class(object: Object, class: Class) -> usize {
 pub fn store_any_word(object: Object, word: usize) -> usize {
     sanitizer::allow_uninitialised_word(object.address());
     let old = object.isa().load();
-    object.isa().store(Isa::from_word(word));
+    if observer::of_lives().is_none_or(|observer| observer.permits_class(object, word)) {
+        object.isa().store(Isa::from_word(word));
+    }
     old.bits()
 }
 

@@ -5,8 +5,8 @@ use super::introspect::{self, words};
 use super::records;
 use crate::check::process::images;
 use crate::check::process::thread;
+use crate::check::record::base;
 use crate::class::deferred;
-use crate::memory::root;
 use crate::object::{Class, Object};
 use crate::sys::sanitizer;
 use arcrt_findings::is_own_code;
@@ -70,7 +70,7 @@ impl Search {
             let library = images::containing(deferred::compiled_address(declarer))
                 .and_then(|image| image.library);
             let is_own = library.is_none_or(|path| is_own_code(&path.to_string_lossy()));
-            Some(Holder { name, class, is_own, owns, is_dying: root::is_deallocating(object) })
+            Some(Holder { name, class, is_own, owns, is_dying: base::is_deallocating(object) })
         };
         self.found.into_iter().filter_map(describe).rev().max_by_key(|holder| holder.owns)
     }

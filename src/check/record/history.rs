@@ -3,6 +3,7 @@
 //! Its latest events wait in a ring, and are entered in its ledger only when the ring is full. Most
 //! objects die before that, and never pay for a ledger.
 
+use super::base::Stage;
 use super::event::{Action, Event, Slot};
 use super::ledger::{Ledger, Line};
 use crate::object::Class;
@@ -31,6 +32,7 @@ const _: () = assert!(size_of::<Record>() == 144);
 const WAITING: u64 = 0xf;
 const HAS_WRAPPED: u64 = 0x10;
 const HAS_HEADER: u64 = 0x20;
+const STAGE: u32 = 6;
 const SERIAL: u32 = 8;
 
 impl Record {
@@ -51,6 +53,20 @@ impl Record {
     #[inline(always)]
     pub fn has_header(&self) -> bool {
         self.serial_and_state & HAS_HEADER != 0
+    }
+
+    #[inline(always)]
+    pub fn stage(&self) -> Stage {
+        match self.serial_and_state >> STAGE & 3 {
+            0 => Stage::Living,
+            1 => Stage::InDealloc,
+            _ => Stage::AfterDealloc,
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_stage(&mut self, stage: Stage) {
+        self.serial_and_state = self.serial_and_state & !(3 << STAGE) | (stage as u64) << STAGE;
     }
 
     pub fn resize(&mut self, size: usize) {

@@ -1,6 +1,7 @@
 //! Who asked for an allocation, a retain or a release. The innermost frames may only pass the
 //! request on, as `+new` and an override of `-retain` do, and would make all callers look alike.
 
+use super::base;
 use super::stack::{Moment, Stack, WordTable};
 use crate::class::selectors::{self, known};
 use crate::class::{lookup, registry};
@@ -60,6 +61,7 @@ fn passes_request_on(frame: Stack, class: Class) -> bool {
         || has(class.metaclass(), &[known::ALLOC, known::ALLOC_WITH_ZONE, known::NEW])
         || !frame.is_own() && has(class, &copying)
         || is_pool_method()
+        || base::WRAPPED.iter().any(|(_, &function)| function == frame.function())
         || is_foundation_function(frame.function())
 }
 

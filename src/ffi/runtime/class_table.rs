@@ -131,6 +131,8 @@ pub unsafe extern "C-unwind" fn objc_registerClassPair(cls: Class) {
 /// one with subclasses, is reported and kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn objc_disposeClassPair(cls: Class) {
+    // GCC's runtime does nothing once the class is registered.
+    let cls = cls.filter(|&class| !abi::is_gcc() || pairs::is_under_construction(class));
     if let Some(class) = cls.filter(|&class| pairs::may_dispose(class)) {
         teardown::detach_class(class);
         teardown::detach_class(class.metaclass());

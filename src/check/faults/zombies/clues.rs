@@ -3,10 +3,10 @@
 //! They are kept in a small table by the object's serial, and a newer one may push an older one out.
 //! That costs only the advice.
 
+use crate::check::record::base;
 use crate::check::record::stack::{Moment, Stack};
 use crate::check::record::{introspect, plumbing, records};
 use crate::memory::observer::Use;
-use crate::memory::root;
 use crate::object::{ClassFlags, Object};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -55,7 +55,7 @@ pub fn note_uncounted(operation: Use, object: Object) {
         }
     }
     if !object.class().has(ClassFlags::META | ClassFlags::PERMANENT_INSTANCES)
-        && root::is_deallocating(object)
+        && base::is_deallocating(object)
     {
         note(operation, object);
     }

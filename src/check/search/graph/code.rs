@@ -6,6 +6,7 @@ use crate::check::process::settings::{self, Settings};
 use crate::check::process::space::Space;
 use crate::check::record::stack::{self, Stack};
 use crate::check::record::symbols::{self, methods::Methods};
+use crate::class::deferred;
 use crate::class::selectors::known;
 use crate::class::{lookup, registry};
 use crate::object::Class;
@@ -159,7 +160,7 @@ impl Program for LoadedCode<'_> {
         let Some(class) = self.class_named(name) else { return leaks::Class::default() };
         let retain = |class| lookup::find(class, known::RETAIN).map(|method| method.imp() as usize);
         // One that was made at run time goes with its superclass.
-        let module = class.ancestry().find_map(|it| self.module_at(it.address()));
+        let module = class.ancestry().find_map(|it| self.module_at(deferred::compiled_address(it)));
         let (module, is_own) = module.unwrap_or(UNKNOWN);
         leaks::Class {
             lineage: class.ancestry().map(|class| class.to_string()).collect(),

@@ -4,6 +4,7 @@
 use super::copy::Original;
 use super::objects::Objects;
 use crate::check::process::space::Space;
+use crate::check::record::base;
 use crate::check::record::stack::Stack;
 use crate::check::record::symbols;
 use crate::class::{ivars, lookup, registry, selectors};
@@ -65,6 +66,18 @@ pub fn add_associations(graph: &mut Builder, objects: &Objects, by_symbol: bool)
 }
 
 pub fn add_pools(graph: &mut Builder, objects: &Objects, original: &Original) {
+    let mut of_base = Holder::new(RootKind::Pool, "an autorelease pool");
+    for pool in objects.list.iter().filter_map(|&object| base::Pool::new(object)) {
+        // A thread points only to its innermost pool, and each of those to the next.
+        if let Some(parent) = pool.parent().and_then(|parent| objects.at(parent.0.address())) {
+            of_base.hold(graph, parent, Ownership::Declared);
+        }
+        pool.for_each_pending(|object| {
+            if let Some(to) = objects.at(object.address()) {
+                of_base.hold(graph, to, Ownership::Declared);
+            }
+        });
+    }
     for thread in original.threads.iter().filter(|thread| thread.is_programs) {
         let pointer = thread.pointer;
         if original.space.word(pointer).is_none() {

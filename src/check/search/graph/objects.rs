@@ -2,11 +2,12 @@
 
 use super::undone::Finder;
 use crate::check::process::ranges::Sorted;
+use crate::check::record::base;
 use crate::check::record::event::Slot;
 use crate::check::record::ledger::Bookkeeper;
 use crate::check::record::records;
 use crate::check::record::stack::Stack;
-use crate::memory::{inspect, root};
+use crate::memory::inspect;
 use crate::object::block::Block;
 use crate::object::{Class, Object};
 use crate::sys::table::{Map, new_map};
@@ -58,7 +59,7 @@ impl Objects {
                     )
                 }
             };
-            let count = if root::is_deallocating(object) { 0 } else { root::retain_count(object) };
+            let count = base::retain_count(object);
             let retain_count = count.try_into().unwrap_or(u32::MAX);
             let mut node =
                 Node { address: object.address() as u64, retain_count, ..Node::new(kind, name) };
