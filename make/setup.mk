@@ -15,6 +15,7 @@ PACKAGES_bench := $(if $(GNUSTEP),libmimalloc-dev heaptrack valgrind $(CLANG_19)
 PACKAGES_lint-python := python3-venv
 PACKAGES_test-memlab := $(if $(shell command -v npm),,npm)
 PACKAGES_test-debian := debootstrap debian-archive-keyring
+PACKAGES_test-programs := unar gnustep-base-runtime textedit.app xvfb xdotool iproute2
 PACKAGES_test-install := cmake git
 
 RUNS_TESTS := $(filter quick test test-%,$(GOALS))
