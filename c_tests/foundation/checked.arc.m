@@ -68,6 +68,9 @@ OWN_FRAME static void no_leak(void) {
 
 static void snapshot(void) {
     no_leak();
+    @autoreleasepool {
+        registry[@"data"] = [NSData dataWithBytes:"\xc0\xff\xee\xc0\xff\xee" length:6];
+    }
     CHECK(arcrt_write_snapshot(test_path("collections.heapsnapshot")));
 }
 
@@ -95,9 +98,11 @@ int main(int argc, char **argv) {
     CHECK_FINDS(after_removal, "cycle", "Owner");
     strict_reports_of("ARCRT_CHECK=all", "no_leak", 0);
 
-    CHECK_EXITED(run_self("snapshot", "ARCRT_CHECK=all", NULL), 0);
+    CHECK_EXITED(run_self("snapshot", "ARCRT_CHECK=all", "ARCRT_CHECK_SNAPSHOT_CONTENTS=YES", NULL), 0);
     const char *why[] = {build_path("bin/arcrt-heap"), "why", test_path("collections.heapsnapshot"), "Kept", NULL};
     Outcome path = run_program(why, NULL);
     CHECK_EXITED(path, 0);
     CHECK_IN_ORDER(path.out, "registry", "NSMutableDictionary", "NSMutableArray", "NSSet", "Kept");
+    why[3] = "NSData";
+    CHECK_CONTAINS(run_program(why, NULL).out, "c0ffeec0ffee");
 }

@@ -12,7 +12,7 @@ use std::fmt::Write;
 const MOST_CHARACTERS: usize = 200;
 const MOST_BYTES: usize = 64;
 
-/// libarcrt-base's and GNUstep Base's. They are private, so their subclasses are theirs too.
+/// libarcrt-foundation's and GNUstep Base's. They are private, so their subclasses are theirs too.
 const STRINGS: [&str; 4] = ["NSImmutableString", "GSCString", "GSUnicodeString", "GSMutableString"];
 const DATA: [&str; 2] = ["NSDataStatic", "NSMutableDataMalloc"];
 
@@ -34,10 +34,13 @@ pub fn read(graph: &mut Graph) -> BTreeMap<NodeId, Name> {
 fn reader_for(class: Class) -> Option<Reader> {
     let descends_from =
         |names: &[&str]| class.ancestry().any(|it| names.contains(&&*it.to_string()));
-    if descends_from(&STRINGS) || class.to_string() == "NSMutableString" {
-        Some(text)
-    } else {
-        descends_from(&DATA).then_some(bytes)
+    // A subclass of a public class may be the program's, whose methods must not be called here.
+    match &*class.to_string() {
+        "NSMutableString" => Some(text),
+        "NSData" | "NSMutableData" => Some(bytes),
+        _ if descends_from(&STRINGS) => Some(text),
+        _ if descends_from(&DATA) => Some(bytes),
+        _ => None,
     }
 }
 
