@@ -14,6 +14,10 @@ BOOL __objc_responds_to(id object, SEL selector);
 @end
 @implementation Lazy
 + (void)initialize { note("initialize"); }
++ (BOOL)resolveClassMethod:(SEL)selector {
+    note("resolve-class");
+    return NO;
+}
 - (int)neverSent:(int)number { return number; }
 @end
 
@@ -58,10 +62,13 @@ static void what_sets_off_initialize(void) {
     Class lazy = objc_getClass("Lazy");
     id object = class_createInstance(objc_getClass("Root"), 8);
     CHECK(class_getInstanceMethod(lazy, @selector(neverSent:)));
+    CHECK(!class_getClassMethod(lazy, @selector(missing)));
     object_setClass(object, lazy);
     CHECK_JOURNAL("");
     CHECK(class_respondsToSelector(lazy, @selector(neverSent:)));
     CHECK_JOURNAL("initialize ");
+    CHECK(!class_getClassMethod([Lazy class], @selector(missing)));
+    CHECK_JOURNAL("resolve-class ");
     object_setClass(object, objc_getClass("Lazier"));
     CHECK(__objc_responds_to(object, @selector(neverSent:)) && !__objc_responds_to(object, @selector(missing)));
     CHECK_JOURNAL("initialize ");

@@ -258,10 +258,12 @@ pub unsafe extern "C-unwind" fn route_super(message: &mut Message) -> Imp {
 pub fn method(class: Class, selector: Sel) -> Option<Method> {
     #[inline(never)]
     fn resolve_if_finished(class: Class, selector: Sel) -> Option<Method> {
-        // A message would initialise the class before it has all its methods.
-        let is_unfinished = !class.has(ClassFlags::INITIALIZED)
-            && hierarchy::instance_class(class).is_some_and(pairs::is_under_construction);
-        if is_unfinished { None } else { resolve_unless_hook_does(class, selector) }
+        // A message would initialise the class before it has all its methods. And GCC's runtime
+        // initialises none for the sake of a class method, so programs ask that of every class.
+        let must_wait = !class.has(ClassFlags::INITIALIZED)
+            && (abi::is_gcc() && class.has(ClassFlags::META)
+                || hierarchy::instance_class(class).is_some_and(pairs::is_under_construction));
+        if must_wait { None } else { resolve_unless_hook_does(class, selector) }
     }
     find(class, selector).or_else(|| resolve_if_finished(class, selector))
 }
