@@ -57,3 +57,9 @@ pub mod snapshot {
         false
     }
 }
+
+/// So that a debugger can set its breakpoint before the program starts again.
+#[unsafe(no_mangle)]
+extern "C" fn arcrt_on_finding() {
+    crate::sys::report::breakpoint_body!("arcrt_on_finding");
+}

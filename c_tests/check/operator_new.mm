@@ -1,0 +1,56 @@
+// C++'s new and delete are seen with any allocator, keep their contracts, and still lead to a program's own.
+// checks: own
+// variant: -DREPLACED
+#include <arcrt.h>
+#include <new>
+#include "parts/gallery.h"
+
+static int replaced_calls;
+
+#ifdef REPLACED
+void *operator new(size_t size) { return replaced_calls++, malloc(size) ?: throw std::bad_alloc(); }
+void operator delete(void *block) noexcept { replaced_calls++, free(block); }
+static const int calls_expected = 6;
+#else
+static const int calls_expected = 0;
+#endif
+
+static void *volatile block;
+
+static void deleted_twice() {
+    block = new int[4];
+    delete[] static_cast<int *>(block);
+    delete[] static_cast<int *>(block);
+}
+
+static void every_form() {
+    replaced_calls = 0;
+    operator delete(block = operator new(8));
+    operator delete[](block = operator new[](8));
+    operator delete[](block = operator new[](8, std::nothrow), std::nothrow);
+    CHECK_EQ(replaced_calls, calls_expected);
+    if (calls_expected) return;
+
+    static volatile size_t huge = SIZE_MAX / 2;
+    static int handled;
+    CHECK(!(block = operator new(huge, std::nothrow)));
+    std::set_new_handler([] { handled++, std::set_new_handler(nullptr); });
+    try {
+        block = operator new[](huge);
+        FAIL("it did not throw");
+    } catch (const std::bad_alloc &) {
+        CHECK_EQ(handled, 1);
+    }
+}
+
+int main(int argc, char **argv) {
+    arcrt_class_create("Unused", 16, nullptr);
+    PLAY_IF_NAMED(deleted_twice);
+    PLAY_IF_NAMED(every_form);
+    const char *allocators[] = {"LD_PRELOAD=", "LD_PRELOAD=libmimalloc.so", "LD_PRELOAD=libjemalloc.so.2"};
+    for (int i = 0; i < (test_mode_is("qemu") ? 1 : 3); i++) {
+        Outcome outcome = run_self("deleted_twice", "ARCRT_CHECK=all", allocators[i], NULL);
+        CHECK_CONTAINS(counted_reports(outcome, "deleted_twice", 1), "already freed, at deleted_twice");
+        counted_reports(run_self("every_form", "ARCRT_CHECK=all", allocators[i], NULL), "every_form", 0);
+    }
+}

@@ -1,0 +1,34 @@
+// For galleries of faults in plain memory. Each report must name the lines that are marked GUILTY.
+#pragma once
+
+#include "leaks.h"
+#include <arcrt.h>
+#include <objc/objc-arc.h>
+#include <stdlib.h>
+
+// Keeps the optimiser from seeing where a pointer comes from, or that nothing reads through it.
+static inline void *hidden(void *pointer) {
+    __asm__ volatile("" : "+r"(pointer) : : "memory");
+    return pointer;
+}
+
+static inline Class box_class(void) {
+    static Class box;
+    return box ?: (box = arcrt_class_create("Box", 40, NULL));
+}
+
+// Plays a scenario with one more variable set, and returns its only report. It must end by `signal`,
+// or else go on to its end.
+static inline const char *only_report(const char *scenario, const char *variable, int signal) {
+    Outcome outcome = run_self(scenario, "ARCRT_CHECK=all", variable, NULL);
+    CHECK_MSG(outcome.signal == signal && (signal || outcome.status == FOUND) && strstr(outcome.err, "#1 ") &&
+                  !strstr(outcome.err, "#2 "),
+              "%s should have one error, but ended with status %d and signal %d after:\n%s", scenario, outcome.status,
+              outcome.signal, outcome.err);
+    for (char *rest = strdup(outcome.out), *place; (place = strsep(&rest, "\n")) && *place;) CHECK_CONTAINS(outcome.err, place);
+    return outcome.err;
+}
+
+static inline void check_silent(const char *scenario, const char *variable) {
+    counted_reports(run_self(scenario, "ARCRT_CHECK=all", "ARCRT_CHECK_STRICT=YES", variable, NULL), scenario, 0);
+}
