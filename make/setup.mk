@@ -5,7 +5,7 @@ GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),test)
 
 # Each name must hold across releases: mimalloc's own changes with its version, but not its -dev package's.
 SUITE_PACKAGES := lld g++ libc++-dev libc++abi-dev pkg-config libglib2.0-dev libuv1-dev libblocksruntime0 \
-	libmimalloc-dev valgrind gdb gobjc gobjc++ libgnustep-base-dev
+	libmimalloc-dev libjemalloc-dev valgrind gdb gobjc gobjc++ libgnustep-base-dev
 CLANG_19 := clang-19 libclang-rt-19-dev
 
 PACKAGES_test-aarch64 := g++-aarch64-linux-gnu qemu-user

@@ -96,10 +96,10 @@ static void destroys_no_file_for_nothing(void) {
 }
 
 static void finds_its_library(void) {
-    refuses("mkdir -p 'a prefix/bin' 'a prefix/lib/arcrt'; cp \"$CHECKER\" 'a prefix/bin'; "
-            "ln -s 'a prefix/bin/arcrt-check' linked; ./linked true", 125, "cannot find the runtime");
-    CHECK_CONTAINS(output_of("cp \"$TEST_BUILD/lib/libobjc.so.4.6\" 'a prefix/lib/arcrt'; ./linked cat /proc/self/maps"),
-                   "a prefix/lib/arcrt/libobjc.so.4.6");
+    refuses("mkdir -p 'a prefix/bin' 'a prefix/lib/arcrt/checked'; cp \"$CHECKER\" 'a prefix/bin'; "
+            "ln -s 'a prefix/bin/arcrt-check' linked; ./linked true", 125, "cannot find the checked runtime");
+    CHECK_CONTAINS(output_of("cp \"$TEST_BUILD/lib/checked/libobjc.so.4.6\" 'a prefix/lib/arcrt/checked'; ./linked cat /proc/self/maps"),
+                   "a prefix/lib/arcrt/checked/libobjc.so.4.6");
 }
 
 int main(void) {

@@ -4,25 +4,25 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-static void null_pointer(void) { GUILTY(((volatile int *)hidden(NULL))[2] = 0); }
+OWN_FRAME static void null_pointer(void) { GUILTY(((volatile int *)hidden(NULL))[2] = 0); }
 
-static void wild_call(void) {
+OWN_FRAME static void wild_call(void) {
     GUILTY(((void (*)(void))hidden((void *)64))());
     NO_TAIL_CALL;
 }
 
-static void aborts(void) { GUILTY(abort()); }
+OWN_FRAME static void aborts(void) { GUILTY(abort()); }
 
-static void off_the_end(void) {
+OWN_FRAME static void off_the_end(void) {
     size_t page = getpagesize();
     volatile char *block = GUILTY(aligned_alloc(page, 2 * page));
     CHECK_EQ(mprotect((void *)(block + page), page, PROT_NONE), 0);
     GUILTY(block[page + 8] = 0);
 }
 
-static void pointer_from_freed_memory(void) {
+OWN_FRAME static void pointer_from_freed_memory(void) {
     long *volatile *block = hidden(calloc(2, sizeof(long *)));
-    free((void *)block);
+    free(block);
     GUILTY(*(volatile long *)block[1] = 0);
 }
 
@@ -31,27 +31,27 @@ OWN_FRAME static void *recurse(void *depth) {
     return depth;
 }
 
-static void overflows_a_thread(void) {
+OWN_FRAME static void overflows_a_thread(void) {
     pthread_t thread;
-    CHECK_EQ(pthread_create(&thread, NULL, recurse, &thread), 0);
+    CHECK_EQ(pthread_create(&thread, NULL, recurse, box_class()), 0);
     pthread_join(thread, NULL);
 }
 
 static void step_aside(int number) { signal(number, SIG_DFL); }
 
-static void after_its_handler_gives_up(void) {
+OWN_FRAME static void after_its_handler_gives_up(void) {
     CHECK(signal(SIGSEGV, step_aside) == SIG_DFL);
     null_pointer();
 }
 
 static void leave(__attribute__((unused)) int signal) { _exit(0); }
 
-static void handled(void) {
+OWN_FRAME static void handled(void) {
     signal(SIGSEGV, leave);
     null_pointer();
 }
 
-static void killed_from_outside(void) {
+OWN_FRAME static void killed_from_outside(void) {
     pid_t victim = getpid();
     if (!fork()) _exit(kill(victim, SIGABRT));
     for (;;) pause();

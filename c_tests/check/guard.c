@@ -6,31 +6,31 @@
 
 static const char GUARD[] = "ARCRT_CHECK_GUARD=YES";
 
-static void read_after_free(void) {
-    volatile char *block = GUILTY(hidden(malloc(100)));
-    GUILTY(free((void *)block));
+OWN_FRAME static void read_after_free(void) {
+    volatile char *block = GUILTY(malloc(100));
+    GUILTY(free(block));
     exit(GUILTY(block[3]));
 }
 
-static void read_by_the_c_library(void) {
+OWN_FRAME static void read_by_the_c_library(void) {
     char *text = GUILTY(hidden(strdup("text")));
-    GUILTY(free(hidden(text)));
+    GUILTY(free(text));
     exit(GUILTY(strlen(text)));
 }
 
-static void overrun(void) {
+OWN_FRAME static void overrun(void) {
     volatile long *block = GUILTY(hidden(calloc(4, sizeof(long))));
     GUILTY(block[4] = 1);
 }
 
-static void overrun_by_one(void) {
-    volatile char *block = GUILTY(hidden(malloc(5)));
+OWN_FRAME static void overrun_by_one(void) {
+    volatile char *block = GUILTY(malloc(5));
     block[5] = 0;
-    GUILTY(free((void *)block));
+    GUILTY(free(block));
     NO_TAIL_CALL;
 }
 
-static void dead_ivar(void) {
+OWN_FRAME static void dead_ivar(void) {
     id box = GUILTY(arcrt_new(box_class()));
     GUILTY(objc_release(box));
     GUILTY(((volatile long *)box)[1] = 2);
@@ -40,7 +40,7 @@ static sigjmp_buf way_out;
 static void leave(int signal) { siglongjmp(way_out, signal); }
 
 // The program's handler gets its own faults, and none of the guard's.
-static void dead_object_beside_a_handler(void) {
+OWN_FRAME static void dead_object_beside_a_handler(void) {
     signal(SIGSEGV, leave);
     volatile char *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (!sigsetjmp(way_out, true)) FAIL("it read %d", *page);
@@ -55,13 +55,13 @@ static void dead_object_beside_a_handler(void) {
 enum { MANY = 100000 };
 static void *many[MANY];
 
-static void past_the_limits(void) {
+OWN_FRAME static void past_the_limits(void) {
     for (int i = 0; i < MANY; i++) many[i] = memset(malloc(i % 50), 1, i % 50);
     for (int i = 0; i < 10000; i++) CHECK(mmap(NULL, 1, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
-    for (int i = 0; i < MANY; i++) free(hidden(malloc(i % 50)));
+    for (int i = 0; i < MANY; i++) free(malloc(i % 50));
 }
 
-static void a_new_place_past_the_limits(void) {
+OWN_FRAME static void a_new_place_past_the_limits(void) {
     past_the_limits();
     read_after_free();
 }

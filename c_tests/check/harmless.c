@@ -62,7 +62,7 @@ static void counts_in_a_handler(void) {
     shared = arcrt_new(box_class());
     signal(SIGALRM, tick);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 300}, {0, 300}}, NULL);
-    while (ticks < 1000) objc_release(objc_retain(shared)), objc_release(arcrt_new(box_class())), free(hidden(malloc(9)));
+    while (ticks < 1000) objc_release(objc_retain(shared)), objc_release(arcrt_new(box_class())), free(malloc(9));
     signal(SIGALRM, SIG_IGN);
 }
 
@@ -101,13 +101,70 @@ static void register_handlers(void) { pthread_atfork(lock_library, unlock_librar
 __attribute__((used, section(".preinit_array"))) static void (*early)(void) = register_handlers;
 
 static void *allocate_under_the_lock(void *unused) {
-    for (;;) lock_library(), free(hidden(malloc(9))), unlock_library(), sched_yield();
+    for (;;) lock_library(), free(malloc(9)), unlock_library(), sched_yield();
     return unused;
 }
 
 static void forks_beside_a_library(void) {
     start(allocate_under_the_lock);
     fork_often();
+}
+
+static FILE *lines;
+
+static void *flush_everything(void *unused) {
+    for (;;) fflush(NULL), sched_yield();
+    return unused;
+}
+
+static void *read_lines(void *unused) {
+    for (;; sched_yield()) {
+        char *line = NULL;
+        if (getline(&line, &(size_t){0}, lines) < 0) rewind(lines);
+        free(line);
+    }
+    return unused;
+}
+
+// The C library's fork waits for the list of streams, whose holder waits for a thread that allocates.
+static void forks_beside_streams(void) {
+    lines = fopen("/proc/self/status", "r");
+    start(flush_everything), start(read_lines);
+    fork_often();
+    _exit(0);
+}
+
+static void leave(__attribute__((unused)) int signal) { exit(0); }
+
+static void exits_in_a_handler(void) {
+    for (int i = 0, status; i < 20; i++) {
+        if (!fork())
+            for (signal(SIGALRM, leave), ualarm(2000, 0);;) objc_release(arcrt_new(box_class()));
+        CHECK(wait(&status) > 0 && status == 0);
+    }
+}
+
+static void use_much_stack(__attribute__((unused)) int signal) {
+    char frame[1 << 20];
+    memset(hidden(frame), 1, sizeof frame);
+}
+
+static void asks_for_a_signal_stack(void) {
+    CHECK_EQ(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK}, NULL), 0);
+    raise(SIGUSR1);
+}
+
+static void allocate_and_end(void) { free(malloc(9)), objc_release(arcrt_new(box_class())), _exit(0); }
+
+// Its first frame has no caller, and nothing above it can be read.
+static void switches_stacks_by_hand(void) {
+    char *stack = mmap(NULL, 2 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK_EQ(mprotect(stack + (1 << 20), 1 << 20, PROT_NONE), 0);
+#ifdef __x86_64__
+    __asm__ volatile("mov %0, %%rsp; call *%1" : : "r"(stack + (1 << 20)), "r"(allocate_and_end));
+#else
+    __asm__ volatile("mov sp, %0; blr %1" : : "r"(stack + (1 << 20)), "r"(allocate_and_end));
+#endif
 }
 
 static id *volatile vaults[5];
@@ -197,12 +254,14 @@ static off_t size_of_data(const char *scenario) {
 #define SCENARIOS(X)                                                                              \
     X(sees_nothing_of_ours) X(waits_in_epoll) X(counts_in_a_handler) X(forks_beside_the_linker)   \
     X(forks_beside_a_library) X(keeps_objects_out_of_sight) X(suspends_a_coroutine)               \
-    X(leaves_objects_with_threads) X(forks_busy_workers)
-#define CHECK_HARMLESS(scenario) check_silent(#scenario, NULL), check_silent(#scenario, "LD_PRELOAD=libjemalloc.so.2");
+    X(leaves_objects_with_threads) X(forks_busy_workers) X(forks_beside_streams)                  \
+    X(exits_in_a_handler) X(asks_for_a_signal_stack) X(switches_stacks_by_hand)
+#define CHECK_HARMLESS(scenario) check_silent(#scenario, NULL), check_silent(#scenario, "LD_PRELOAD=libjemalloc.so");
 
 int main(int argc, char **argv) {
     sem_init(&is_ready, 0, 0);
     objc_release(arcrt_new(box_class()));
+    if (argc > 1) alarm(30);
     SCENARIOS(PLAY_IF_NAMED)
     PLAY_IF_NAMED(reuses_descriptor_2);
     PLAY_IF_NAMED(redirects_descriptor_2);

@@ -29,11 +29,10 @@ static void every_form() {
     operator delete[](block = operator new[](8));
     operator delete[](block = operator new[](8, std::nothrow), std::nothrow);
     CHECK_EQ(replaced_calls, calls_expected);
-    if (calls_expected) return;
-
     static volatile size_t huge = SIZE_MAX / 2;
     static int handled;
     CHECK(!(block = operator new(huge, std::nothrow)));
+    if (calls_expected) return;
     std::set_new_handler([] { handled++, std::set_new_handler(nullptr); });
     try {
         block = operator new[](huge);
@@ -47,7 +46,7 @@ int main(int argc, char **argv) {
     arcrt_class_create("Unused", 16, nullptr);
     PLAY_IF_NAMED(deleted_twice);
     PLAY_IF_NAMED(every_form);
-    const char *allocators[] = {"LD_PRELOAD=", "LD_PRELOAD=libmimalloc.so", "LD_PRELOAD=libjemalloc.so.2"};
+    const char *allocators[] = {"LD_PRELOAD=", "LD_PRELOAD=libmimalloc.so", "LD_PRELOAD=libjemalloc.so"};
     for (int i = 0; i < (test_mode_is("qemu") ? 1 : 3); i++) {
         Outcome outcome = run_self("deleted_twice", "ARCRT_CHECK=all", allocators[i], NULL);
         CHECK_CONTAINS(counted_reports(outcome, "deleted_twice", 1), "already freed, at deleted_twice");

@@ -5,77 +5,73 @@
 #include <errno.h>
 #include <malloc.h>
 
-// The optimiser knows these functions well enough to drop the calls.
-#define malloc(size) hidden(malloc(size))
-#define free(block) free(hidden(block))
-
-static void freed_twice(void) {
+OWN_FRAME static void freed_twice(void) {
     char *text = GUILTY(hidden(strdup("text")));
     GUILTY(free(text));
     GUILTY(free(text));
     NO_TAIL_CALL;
 }
 
-static void freed_after_realloc(void) {
+OWN_FRAME static void freed_after_realloc(void) {
     void *first = GUILTY(malloc(8));
     void *second = GUILTY(realloc(hidden(first), 16));
     GUILTY(free(first));
     free(second);
 }
 
-static void object_freed_twice(void) {
+OWN_FRAME static void object_freed_twice(void) {
     id box = GUILTY(arcrt_new(box_class()));
     free(box);
     GUILTY(free(box));
     NO_TAIL_CALL;
 }
 
-static void middle_freed(void) {
+OWN_FRAME static void middle_freed(void) {
     char *block = GUILTY(malloc(200000));
     GUILTY(free(block + 100000));
     free(block);
 }
 
-static void local_freed(void) {
+OWN_FRAME static void local_freed(void) {
     _Alignas(16) char local[16] = "";
     GUILTY(free(local));
     NO_TAIL_CALL;
 }
 
-static void global_freed(void) {
+OWN_FRAME static void global_freed(void) {
     GUILTY(free("a literal"));
     NO_TAIL_CALL;
 }
 
-static void write_to_freed(size_t size, size_t offset) {
+OWN_FRAME static void write_to_freed(size_t size, size_t offset) {
     volatile char *block = GUILTY(malloc(size));
-    GUILTY(free((void *)block));
+    GUILTY(free(block));
     block[offset] = 1;
 }
 
-static void last_byte_written(void) { write_to_freed(21, 20); }
-static void large_block_written(void) { write_to_freed(1 << 20, 500000); }
+OWN_FRAME static void last_byte_written(void) { write_to_freed(21, 20); }
+OWN_FRAME static void large_block_written(void) { write_to_freed(1 << 20, 500000); }
 
-static void written_and_pushed_out(void) {
+OWN_FRAME static void written_and_pushed_out(void) {
     write_to_freed(32, 0);
     for (int i = 0; i < 2000; i++) free(malloc(60000));
     _exit(FOUND);
 }
 
-static void dead_object_written(void) {
+OWN_FRAME static void dead_object_written(void) {
     id box = GUILTY(arcrt_new(box_class()));
     GUILTY(objc_release(box));
     ((volatile long *)box)[2] = 0;
 }
 
-static void weak_variable_freed(void) {
+OWN_FRAME static void weak_variable_freed(void) {
     id box = arcrt_new(box_class()), *table = GUILTY(hidden(calloc(100000, sizeof(id))));
     objc_initWeak(&table[99999], box);
     GUILTY(free(table));
     objc_release(box);
 }
 
-static void weak_variable_moved_in(void) {
+OWN_FRAME static void weak_variable_moved_in(void) {
     id box = arcrt_new(box_class()), local, *slot = malloc(sizeof(id));
     objc_initWeak(&local, box);
     objc_moveWeak(slot, &local);
@@ -83,7 +79,7 @@ static void weak_variable_moved_in(void) {
     objc_release(box);
 }
 
-static void store_over_garbage(void) {
+OWN_FRAME static void store_over_garbage(void) {
     id box = arcrt_new(box_class()), *slots = GUILTY(malloc(4 * sizeof(id)));
     GUILTY(objc_storeStrong(&slots[2], box));
     objc_storeStrong(&slots[2], nil);
@@ -91,13 +87,13 @@ static void store_over_garbage(void) {
     free(slots);
 }
 
-static void release_of_garbage(void) {
+OWN_FRAME static void release_of_garbage(void) {
     id *slots = malloc(sizeof(id));
     GUILTY(objc_release(*slots));
     NO_TAIL_CALL;
 }
 
-static void weak_variables_cleared(void) {
+OWN_FRAME static void weak_variables_cleared(void) {
     id box = arcrt_new(box_class()), dying = arcrt_new(box_class()), *table = malloc(4 * sizeof(id));
     for (int i = 0; i < 3; i++) objc_initWeak(&table[i], i < 2 ? box : dying);
     objc_storeWeak(&table[0], nil);
@@ -108,7 +104,7 @@ static void weak_variables_cleared(void) {
     objc_release(box);
 }
 
-static void keeps_its_contracts(void) {
+OWN_FRAME static void keeps_its_contracts(void) {
     void *block;
     for (size_t alignment = 8; alignment <= 1 << 20; alignment *= 4) {
         CHECK_EQ(posix_memalign(&block, alignment, 3), 0);
@@ -140,7 +136,7 @@ static void keeps_its_contracts(void) {
     free(own(40, 0));
 }
 
-static void lost_after_reuse(void) {
+OWN_FRAME static void lost_after_reuse(void) {
     static void *volatile kept;
     id *list = malloc(512);
     for (int i = 0; i < 10; i++) list[8 + i] = GUILTY(arcrt_new(box_class()));
@@ -195,5 +191,5 @@ int main(int argc, char **argv) {
     // The other allocators are not cross-built.
     if (test_mode_is("qemu")) return 0;
     check_on("LD_PRELOAD=libmimalloc.so");
-    check_on("LD_PRELOAD=libjemalloc.so.2");
+    check_on("LD_PRELOAD=libjemalloc.so");
 }

@@ -10,6 +10,7 @@ use super::process::{fill, guard, next};
 use super::record::origin::Origin;
 use super::record::stack::Moment;
 use super::record::{left_behind, records};
+use crate::sys::arch::ADDRESS_BITS;
 use once_cell::race::OnceRef;
 use std::ffi::c_void;
 use std::ptr::{null_mut, with_exposed_provenance_mut};
@@ -114,7 +115,7 @@ fn allocate_watched(settings: &Settings, request: Request) -> *mut c_void {
     if block.is_null() {
         block = request.pass_on(Origin::new(moment));
     }
-    if block.is_null() {
+    if block.is_null() && request.size < 1 << (ADDRESS_BITS - 1) {
         quarantine::empty();
         block = request.pass_on(Origin::new(moment));
     }
@@ -152,6 +153,11 @@ pub unsafe fn free(pointer: *mut c_void) {
     }
     let inside = Inside::enter();
     match (blocks::at(pointer.addr()), watched(&inside)) {
+        (Some(block), Some(_)) if is_stale(block) => {
+            block.remove();
+            // SAFETY: the caller's promise.
+            unsafe { next::free(pointer) }
+        }
         (Some(block), Some(settings)) => free_watched(settings, block),
         (Some(block), None) => {
             // A signal handler that frees an object may have interrupted the holder of its record's lock.
@@ -163,6 +169,21 @@ pub unsafe fn free(pointer: *mut c_void) {
         // SAFETY: the caller's promise.
         (None, _) => unsafe { next::free(pointer) },
     }
+}
+
+#[inline(always)]
+fn is_plain_in_use(block: Block) -> bool {
+    !block.is_freed() && !block.is_guarded() && Origin::of_plain(block).is_some()
+}
+
+/// For a block that the program is giving up. True if the allocator says that it is smaller than the
+/// table does: the program has then freed it, and got the address again, by the allocator's own calls.
+#[inline(always)]
+fn is_stale(block: Block) -> bool {
+    // SAFETY: the program takes it for a block that is in use.
+    is_plain_in_use(block)
+        && unsafe { next::malloc_usable_size(with_exposed_provenance_mut(block.start())) }
+            < block.size()
 }
 
 /// Reports a pointer at which no block begins, if it is certainly not the allocator's.
@@ -245,14 +266,17 @@ pub unsafe fn reallocate(pointer: *mut c_void, size: usize) -> *mut c_void {
     }
     let inside = Inside::enter();
     match (blocks::at(pointer.addr()), watched(&inside)) {
-        (Some(block), Some(settings)) => reallocate_watched(settings, block, size),
+        (Some(block), Some(settings)) if !is_stale(block) && !is_giant(settings, block) => {
+            reallocate_watched(settings, block, size)
+        }
         (None, Some(settings)) if is_invalid(Some(settings), pointer) => {
             allocate_watched(settings, Request::new(size))
         }
         (Some(block), None) if block.is_guarded() || Origin::of_plain(block).is_none() => {
             copied(block, Request::new(size).pass_on(Origin::UNKNOWN), size)
         }
-        (known, _) => {
+        (known, settings) => {
+            let origin = settings.map_or(Origin::UNKNOWN, |_| Origin::new(Moment::now()));
             let old_size = known.map(Block::size);
             if let Some(block) = known {
                 block.remove();
@@ -262,11 +286,16 @@ pub unsafe fn reallocate(pointer: *mut c_void, size: usize) -> *mut c_void {
             let (start, size) =
                 if moved.is_null() { (pointer, old_size) } else { (moved, Some(size)) };
             if let Some(size) = size {
-                blocks::insert(start.expose_provenance(), size, false, Origin::UNKNOWN.note());
+                blocks::insert(start.expose_provenance(), size, false, origin.note());
             }
             moved
         }
     }
+}
+
+/// The quarantine would not keep it, and the allocator can move its pages without touching them.
+fn is_giant(settings: &Settings, block: Block) -> bool {
+    is_plain_in_use(block) && block.size() > settings.quarantine_bytes.max(32 << 20)
 }
 
 /// Returns `to`, a new block of `size` bytes or null, with the contents of `from`.

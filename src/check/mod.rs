@@ -86,9 +86,16 @@ pub fn start() {
 
 extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
     let Some(settings) = settings::get() else { return };
+    // A signal handler has called `exit`, and the code that it interrupted may hold any of our locks.
+    let is_interrupted = Inside::is_active();
     let _undisturbed = Undisturbed::new();
-    run_last_checks(settings, Thread::exiting(), leaks::Ending::Exit);
-    report::conclude(status);
+    if !is_interrupted {
+        run_last_checks(settings, Thread::exiting(), leaks::Ending::Exit);
+        report::log::append(arcrt_findings::log::Record::End);
+    }
+    if !is_interrupted || report::has_found_anything() {
+        report::conclude(status);
+    }
 }
 
 /// For the thread that listens, when `arcrt-check` has a signal that will end the process.

@@ -120,8 +120,9 @@ impl Observer for Settings {
         if self.checks.has(Check::Pools) {
             pools::note_allocation(object);
         }
-        if self.keeps_records() {
-            let _inside = Inside::enter();
+        if self.keeps_records()
+            && let Some(_inside) = Inside::enter_first()
+        {
             // If the object is a whole block, `malloc` has just taken the same stack.
             let origin = blocks::at(object.address()).and_then(Origin::of_plain);
             let known = origin.filter(|&it| it != Origin::UNKNOWN).map(Origin::moment);
@@ -195,7 +196,7 @@ impl Observer for Settings {
     }
 
     fn pooled(&self, object: Object, depth: usize) {
-        let _inside = Inside::enter();
+        let Some(_inside) = Inside::enter_first() else { return };
         let moment = match expected().return_of(object) {
             Some(moment) => moment,
             None => moment_of(object),
@@ -214,7 +215,7 @@ impl Observer for Settings {
     }
 
     fn unpooled(&self, object: Object) {
-        let _inside = Inside::enter();
+        let Some(_inside) = Inside::enter_first() else { return };
         if self.checks.has(Check::Pools) {
             pools::note_removal();
         }
@@ -238,7 +239,7 @@ impl Observer for Settings {
     }
 
     fn destructed(&self, object: Object) {
-        let _inside = Inside::enter();
+        let Some(_inside) = Inside::enter_first() else { return };
         records::end(object);
     }
 
@@ -250,10 +251,7 @@ impl Observer for Settings {
     }
 
     fn replacing(&self, variable: Variable, old: Id, new: Id) {
-        let inside = Inside::enter();
-        if !self.keeps_ledgers() || inside.is_nested {
-            return;
-        }
+        let Some(_inside) = Inside::enter_first().filter(|_| self.keeps_ledgers()) else { return };
         let slot = Slot::in_use(variable.address().get());
         if let Some(new) = new.object() {
             records::with(new, |record| record.stored_in(slot, thread::current().number()));

@@ -96,4 +96,6 @@ pub fn install_handlers() {
     }
     // SAFETY: glibc calls the handlers in the pairs that they require, and we are never unloaded.
     unsafe { crate::sys::fork::register(Some(before), Some(in_parent), Some(in_child)) };
+    #[cfg(feature = "checked")]
+    check::process::lock_streams_before_fork();
 }

@@ -22,6 +22,12 @@ impl Inside {
         Self { is_nested }
     }
 
+    /// Absent if the thread is inside already.
+    #[inline(always)]
+    pub fn enter_first() -> Option<Self> {
+        (!Self::is_active()).then(Self::enter)
+    }
+
     #[inline(always)]
     pub fn is_active() -> bool {
         depth().get() > 0

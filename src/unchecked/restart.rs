@@ -5,6 +5,7 @@ use crate::language::exceptions::unwinder;
 use crate::sys::image;
 use crate::sys::options::Variable;
 use crate::sys::report::report;
+use once_cell::race::OnceBox;
 use std::convert::Infallible;
 use std::ffi::{CStr, CString, OsStr, OsString, c_char};
 use std::io;
@@ -15,17 +16,20 @@ use std::path::{Path, PathBuf};
 const FOLDERS: [&str; 2] = ["checked", "arcrt/checked"];
 const FILE_NAME: &str = "libobjc.so.4.6";
 
+/// Why the restart has failed.
+static OBSTACLE: OnceBox<String> = OnceBox::new();
+
 /// For the library's constructor. A process that cannot be restarted may never use Objective-C.
 pub fn once_loaded(_start: fn()) {
     if Variable::Check.is_on() {
-        let _ = restart();
+        OBSTACLE.get_or_init(|| Box::new(restart()));
     }
 }
 
 /// Returns only if the checks are not asked for.
 pub fn start() {
     if Variable::Check.is_on() {
-        report!("ARCRT_CHECK is set, but {}", restart());
+        report!("ARCRT_CHECK is set, but {}", OBSTACLE.get_or_init(|| Box::new(restart())));
         // SAFETY: `_exit` has no preconditions. The program's exit handlers could not work.
         unsafe { libc::_exit(1) }
     }

@@ -12,6 +12,10 @@ static inline void *hidden(void *pointer) {
     return pointer;
 }
 
+// The optimiser knows these well enough to drop the calls, or to warn of the faults.
+#define malloc(size) hidden(malloc(size))
+#define free(block) free(hidden((void *)(block)))
+
 static inline Class box_class(void) {
     static Class box;
     return box ?: (box = arcrt_class_create("Box", 40, NULL));

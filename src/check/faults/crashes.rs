@@ -68,6 +68,8 @@ extern "C-unwind" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mu
     if (code > 0 || sender as u32 == std::process::id()) && take_turn(signal) {
         let crash = Crash { signal, address, at: cpu::interruption(state) };
         with_room(|| explain(&crash, guarded));
+        // After `vfork`, the parent lives on with this memory.
+        REPORTER.store(0, Relaxed);
     }
     signals::end_by(signal, info);
 }

@@ -47,7 +47,7 @@ fn file_mapped_at(address: usize) -> Option<PathBuf> {
 }
 
 pub fn containing(address: usize) -> Option<LoadedFile> {
-    image::find_map(|image| {
+    image::with_containing(address, |image| {
         let segment = image.segments().find(|segment| segment.contains(&address))?;
         let name = image.path.to_bytes();
         let library = (!name.is_empty()).then(|| OsStr::from_bytes(name).into());
@@ -55,13 +55,24 @@ pub fn containing(address: usize) -> Option<LoadedFile> {
     })
 }
 
-/// The segments of the library whose file name begins with `name`, from the first to the last.
+/// Whether its file's name begins with `name`.
+pub fn is_named(image: &image::Image, name: &str) -> bool {
+    let file = Path::new(OsStr::from_bytes(image.path.to_bytes())).file_name();
+    file.is_some_and(|file| file.as_bytes().starts_with(name.as_bytes()))
+}
+
 fn extent_of(name: &str) -> Range<usize> {
-    let extent = |image: &image::Image| {
-        let file = Path::new(OsStr::from_bytes(image.path.to_bytes())).file_name()?;
-        file.as_bytes().starts_with(name.as_bytes()).then(|| image.extent())
-    };
-    image::find_map(extent).unwrap_or_default()
+    image::find_map(|image| is_named(image, name).then(|| image.extent())).unwrap_or_default()
+}
+
+/// How many images the process started with. They come first in every walk.
+pub fn count_at_start() -> usize {
+    static COUNT: OnceBox<usize> = OnceBox::new();
+    *COUNT.get_or_init(|| {
+        let mut count = 0;
+        image::for_each(|_| count += 1);
+        Box::new(count)
+    })
 }
 
 /// The unit tests are linked with it, and stand for a program.

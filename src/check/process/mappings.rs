@@ -23,9 +23,9 @@ pub struct Mappings {
 pub static MAPPINGS: Table<Mappings> =
     Table::new(Mappings { mapped: RangeSet::new(), kept_from_children: RangeSet::new() });
 
-/// Runs `call` under the lock if it is the program's, so that the table changes in the kernel's order.
-pub fn change<T>(call: impl FnOnce(Option<&mut Mappings>) -> T) -> T {
-    if Inside::is_active() { call(None) } else { MAPPINGS.with(|table| call(Some(table))) }
+/// Does nothing unless the call is the program's, in a process whose fork handlers have run.
+pub fn change<T>(action: impl FnOnce(&mut Mappings) -> T) -> Option<T> {
+    (!Inside::is_active() && super::owns_its_memory()).then(|| MAPPINGS.with(action))
 }
 
 pub fn all() -> Vec<Range<usize>> {
@@ -72,11 +72,12 @@ pub fn note_advice(range: Range<usize>, advice: c_int) {
         libc::MADV_DOFORK | libc::MADV_KEEPONFORK => false,
         _ => return,
     };
-    change(|table| match table.filter(|_| !range.is_empty()) {
-        Some(table) if is_kept => table.kept_from_children.insert(pages::around(range)),
-        Some(table) => table.kept_from_children.remove(pages::around(range)),
-        None => {}
-    });
+    if !range.is_empty() {
+        change(|table| match is_kept {
+            true => table.kept_from_children.insert(pages::around(range)),
+            false => table.kept_from_children.remove(pages::around(range)),
+        });
+    }
 }
 
 /// The pages that the program keeps from its children, saved where a copy of the process does get them.

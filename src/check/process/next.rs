@@ -57,6 +57,7 @@ functions! {
     fn sigaction(signal: c_int, new: *const libc::sigaction, old: *mut libc::sigaction) -> c_int;
     fn signal(signal: c_int, handler: sighandler_t) -> sighandler_t;
     fn __sysv_signal(signal: c_int, handler: sighandler_t) -> sighandler_t;
+    fn sigset(signal: c_int, handler: sighandler_t) -> sighandler_t;
     fn sigaltstack(new: *const stack_t, old: *mut stack_t) -> c_int;
 
     fn dup2(from: c_int, to: c_int) -> c_int;
@@ -98,8 +99,18 @@ fn address(function: Function) -> *mut c_void {
 pub fn find_all() {
     for (name, known) in NAMES.iter().zip(&ADDRESSES) {
         if known.load(Relaxed).is_null() {
-            // SAFETY: the name is terminated.
-            known.store(unsafe { libc::dlsym(libc::RTLD_NEXT, name.as_ptr().cast()) }, Relaxed);
+            // Before glibc 2.36, `dlsym` gives the oldest version, which only these differ in.
+            let has_versions = cfg!(target_arch = "x86_64") && name.starts_with("posix_spawn");
+            // SAFETY: the strings are terminated.
+            let code = unsafe {
+                match has_versions {
+                    true => {
+                        libc::dlvsym(libc::RTLD_NEXT, name.as_ptr().cast(), c"GLIBC_2.15".as_ptr())
+                    }
+                    false => libc::dlsym(libc::RTLD_NEXT, name.as_ptr().cast()),
+                }
+            };
+            known.store(code, Relaxed);
         }
     }
 }

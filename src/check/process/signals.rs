@@ -24,7 +24,7 @@ pub const CRASHES: [(c_int, &str); 6] = [
 
 const FAULTS: [c_int; 3] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL];
 
-/// A handler of the program's that asks for a signal stack, but has none, runs on ours too.
+/// With one page at the bottom that faults.
 const STACK_SIZE: usize = 256 << 10;
 
 pub type Handler = extern "C-unwind" fn(c_int, *mut siginfo_t, *mut c_void);
@@ -91,9 +91,15 @@ impl Actions {
     }
 
     fn step_aside(&self, index: usize) {
-        if let Some(action) = &self.displaced[index] {
-            // SAFETY: it is an action that the program had.
-            unsafe { next::sigaction(CRASHES[index].0, action, null_mut()) };
+        let (signal, Some(action)) = (CRASHES[index].0, &self.displaced[index]) else { return };
+        // SAFETY: zero is a valid action, and the other is one that the program had.
+        unsafe {
+            let mut current: libc::sigaction = std::mem::zeroed();
+            next::sigaction(signal, null(), &mut current);
+            // A bare system call may have replaced ours.
+            if self.ours.is_some_and(|ours| ours as usize == current.sa_sigaction) {
+                next::sigaction(signal, action, null_mut());
+            }
         }
     }
 }
@@ -181,28 +187,44 @@ fn current_stack() -> stack_t {
     current
 }
 
+/// Relaxed: a thread that sees it late still has a stack that ends in a fault.
+static PROGRAM_WANTS_STACKS: AtomicBool = AtomicBool::new(false);
+
+/// A handler that asks for a signal stack where the program has set none must not get our small one.
+pub fn leave_stacks_to_the_program() {
+    PROGRAM_WANTS_STACKS.store(true, Relaxed);
+    if super::owns_its_memory() {
+        withdraw_stack(null_mut());
+    }
+}
+
 /// Gives the calling thread room for the handler, for when its own stack is used up.
 pub fn provide_stack() {
     static AT_EXIT: ExitHook = ExitHook::new(withdraw_stack);
     if IS_CATCHING.load(Relaxed)
+        && !PROGRAM_WANTS_STACKS.load(Relaxed)
         && current_stack().ss_flags & libc::SS_DISABLE != 0
         && let Some(start) = pages::map(STACK_SIZE, pages::READ_WRITE)
     {
         AT_EXIT.arm();
         thread::current().signal_stack.set(start);
         let ss_sp = std::ptr::with_exposed_provenance_mut(start);
-        // SAFETY: the memory stays until `withdraw_stack`.
+        // SAFETY: the memory is ours, and stays until `withdraw_stack`.
         unsafe {
+            pages::protect(pages::around(start..start + 1), libc::PROT_NONE);
             next::sigaltstack(&stack_t { ss_sp, ss_flags: 0, ss_size: STACK_SIZE }, null_mut())
         };
     }
 }
 
 extern "C" fn withdraw_stack(_: *mut c_void) {
-    let start = thread::current().signal_stack.take();
-    // SAFETY: once the kernel has let go of the stack, nothing uses it.
+    let (own, current) = (&thread::current().signal_stack, current_stack());
+    // SAFETY: once the kernel has let go of the stack, nothing uses it. It refuses while that is in use.
     unsafe {
-        if current_stack().ss_sp.addr() != start || next::sigaltstack(&NO_STACK, null_mut()) == 0 {
+        if own.get() != 0
+            && (current.ss_sp.addr() != own.get() || next::sigaltstack(&NO_STACK, null_mut()) == 0)
+        {
+            let start = own.take();
             pages::unmap(start..start + STACK_SIZE);
         }
     }

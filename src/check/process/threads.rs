@@ -189,8 +189,13 @@ fn is_detached() -> bool {
     state == libc::PTHREAD_CREATE_DETACHED
 }
 
-pub fn note_joined(thread: libc::pthread_t) {
-    THREADS.with(|threads| threads.results.remove(&(thread as usize)));
+pub fn note_joined(thread: libc::pthread_t, result: *mut c_void) {
+    THREADS.with(|threads| {
+        // A new thread may have the handle by now.
+        if threads.results.get(&(thread as usize)) == Some(&result.addr()) {
+            threads.results.remove(&(thread as usize));
+        }
+    });
 }
 
 /// The values that are on their way to a new thread, or from one that has ended.

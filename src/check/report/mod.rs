@@ -9,6 +9,7 @@ mod under_way;
 
 pub use arcrt_findings::{Event, Finding, Kind, Link};
 pub use occurrence::Occurrence;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 pub use table::{FINDINGS, Known};
 
 use crate::check::process::settings;
@@ -27,6 +28,9 @@ use std::fmt::Arguments;
 use std::io::IsTerminal;
 use table::Admission;
 use under_way::UnderWay;
+
+/// Relaxed: it guards no other data.
+static HAS_FOUND: AtomicBool = AtomicBool::new(false);
 
 /// Takes hold of what the program may later put out of reach.
 pub fn prepare() {
@@ -103,6 +107,7 @@ fn record(mut finding: Finding, times: u64) -> (Known, Option<Headline>) {
         Admission::Repeat => _ = repeat(known, times),
         Admission::Suppressed => log::append(Record::Suppressed { bug, lines: rules }),
         Admission::New { number } => {
+            HAS_FOUND.store(true, Relaxed);
             let halts = Variable::CheckHalt.is_on() && finding.level.fails(is_strict());
             let text = finding.headline();
             if !show(finding, bug, number, times, halts) {
@@ -154,6 +159,11 @@ pub fn lose(reason: &str) {
     print(format_args!("{reason}"));
 }
 
+/// It takes no lock.
+pub fn has_found_anything() -> bool {
+    HAS_FOUND.load(Relaxed)
+}
+
 /// Gives the count of each repeated finding, and returns whether the process should fail.
 pub fn summarise() -> bool {
     let is_complete = UnderWay::wait_for_all();
@@ -180,7 +190,6 @@ pub fn summarise() -> bool {
 /// For the last exit handler: sums up, and turns a `status` of success into failure if need be.
 pub fn conclude(status: c_int) {
     let fails = summarise();
-    log::append(Record::End);
     if fails && status as u8 == 0 && exit_code() != 0 {
         // SAFETY: glibc lets a handler call `exit`: it runs the handlers that are left, flushes the
         // streams and ends with the later status.

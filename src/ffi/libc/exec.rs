@@ -39,23 +39,44 @@ unsafe fn look_at(name: *const c_char, lookup: Lookup, variables: Strings) {
     }
 }
 
+/// # Safety
+/// For this and the next two, as for `execve`.
+unsafe fn run(name: *const c_char, lookup: Lookup, words: Strings, variables: Strings) -> c_int {
+    // SAFETY: the caller's promise.
+    unsafe {
+        look_at(name, lookup, variables);
+        match lookup {
+            Lookup::From(_) => next::execve(name, words, variables),
+            Lookup::AlongPath => next::execvpe(name, words, variables),
+        }
+    }
+}
+
+unsafe extern "C" fn run_file(path: *const c_char, words: Strings) -> c_int {
+    // SAFETY: the caller's promise.
+    unsafe { run(path, HERE, words, environ) }
+}
+
+unsafe extern "C" fn run_from_path(name: *const c_char, words: Strings) -> c_int {
+    // SAFETY: the caller's promise.
+    unsafe { run(name, Lookup::AlongPath, words, environ) }
+}
+
 super::stand_ins! {
     fn execve(path: *const c_char, words: Strings, variables: Strings) -> c_int {
-        look_at(path, HERE, variables);
-        next::execve(path, words, variables)
+        run(path, HERE, words, variables)
     }
 
     fn execv(path: *const c_char, words: Strings) -> c_int {
-        execve(path, words, environ)
+        run_file(path, words)
     }
 
     fn execvpe(name: *const c_char, words: Strings, variables: Strings) -> c_int {
-        look_at(name, Lookup::AlongPath, variables);
-        next::execvpe(name, words, variables)
+        run(name, Lookup::AlongPath, words, variables)
     }
 
     fn execvp(name: *const c_char, words: Strings) -> c_int {
-        execvpe(name, words, environ)
+        run_from_path(name, words)
     }
 
     fn execveat(folder: c_int, path: *const c_char, words: Strings, variables: Strings, flags: c_int) -> c_int {
@@ -128,14 +149,14 @@ macro_rules! with_array {
     };
 }
 
-with_array!(execl, execv);
-with_array!(execlp, execvp);
+with_array!(execl, run_file);
+with_array!(execlp, run_from_path);
 with_array!(execle, with_variables_after_words);
 
 unsafe extern "C" fn with_variables_after_words(path: *const c_char, words: Strings) -> c_int {
     // SAFETY: `execle` takes words up to a null, and then the variables.
     unsafe {
         let count = (0..).take_while(|&index| !words.add(index).read().is_null()).count();
-        execve(path, words, words.add(count + 1).cast::<Strings>().read())
+        run(path, HERE, words, words.add(count + 1).cast::<Strings>().read())
     }
 }

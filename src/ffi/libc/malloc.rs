@@ -36,19 +36,18 @@ super::stand_ins! {
     }
 
     fn memalign(alignment: usize, size: usize) -> *mut c_void {
-        let Some(alignment) = alignment.checked_next_power_of_two() else { return out_of_memory() };
-        allocator::allocate(Request::aligned(size, alignment))
+        aligned(alignment, size)
     }
 
     fn aligned_alloc(alignment: usize, size: usize) -> *mut c_void {
-        memalign(alignment, size)
+        aligned(alignment, size)
     }
 
     fn posix_memalign(result: *mut *mut c_void, alignment: usize, size: usize) -> c_int {
         if !alignment.is_power_of_two() || alignment < size_of::<usize>() {
             return libc::EINVAL;
         }
-        let block = memalign(alignment, size);
+        let block = aligned(alignment, size);
         if block.is_null() {
             return libc::ENOMEM;
         }
@@ -57,12 +56,12 @@ super::stand_ins! {
     }
 
     fn valloc(size: usize) -> *mut c_void {
-        memalign(pages::size(), size)
+        aligned(pages::size(), size)
     }
 
     fn pvalloc(size: usize) -> *mut c_void {
         let Some(size) = size.checked_next_multiple_of(pages::size()) else { return out_of_memory() };
-        valloc(size)
+        aligned(pages::size(), size)
     }
 
     fn malloc_usable_size(block: *mut c_void) -> usize {
@@ -76,6 +75,12 @@ super::stand_ins! {
     fn strndup(text: *const c_char, most: usize) -> *mut c_char {
         copy_of(text, libc::strnlen(text, most))
     }
+}
+
+#[inline(always)]
+fn aligned(alignment: usize, size: usize) -> *mut c_void {
+    let Some(alignment) = alignment.checked_next_power_of_two() else { return out_of_memory() };
+    allocator::allocate(Request::aligned(size, alignment))
 }
 
 /// # Safety

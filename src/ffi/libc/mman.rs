@@ -1,57 +1,70 @@
 //! The calls that map memory, and `dlclose`, which unmaps an image.
 
 use crate::check::process::{mappings, next};
-use crate::sys::image;
+use crate::sys::{image, pages};
 use libc::{MAP_FAILED, c_int, c_void, off_t};
 use std::ops::Range;
 
 fn span(start: *mut c_void, size: usize) -> Range<usize> {
-    start.addr()..start.addr().saturating_add(size)
+    start.addr()..start.addr().saturating_add(size).min(isize::MAX as usize).max(start.addr())
+}
+
+/// # Safety
+/// As for `mmap`.
+unsafe fn map(
+    start: *mut c_void,
+    size: usize,
+    access: c_int,
+    kind: c_int,
+    file: c_int,
+    offset: off_t,
+) -> *mut c_void {
+    // SAFETY: the caller's promise.
+    let start = unsafe { next::mmap(start, size, access, kind, file, offset) };
+    if start != MAP_FAILED {
+        let is_for_data = mappings::is_for_data(access, kind, file);
+        mappings::change(|table| {
+            table.remove(span(start, size));
+            if is_for_data {
+                table.add(span(start, size));
+            }
+        });
+    }
+    start
 }
 
 super::stand_ins! {
     fn mmap(start: *mut c_void, size: usize, access: c_int, kind: c_int, file: c_int, offset: off_t) -> *mut c_void {
-        mappings::change(|table| {
-            let start = next::mmap(start, size, access, kind, file, offset);
-            if let Some(table) = table.filter(|_| start != MAP_FAILED) {
-                table.remove(span(start, size));
-                if mappings::is_for_data(access, kind, file) {
-                    table.add(span(start, size));
-                }
-            }
-            start
-        })
+        map(start, size, access, kind, file, offset)
     }
 
     fn mmap64(start: *mut c_void, size: usize, access: c_int, kind: c_int, file: c_int, offset: off_t) -> *mut c_void {
-        mmap(start, size, access, kind, file, offset)
+        map(start, size, access, kind, file, offset)
     }
 
     /// Both CPUs pass the optional last argument as they would a named one.
     fn mremap(start: *mut c_void, size: usize, new_size: usize, flags: c_int, to: *mut c_void) -> *mut c_void {
-        mappings::change(|table| {
-            let moved = next::mremap(start, size, new_size, flags, to);
-            if let Some(table) = table.filter(|_| moved != MAP_FAILED) {
-                let was_known = table.remove(span(start, size));
-                if was_known {
-                    table.add(span(moved, new_size));
-                }
-                if was_known && flags & libc::MREMAP_DONTUNMAP != 0 {
+        let resize = || next::mremap(start, size, new_size, flags, to);
+        // Under the lock, since a search must find the contents in one place or the other.
+        let noted = mappings::change(|table| {
+            let moved = resize();
+            if moved != MAP_FAILED && table.remove(span(start, size)) {
+                table.add(span(moved, new_size));
+                if flags & libc::MREMAP_DONTUNMAP != 0 {
                     table.add(span(start, size));
                 }
             }
             moved
-        })
+        });
+        noted.unwrap_or_else(resize)
     }
 
     fn munmap(start: *mut c_void, size: usize) -> c_int {
-        mappings::change(|table| {
-            let result = next::munmap(start, size);
-            if let Some(table) = table.filter(|_| result == 0) {
-                table.remove(span(start, size));
-            }
-            result
-        })
+        // First, since another thread may get these addresses at once.
+        if start.addr().is_multiple_of(pages::size()) {
+            mappings::change(|table| table.remove(span(start, size)));
+        }
+        next::munmap(start, size)
     }
 
     fn madvise(start: *mut c_void, size: usize, advice: c_int) -> c_int {
@@ -63,25 +76,19 @@ super::stand_ins! {
     }
 
     fn sbrk(change: isize) -> *mut c_void {
-        mappings::change(|table| {
-            let end = next::sbrk(change);
-            if let Some(table) = table.filter(|_| end != MAP_FAILED && change > 0) {
-                table.add_exactly(span(end, change as usize));
-            }
-            end
-        })
+        let end = next::sbrk(change);
+        if end != MAP_FAILED && change > 0 {
+            mappings::change(|table| table.add_exactly(span(end, change as usize)));
+        }
+        end
     }
 
     fn shmat(id: c_int, start: *const c_void, flags: c_int) -> *mut c_void {
-        mappings::change(|table| {
-            let (start, mut status) = (next::shmat(id, start, flags), std::mem::zeroed());
-            if let Some(table) = table.filter(|_| start != MAP_FAILED)
-                && libc::shmctl(id, libc::IPC_STAT, &mut status) == 0
-            {
-                table.add(span(start, status.shm_segsz));
-            }
-            start
-        })
+        let (start, mut status) = (next::shmat(id, start, flags), std::mem::zeroed());
+        if start != MAP_FAILED && libc::shmctl(id, libc::IPC_STAT, &mut status) == 0 {
+            mappings::change(|table| table.add(span(start, status.shm_segsz)));
+        }
+        start
     }
 
     fn dlclose(library: *mut c_void) -> c_int {

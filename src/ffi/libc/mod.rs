@@ -1,7 +1,8 @@
 //! What the checked build defines in the place of the C and C++ libraries, to be told of what the
 //! program asks for. Each function keeps the contract of its namesake, and its caller must too.
 //!
-//! None is inlined, so that a call from one to another reaches the program's own, if it has one.
+//! None is inlined, so that a call from one to another reaches the program's own, if it has one. One
+//! calls another only where its namesake does.
 #![allow(clippy::missing_safety_doc)]
 
 mod exec;

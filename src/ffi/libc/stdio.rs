@@ -10,6 +10,19 @@ fn accepted(descriptor: c_int) -> c_int {
     descriptor
 }
 
+/// # Safety
+/// As for `freopen`.
+unsafe fn reopen(path: *const c_char, mode: *const c_char, stream: *mut FILE) -> *mut FILE {
+    // SAFETY: the caller's promise, and the result is null or an open stream.
+    unsafe {
+        let stream = next::freopen(path, mode, stream);
+        if !stream.is_null() {
+            accepted(libc::fileno(stream));
+        }
+        stream
+    }
+}
+
 super::stand_ins! {
     fn dup2(from: c_int, to: c_int) -> c_int {
         accepted(next::dup2(from, to))
@@ -20,14 +33,10 @@ super::stand_ins! {
     }
 
     fn freopen(path: *const c_char, mode: *const c_char, stream: *mut FILE) -> *mut FILE {
-        let stream = next::freopen(path, mode, stream);
-        if !stream.is_null() {
-            accepted(libc::fileno(stream));
-        }
-        stream
+        reopen(path, mode, stream)
     }
 
     fn freopen64(path: *const c_char, mode: *const c_char, stream: *mut FILE) -> *mut FILE {
-        freopen(path, mode, stream)
+        reopen(path, mode, stream)
     }
 }

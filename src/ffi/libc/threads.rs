@@ -22,9 +22,11 @@ super::stand_ins! {
     }
 
     fn pthread_join(thread: pthread_t, result: *mut *mut c_void) -> c_int {
+        let mut own = std::ptr::null_mut();
+        let result = result.as_mut().unwrap_or(&mut own);
         let error = next::pthread_join(thread, result);
         if error == 0 {
-            threads::note_joined(thread);
+            threads::note_joined(thread, *result);
         }
         error
     }

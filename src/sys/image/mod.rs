@@ -3,7 +3,7 @@
 mod link_maps;
 mod visits;
 
-pub use link_maps::{walk_with_lock_again, walk_without_lock};
+pub use link_maps::{walk_with_lock_again, walk_without_lock, with_containing};
 pub use visits::VISITS;
 
 use super::pages;

@@ -5,12 +5,14 @@ use super::registers::{FRAME_POINTER, STACK_POINTER, VENDOR};
 use super::word_table::{View, WordTable};
 use crate::check::process::images;
 use crate::check::process::thread::Undisturbed;
-use crate::sys::image;
+use crate::sys::{image, kernel};
 use addr2line::gimli::{
     BaseAddresses, CfaRule, EhFrame, EhFrameHdr, EhFrameOffset, EndianSlice, FrameDescriptionEntry,
     NativeEndian, Register, RegisterRule, UnwindContext, UnwindContextStorage, UnwindSection,
     UnwindTableRow,
 };
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 pub static RULES: WordTable<()> = WordTable::new(());
 
@@ -31,6 +33,8 @@ impl Rule {
     pub const OWN_CODE: u64 = 1 << 36;
     /// A signal handler returns here.
     pub const SIGNAL: u64 = 1 << 37;
+    /// libgcc's, which may hold the lock that a walk by its unwinder would need.
+    pub const IN_UNWINDER: u64 = 1 << 38;
 
     #[inline(always)]
     pub fn has(self, flags: u64) -> bool {
@@ -76,7 +80,7 @@ impl Rule {
         // The program's `_start` is in every stack of the main thread, and nobody's own code.
         let place = if step == Some(Self::OUTERMOST) { 0 } else { place_of(call) };
         // On aarch64 the unwinder knows the way out of a signal handler by its instructions.
-        let undescribed = if cfg!(target_arch = "aarch64") {
+        let undescribed = if cfg!(target_arch = "aarch64") && kernel::can_read(return_address) {
             Self::UNUSUAL | Self::SIGNAL
         } else {
             Self::OUTERMOST
@@ -90,6 +94,10 @@ fn place_of(call: usize) -> u64 {
         return Rule::IN_RUNTIME;
     }
     let Some(image) = images::containing(call) else { return 0 };
+    let name = image.library.as_deref().and_then(Path::file_name).unwrap_or_default();
+    if name.as_bytes().starts_with(b"libgcc_s.so") {
+        return Rule::IN_UNWINDER;
+    }
     let is_own =
         image.library.is_none_or(|path| arcrt_findings::is_own_code(&path.to_string_lossy()));
     if is_own { Rule::OWN_CODE } else { 0 }
@@ -122,8 +130,8 @@ struct Description {
 impl Description {
     /// libgcc has a function for this, but calls `malloc` under the lock that it takes there.
     fn of(address: usize) -> Option<Self> {
-        let (entry, start) = image::find_map(|image| {
-            let index = image.unwind_index().filter(|_| image.contains(address))?;
+        let (entry, start) = image::with_containing(address, |image| {
+            let index = image.unwind_index()?;
             let bases = BaseAddresses::default().set_eh_frame_hdr(index.as_ptr().addr() as u64);
             let index = EhFrameHdr::new(index, NativeEndian).parse(&bases, 8).ok()?;
             let start = index.eh_frame_ptr().direct().ok()? as usize;

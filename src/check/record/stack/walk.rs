@@ -11,9 +11,9 @@ use crate::check::process::images;
 use crate::check::process::thread::{self, Boxed};
 use crate::language::exceptions::unwinder;
 use crate::sys::arch::ADDRESS_BITS;
-use crate::sys::kernel;
 use crate::sys::thread::ExitHook;
 use crate::sys::tls::thread_state;
+use crate::sys::{kernel, pages};
 
 /// When this many frames in a row are as they were, those further out are taken to be so too.
 const COMPARED: usize = 256;
@@ -189,8 +189,14 @@ unsafe fn innermost_changed(trail: &[(Anchor, Stack)]) -> Option<usize> {
 impl Walker {
     #[inline(always)]
     fn walk(&mut self, registers: Registers) -> Stack {
+        let is_elsewhere = !thread::current().stack().contains(&registers.stack);
         let Some(kept) = self.by_rules(registers) else { return self.by_unwinder() };
-        self.extend_trail(kept)
+        let stack = self.extend_trail(kept);
+        if is_elsewhere {
+            // That stack may be gone by the next walk.
+            self.trail.clear();
+        }
+        stack
     }
 
     #[inline(always)]
@@ -211,7 +217,7 @@ impl Walker {
     fn by_rules(&mut self, mut registers: Registers) -> Option<usize> {
         let (bounds, rules) = (thread::current().stack(), RULES.view());
         if !bounds.contains(&registers.stack) {
-            return None;
+            return self.on_another_stack(registers);
         }
         let mut anchor = Anchor { slot: 0, word: registers.return_address };
         let mut kept = self.trail.len();
@@ -220,7 +226,7 @@ impl Walker {
             anchor = match step(&mut registers, rule, bounds.end) {
                 Some(anchor) if anchor.return_address() != 0 => anchor,
                 Some(_) => return Some(0),
-                None => return (rule.has(Rule::OUTERMOST) || self.has_enough()).then_some(0),
+                None => return self.is_done_at(rule).then_some(0),
             };
             rule = Rule::in_view(rules, anchor.return_address());
             if rule.has(Rule::IN_RUNTIME) && self.fresh.is_empty() {
@@ -244,12 +250,43 @@ impl Walker {
         }
     }
 
+    /// A coroutine's, or a signal stack. Nothing says where it ends, and its outermost frame may have
+    /// any word for a return address, so the kernel is asked before each page is read.
     #[cold]
+    #[inline(never)]
+    fn on_another_stack(&mut self, mut registers: Registers) -> Option<usize> {
+        const LARGEST_FRAME: usize = 1 << 20;
+        let (page, mut rule) = (pages::size(), Rule::of(registers.return_address));
+        let mut top = registers.stack.next_multiple_of(page);
+        while !self.has_enough() {
+            match step(&mut registers, rule, top) {
+                Some(anchor) if anchor.return_address() == 0 => break,
+                Some(anchor) => {
+                    rule = Rule::of(anchor.return_address());
+                    self.fresh.push((anchor, rule));
+                }
+                None if rule.has(Rule::UNUSUAL) => return self.is_done_at(rule).then_some(0),
+                None if rule.has(Rule::OUTERMOST) || top - registers.stack > LARGEST_FRAME => break,
+                None if kernel::can_read(top) => top += page,
+                None => break,
+            }
+        }
+        Some(0)
+    }
+
+    /// Whether a walk that can take no step by `rule` is to end there, and not go to the unwinder.
+    #[cold]
+    fn is_done_at(&self, rule: Rule) -> bool {
+        !rule.has(Rule::UNUSUAL)
+            || self.has_enough()
+            || self.fresh.iter().any(|(_, rule)| rule.has(Rule::IN_UNWINDER))
+    }
+
     fn has_enough(&self) -> bool {
         self.fresh.len() >= ENOUGH && self.fresh.iter().any(|(_, rule)| rule.has(Rule::OWN_CODE))
     }
 
-    /// Far slower, but at home in signal handlers and on the stacks of coroutines.
+    /// Far slower, but it gets past a signal handler's frame and a realigned one.
     #[cold]
     #[inline(never)]
     fn by_unwinder(&mut self) -> Stack {

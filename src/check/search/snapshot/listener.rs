@@ -63,6 +63,7 @@ pub fn start(is_child: bool, answer: Answer) {
 }
 
 extern "C-unwind" fn listen(answer: *mut c_void) -> *mut c_void {
+    // It ends before this thread, if it is the last, runs the exit handlers.
     let _inside = Inside::enter();
     const PAUSE: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 200_000_000 };
     let mut wanted = MaybeUninit::uninit();
