@@ -3,7 +3,6 @@
 #include "parts/memory.h"
 #include <dlfcn.h>
 #include <errno.h>
-#include <malloc.h>
 
 OWN_FRAME static void freed_twice(void) {
     char *text = GUILTY(hidden(strdup("text")));
@@ -156,7 +155,7 @@ static void check_on(const char *allocator) {
     CHECK_CONTAINS(only_report("last_byte_written", allocator, 0), "written to after it was freed", "20 bytes into", "--guard");
     CHECK_CONTAINS(only_report("large_block_written", allocator, 0), "500000 bytes into");
     CHECK_CONTAINS(only_report("written_and_pushed_out", allocator, 0), "written to after it was freed");
-    CHECK_CONTAINS(only_report("dead_object_written", allocator, 0), "class Box was written to after it had died", "(byte 16)");
+    CHECK_CONTAINS(only_report("dead_object_written", allocator, 0), "class Box was written to after it had died", "Box.fields+8");
     CHECK_CONTAINS(only_report("weak_variable_freed", allocator, 0), "a weak variable in it was still set", "class Box");
     CHECK_CONTAINS(only_report("weak_variable_moved_in", allocator, 0), "a weak variable in it was still set");
     CHECK_CONTAINS(only_report("store_over_garbage", allocator, 0), "never initialised", "16 bytes into");

@@ -88,6 +88,7 @@ int main(int argc, char **argv) {
     CHECK_CONTAINS(text, "1 did not reach the checks at exit");
     CHECK_LACKS(text, "leaks");
     text = terminated("--listen");
-    CHECK_CONTAINS(text, "class Lost was never released", "1 process checked\n");
+    CHECK_CONTAINS(text, "class Lost was never released", "1 process checked");
+    CHECK_LACKS(text, "did not reach");
     remove_folder(folder);
 }

@@ -11,13 +11,18 @@ static inline void print_place(const char *file, int line) {
     dprintf(STDOUT_FILENO, "%s:%d\n", slash ? slash + 1 : file, line);
 }
 
+// Returns the reports.
+static inline const char *names_the_guilty(const char *scenario, Outcome outcome) {
+    for (char *rest = strdup(outcome.out), *place; (place = strsep(&rest, "\n")) && *place;)
+        CHECK_MSG(strstr(outcome.err, place), "%s should name %s, but has:\n%s", scenario, place, outcome.err);
+    return outcome.err;
+}
+
 static inline const char *check_leaks(const char *scenario, Outcome outcome, int errors, int warnings) {
     CHECK_MSG(occurrences(outcome.err, " leaks: ") == errors && occurrences(outcome.err, " leaks (warning): ") == warnings &&
                   occurrences(outcome.err, "What to do:") == errors + warnings && (errors + warnings || !*outcome.err),
               "%s should have %d errors and %d warnings, but has:\n%s", scenario, errors, warnings, outcome.err);
-    for (char *rest = strdup(outcome.out), *place; (place = strsep(&rest, "\n")) && *place;)
-        CHECK_MSG(strstr(outcome.err, place), "%s should name %s, but has:\n%s", scenario, place, outcome.err);
-    return outcome.err;
+    return names_the_guilty(scenario, outcome);
 }
 
 static inline const char *leaks_of(const char *scenario, int errors, int warnings) {

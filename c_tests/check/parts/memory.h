@@ -3,6 +3,7 @@
 
 #include "leaks.h"
 #include <arcrt.h>
+#include <malloc.h>
 #include <objc/objc-arc.h>
 #include <stdlib.h>
 
@@ -29,8 +30,7 @@ static inline const char *only_report(const char *scenario, const char *variable
                   !strstr(outcome.err, "#2 "),
               "%s should have one error, but ended with status %d and signal %d after:\n%s", scenario, outcome.status,
               outcome.signal, outcome.err);
-    for (char *rest = strdup(outcome.out), *place; (place = strsep(&rest, "\n")) && *place;) CHECK_CONTAINS(outcome.err, place);
-    return outcome.err;
+    return names_the_guilty(scenario, outcome);
 }
 
 static inline void check_silent(const char *scenario, const char *variable) {

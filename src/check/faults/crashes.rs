@@ -48,6 +48,7 @@ extern "C-unwind" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mu
     let is_fault =
         code > 0 && code != libc::SI_KERNEL && [libc::SIGSEGV, libc::SIGBUS].contains(&signal);
     let address = is_fault.then_some(address);
+    let crash = Crash { signal, address, at: cpu::interruption(state) };
     let guarded = address.and_then(guarded_block_at);
     if let Some((block, address)) = guarded.zip(address)
         && zombies::wake_for(block, address, cpu::instruction(state))
@@ -59,14 +60,13 @@ extern "C-unwind" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mu
     {
         if code > 0 && !thread::Inside::is_active() {
             let _undisturbed = Undisturbed::new();
-            stack_blocks::report_culprit(&cpu::interruption(state).general);
+            crash.blame_stack_block();
         }
         return handler(signal, info, context);
     }
     let _undisturbed = Undisturbed::new();
     // A signal from another process, such as a watchdog's, is no crash of this one.
     if (code > 0 || sender as u32 == std::process::id()) && take_turn(signal) {
-        let crash = Crash { signal, address, at: cpu::interruption(state) };
         with_room(|| explain(&crash, guarded));
         // After `vfork`, the parent lives on with this memory.
         REPORTER.store(0, Relaxed);
@@ -118,7 +118,7 @@ fn explain(crash: &Crash, guarded: Option<Block>) {
         if !zombies::report_access(block, address, access, now) {
             plain::report_fault(block, address, access, now, at.stack_pointer);
         }
-    } else if finds_zombies && stack_blocks::report_culprit(&at.general) {
+    } else if finds_zombies && crash.blame_stack_block() {
         // That is the finding.
     } else if finds_zombies
         && pattern == Some(fill::NEW_WORD)
@@ -133,6 +133,13 @@ fn explain(crash: &Crash, guarded: Option<Block>) {
 }
 
 impl Crash {
+    /// Returns whether it found one. A register may hold a block's address by chance, so an `abort`
+    /// or a plain use of a null pointer is not put down to it.
+    fn blame_stack_block(&self) -> bool {
+        let uses_null = self.address.is_some_and(|it| it < NEAR && it != self.at.instruction);
+        self.signal != libc::SIGABRT && !uses_null && stack_blocks::report_culprit(&self.at.general)
+    }
+
     /// The pattern of new or of freed memory, if the program seems to have taken one for a pointer.
     fn pattern(&self) -> Option<usize> {
         let is_near = |word: usize, pattern: usize| word.abs_diff(pattern) < NEAR;
