@@ -148,7 +148,17 @@ static inline Text own_text(NSHeapString *self) {
     return (Text){following_units(self), self->_length, self->_isWide};
 }
 
+/// Serves for a long string too.
+static inline Text stored_text(NSHeapString *self) {
+    if (self->_length < LONG_LENGTH) return own_text(self);
+    return (Text){((NSLongString *)self)->_units, self->_length, self->_isWide};
+}
+
 - (void)dealloc {
+    if (_length >= LONG_LENGTH) {
+        NSLongString *string = (NSLongString *)self;
+        string->_owner ? objc_release(string->_owner) : free((void *)string->_units);
+    }
     // Relaxed: the last release has ordered every earlier use.
     char *utf8 = atomic_load_explicit(&_utf8, memory_order_relaxed);
     if (utf8) free(utf8);
@@ -179,16 +189,23 @@ static inline Text own_text(NSHeapString *self) {
     return _length == other->_length && text_equal(own_text(self), own_text(other));
 }
 
+- (void)getCharacters:(unichar *)characters range:(NSRange)range {
+    require_range(self, _cmd, range, "length", _length);
+    Text part = text_slice(stored_text(self), range.location, range.length);
+    if (!part.is_wide || part.length == 0) return text_copy(part, characters, true);
+    memcpy(characters, part.units, text_size(part));
+}
+
 - (NSRange)rangeOfComposedCharacterSequenceAtIndex:(NSUInteger)index {
-    if (!_isWide && index < _length) return NSMakeRange(index, 1);
-    return composed_character_at(self, _cmd, [self _textUsing:NULL], index);
+    if (__builtin_expect(!_isWide && index < _length, true)) return NSMakeRange(index, 1);
+    return composed_character_at(self, _cmd, stored_text(self), index);
 }
 
 static const char *remembered_utf8(NSHeapString *self) {
     // Acquire: pairs with the exchange below on another thread, and publishes the bytes.
     char *cached = atomic_load_explicit(&self->_utf8, memory_order_acquire);
     if (cached) return cached;
-    char *bytes = text_to_utf8([self _textUsing:NULL], REFUSE_INVALID, NULL);
+    char *bytes = text_to_utf8(stored_text(self), REFUSE_INVALID, NULL);
     if (atomic_compare_exchange_strong(&self->_utf8, &cached, bytes)) return bytes;
     free(bytes);
     return cached;
@@ -201,12 +218,6 @@ static const char *remembered_utf8(NSHeapString *self) {
 @end
 
 @implementation NSLongString
-
-- (void)dealloc {
-    if (!_owner) free((void *)_units);
-    [_owner release];
-    [super dealloc];
-}
 
 - (unichar)characterAtIndex:(NSUInteger)index {
     return checked_unit(self, _cmd, (Text){_units, _length, _isWide}, index);

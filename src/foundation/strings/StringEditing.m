@@ -14,8 +14,9 @@ static NSString *substring(NSString *self, SEL _cmd, NSRange range) {
 }
 
 - (NSString *)substringFromIndex:(NSUInteger)index {
-    NSUInteger length = [self length];
-    return substring(self, _cmd, NSMakeRange(index, length - least(index, length)));
+    LOCAL_TEXT(text, self);
+    require_range(self, _cmd, NSMakeRange(index, 0), "length", text.length);
+    return objc_autorelease(new_substring(self, text_slice(text, index, text.length - index)));
 }
 
 - (NSString *)substringToIndex:(NSUInteger)index {

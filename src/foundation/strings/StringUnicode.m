@@ -183,11 +183,13 @@ NSStringTransform const NSStringTransformStripCombiningMarks =
                         usingBlock:(void (^)(NSString *, NSRange, NSRange, BOOL *))block {
     REQUIRE_NONNULL(block);
     // A copy, since the block may change a mutable string.
-    SCOPED id original = [[self substringWithRange:range] retain];
     NSUInteger original_length = [self length];
+    bool is_whole = NSEqualRanges(range, NSMakeRange(0, original_length));
+    SCOPED id original = is_whole ? [self copy] : [[self substringWithRange:range] retain];
     LOCAL_TEXT(text, original);
-    FREED void *memory = reallocate(NULL, text.length + 1, sizeof(NSRange));
-    NSRange *found = memory;
+    NSRange local[64];
+    FREED void *memory = text.length > 64 ? reallocate(NULL, text.length, sizeof(NSRange)) : NULL;
+    NSRange *found = memory ?: local;
     size_t count = find_segments(self, _cmd, text, options & 0xff, found);
     bool is_reverse = options & NSStringEnumerationReverse;
     BOOL stop = NO;

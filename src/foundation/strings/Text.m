@@ -4,22 +4,30 @@
 
 #include <string.h>
 
+// The loop over a block has no exit, so that it becomes vector code.
 enum { BLOCK = 64 };
 
-/// The loops within a block have no exit, so that they become vector code.
-#define DEFINE_IS_ASCII(name, Unit)                                \
-    bool name(const Unit *units, size_t length) {                  \
-        Unit bits = 0;                                             \
-        for (; length >= BLOCK && bits <= 0x7f; length -= BLOCK) { \
-            for (size_t i = 0; i < BLOCK; i++) bits |= *units++;   \
-        }                                                          \
-        if (bits > 0x7f) return false;                             \
-        for (size_t i = 0; i < length; i++) bits |= units[i];      \
-        return bits <= 0x7f;                                       \
+bool bytes_are_ascii(const uint8_t *bytes, size_t size) {
+    uint8_t bits = 0;
+    for (; size >= BLOCK; size -= BLOCK) {
+        for (size_t i = 0; i < BLOCK; i++) bits |= *bytes++;
+        if (bits > 0x7f) return false;
     }
+    for (size_t i = 0; i < size; i++) bits |= bytes[i];
+    return bits <= 0x7f;
+}
 
-DEFINE_IS_ASCII(bytes_are_ascii, uint8_t)
-DEFINE_IS_ASCII(units_are_ascii, unichar)
+/// Wide text seldom is, so it is read with an early exit.
+bool units_are_ascii(const unichar *units, size_t length) {
+    size_t index = 0;
+    for (; length - index >= 4; index += 4) {
+        uint64_t four;
+        memcpy(&four, units + index, sizeof four);
+        if (four & 0xff80ff80ff80ff80) return false;
+    }
+    while (index < length && units[index] <= 0x7f) index++;
+    return index == length;
+}
 
 /// Four units, at the width of UTF-16.
 static inline uint64_t four_units(Text text, size_t index) {
