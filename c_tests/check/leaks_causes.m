@@ -2,7 +2,7 @@
 // uses: foundation
 // library: parts/gnustep-registries.m
 // cflags: -fexceptions -fobjc-exceptions
-// skip: checked (it sets the checks up itself)
+// checks: own
 // skip: static (its library needs the shared runtime)
 #include "parts/leaks.h"
 #include "parts/registries.h"
@@ -92,6 +92,21 @@ OWN_FRAME static void no_leak(void) {
     }
 }
 
+OWN_FRAME static void terminated(void) {
+    [[NSApplication sharedApplication] setDelegate:[Book new]];
+    [[NSApplication sharedApplication] terminate];
+    NO_TAIL_CALL;
+}
+
+OWN_FRAME static void beside_a_handler(void) {
+    [GUILTY([NSObject new]) hash];
+    @try {
+        [NSException raise:@"Bad" format:@"field"];
+    } @catch (NSException *exception) {
+    }
+    NO_TAIL_CALL;
+}
+
 int main(int argc, char **argv) {
     @autoreleasepool {
         PLAY_IF_NAMED(getter);
@@ -100,9 +115,12 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(in_a_table);
         PLAY_IF_NAMED(inside_another);
         PLAY_IF_NAMED(no_leak);
+        PLAY_IF_NAMED(terminated);
+        PLAY_IF_NAMED(beside_a_handler);
     }
     CHECK_SILENT(no_leak);
-    if (!sees_plain_memory()) return 0;
+    CHECK_SILENT(terminated);
+    CHECK_LACKS(leaks_of("beside_a_handler", 0, 1), "exception");
     CHECK_WARNING(getter, "at -[Book title]", "That getter retains what it returns");
     CHECK_WARNING(ignored_init, "at -[Book initWithReplacement]", "in place of its receiver");
     CHECK_WARNING(raised, "NSException was never released", "at raise_one", "Raising an exception does not release it");

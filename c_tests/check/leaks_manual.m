@@ -172,12 +172,10 @@ OWN_FRAME static void behind_freed_memory(void) {
     free(dangling);
 }
 
-// glibc remembers where it last split a free chunk, even after a block has come to lie over that place.
-OWN_FRAME static void behind_a_block_that_grew(void) {
-    id item = GUILTY([Item new]);
-    volatile id *table = malloc(600);
-    for (size_t size = 1000; size < 1 << 16; size += size / 8) table = realloc((void *)table, size);
-    table[0] = item;
+// Freeing the block would not release the object.
+OWN_FRAME static void behind_a_lost_block(void) {
+    volatile id *block = GUILTY(malloc(sizeof(id)));
+    *block = GUILTY([Item new]);
 }
 
 static void *lose_one(void *unused) {
@@ -306,7 +304,7 @@ int main(int argc, char **argv) {
         PLAY_IF_NAMED(forgotten_in_dealloc);
         PLAY_IF_NAMED(behind_pointers_that_do_not_own);
         PLAY_IF_NAMED(behind_freed_memory);
-        PLAY_IF_NAMED(behind_a_block_that_grew);
+        PLAY_IF_NAMED(behind_a_lost_block);
         PLAY_IF_NAMED(on_the_stack_of_an_ended_thread);
         PLAY_IF_NAMED(half_dead);
         PLAY_IF_NAMED(held_by_threads);
@@ -330,7 +328,7 @@ int main(int argc, char **argv) {
     CHECK_WARNING(forgotten_in_dealloc, "an object of class Item was never released");
     CHECK_WARNING(behind_pointers_that_do_not_own, "was never released");
     CHECK_WARNING(behind_freed_memory, "was never released");
-    CHECK_WARNING(behind_a_block_that_grew, "was never released");
+    CHECK_CONTAINS(leaks_of("behind_a_lost_block", 0, 2), "was never released", "was never freed");
     CHECK_WARNING(on_the_stack_of_an_ended_thread, "was never released");
     CHECK_WARNING(half_dead, "the dealloc of an object of class Recycled returned without freeing it", "happened 3 times");
     CHECK_EXITED(run_self("extra_retain", "ARCRT_CHECK=leaks", "ARCRT_CHECK_STRICT=YES", NULL), FOUND);

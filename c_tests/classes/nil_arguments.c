@@ -51,7 +51,9 @@ int main(void) {
         CHECK(!class_copyIvarList(empty[i], &count) && count == 0);
         count = 7;
     }
-    CHECK(!objc_copyClassList(NULL) == (objc_getClassList(NULL, 0) == 0));
+    Class *classes = objc_copyClassList(NULL);
+    CHECK(!classes == (objc_getClassList(NULL, 0) == 0));
+    free(classes);
 
     CHECK(class_addMethod(cls, selector, method, NULL));
     Method untyped = class_getInstanceMethod(cls, selector);

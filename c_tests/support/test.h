@@ -103,10 +103,20 @@ static inline bool test_mode_is(const char *label) {
     return strstr(test_variable("TEST_MODE"), word);
 }
 
+// Keeps a block that is never freed where the search for leaks finds it.
+static inline char *test_keep(char *block) {
+    static void *list;
+    void **link = (void **)malloc(2 * sizeof(void *));
+    CHECK(link);
+    link[0] = block;
+    link[1] = __atomic_exchange_n(&list, (void *)link, __ATOMIC_SEQ_CST);
+    return block;
+}
+
 static inline const char *test_join(const char *variable, const char *name) {
     char *path;
     CHECK(asprintf(&path, "%s/%s", test_variable(variable), name) > 0);
-    return path;
+    return test_keep(path);
 }
 
 static inline const char *test_path(const char *name) { return test_join("TEST_DIR", name); }
@@ -115,7 +125,7 @@ static inline const char *build_path(const char *name) { return test_join("TEST_
 static inline const char *test_take_text(FILE *file) {
     CHECK(fseek(file, 0, SEEK_END) == 0);
     size_t size = (size_t)ftell(file);
-    char *text = (char *)calloc(size + 1, 1);
+    char *text = test_keep((char *)calloc(size + 1, 1));
     rewind(file);
     CHECK(text && fread(text, 1, size, file) == size);
     fclose(file);

@@ -13,7 +13,7 @@ use crate::check::record::dead::{self, is_dead};
 use crate::check::record::event::{Action, Event, Slot};
 use crate::check::record::origin::Origin;
 use crate::check::record::stack::{Moment, Stack};
-use crate::check::record::{captures, plumbing, records};
+use crate::check::record::{application, captures, plumbing, records};
 use crate::class::flags;
 use crate::dispatch::lookup;
 use crate::memory::observer::{self, Observer, Use};
@@ -130,12 +130,17 @@ impl Observer for Settings {
             plumbing::find_asker_once(moment.stack, object);
             records::begin(object, size, Event::new(Action::Allocate, moment));
             captures::note_owned(object);
+            application::note_birth(object, size);
             self.watch_caller(moment, object, Side::New);
         }
     }
 
     fn copied_bitwise(&self, copy: Object) {
         zombies::clues::note_bitwise_copy(copy);
+    }
+
+    fn catching(&self) {
+        crate::check::faults::leaks::causes::note_catch();
     }
 
     fn throwing(&self) {

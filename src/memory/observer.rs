@@ -27,6 +27,8 @@ pub trait Observer: Sync {
     fn copied_bitwise(&self, copy: Object);
     /// An exception is about to be thrown.
     fn throwing(&self);
+    /// A handler is being entered.
+    fn catching(&self);
     /// Calls `helper`, which gives a new heap block its own references to what it captures.
     fn copy_captures(&self, block: Block, helper: &dyn Fn());
     /// Asked before the operation, which is skipped on `false`.

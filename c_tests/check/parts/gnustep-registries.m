@@ -88,11 +88,15 @@ void perform_delayed(void) {
 @end
 
 @implementation NSApplication {
-    id _delegate;
+    id _delegate, _others[16];
 }
+static NSApplication *shared;
 + (NSApplication *)sharedApplication {
-    static NSApplication *shared;
     return shared ?: (shared = [NSApplication new]);
+}
+- (void)terminate {
+    [shared release];
+    shared = nil;
 }
 - (void)setDelegate:(id)delegate {
     _delegate = delegate;

@@ -30,6 +30,8 @@ void perform_delayed(void);
 @interface NSApplication : NSObject
 + (NSApplication *)sharedApplication;
 - (void)setDelegate:(id)delegate;
+// Frees the application, as GNUstep does before it exits.
+- (void)terminate;
 @end
 
 // A leak of the platform's own.

@@ -58,7 +58,7 @@ pub struct Node {
     /// An object's class, a block's function or a root's name.
     pub name: Name,
     /// Tells a counted node from every other that its process ever made. Later ones have larger
-    /// serials. 0 for the other kinds.
+    /// serials. 1 for plain memory that came with a fork, and otherwise 0.
     pub serial: u64,
     pub address: u64,
     /// In bytes.

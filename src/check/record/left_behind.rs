@@ -1,8 +1,8 @@
 //! The blocks that an object still pointed to when it died. If one is never freed, that object's
 //! `dealloc` is the likely culprit.
 
-use super::introspect;
 use super::origin::Origin;
+use super::{application, introspect};
 use crate::check::process::blocks::{self, Block};
 use crate::object::{Class, Object};
 use crate::sys::fork::Forkable;
@@ -13,7 +13,6 @@ use crate::sys::table::{Map, new_map};
 const MOST_BYTES: usize = 4 << 10;
 
 #[derive(Clone, Copy)]
-#[expect(dead_code)]
 pub struct LeftBehind {
     /// It may have been disposed of since.
     pub class: Class,
@@ -33,6 +32,8 @@ pub static OWNERS: Striped<Owners> = striped!(Owners(new_map()));
 #[inline(always)]
 pub unsafe fn note_death(object: Object, class: Class, size: usize) {
     // SAFETY: the caller's promise.
+    unsafe { application::note_death(object) };
+    // SAFETY: the caller's promise.
     for (offset, word) in unsafe { introspect::words(object, 8..size.min(MOST_BYTES)) } {
         if word != 0
             && word.is_multiple_of(blocks::ALIGNMENT)
@@ -45,7 +46,6 @@ pub unsafe fn note_death(object: Object, class: Class, size: usize) {
 }
 
 /// The latest object to die that pointed to the block.
-#[expect(dead_code)]
 pub fn of(block: Block) -> Option<LeftBehind> {
     Origin::of_plain(block).filter(|origin| origin.is_left_behind())?;
     OWNERS.lock(block.start()).0.get(&block.start()).copied()

@@ -1,5 +1,6 @@
 //! What the checks remember: stacks, symbols, and each object's record and ledger.
 
+pub mod application;
 pub mod base;
 pub mod captures;
 pub mod dangling;

@@ -52,7 +52,6 @@ impl Origin {
     }
 
     /// Whether a process that this one was forked from allocated it.
-    #[expect(dead_code)]
     pub fn is_inherited(self) -> bool {
         (self.0 >> GENERATION) % GENERATIONS != u64::from(process::generation()) % GENERATIONS
     }

@@ -5,6 +5,7 @@
 use super::thread_stack::ThreadStack;
 use super::unwinder::Exception;
 use super::{boxing, cxx, native, uncaught};
+use crate::memory::observer;
 use crate::object::Id;
 use crate::sys::report::fatal;
 use crate::sys::tls::thread_state;
@@ -31,6 +32,7 @@ thread_state!(fn handlers() -> ThreadStack<Handler> = "arcrt_exception_handlers"
 /// # Safety
 /// `exception` must just have been delivered to the caller, and `end` must follow.
 pub unsafe fn begin(exception: Exception) -> *mut c_void {
+    observer::tell(|observer| observer.catching());
     let thrown = cxx::Thrown::recognize(exception);
     if let Some(boxed) = boxing::make_if_ordered(exception) {
         thrown.inspect(|thrown| thrown.library().count_in_flight(-1));

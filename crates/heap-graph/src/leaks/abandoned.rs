@@ -46,7 +46,7 @@ impl Search<'_> {
         let (graph, lookup) = (self.graph, &self.lookup);
         let registered = HashMap::from_iter(registrations.iter().map(|it| (it.node, it.registry)));
         // What is alive without the registries: only the program's pointers lead to a registration.
-        let is_wanted = self.reach(|from, edge| {
+        let is_wanted = self.reach_beyond_pools(|from, edge| {
             let is_programs = |&registry| match graph.node(from).kind {
                 NodeKind::Root(RootKind::ThreadLocal) => registry != Registry::Thread,
                 kind => kind == NodeKind::Root(RootKind::Global) || lookup.is_of_own_class(from),

@@ -33,9 +33,11 @@ impl Search<'_> {
     pub fn cycles(&self) -> Vec<Cycle> {
         let (graph, is_unproven) = (self.graph, self.unproven());
         let (mut found, mut is_counted) = (IndexMap::<_, Cycle>::new(), self.is_held.clone());
+        let is_pooled = self.reach(|_, edge| edge.ownership.may_own());
         self.for_each_tangle(|nodes| {
             let verdict = match nodes[0].index() {
                 at if self.may_be_held[at] => Verdict::HeldBack(Doubt::PerhapsHeld),
+                at if is_pooled[at] => Verdict::HeldBack(Doubt::Running),
                 at if is_unproven[at] => Verdict::Warning,
                 _ => Verdict::Error,
             };
@@ -58,6 +60,10 @@ impl Search<'_> {
                     (known.path, known.verdict) = (Path::new(graph, &way), verdict);
                 }
                 known.times += 1;
+                // The code that autoreleased one cycle may have been about to break it.
+                if known.times > 1 && known.verdict == Verdict::HeldBack(Doubt::Running) {
+                    known.verdict = Verdict::Warning;
+                }
                 let add = |node| known.holds.add(graph, node, 1, graph.node(node).size);
                 flood(
                     graph,
@@ -158,7 +164,7 @@ impl Search<'_> {
                 {
                     return None;
                 }
-                let mut way = self.router.borrow_mut().way(
+                let mut way = route::shortest_way(
                     graph,
                     [first].into_iter(),
                     |it| it == first.from,

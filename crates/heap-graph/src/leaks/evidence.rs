@@ -173,11 +173,11 @@ impl Holder<'_> {
             // It is the target's own `new` or `copy`.
             return Evidence::Against;
         }
-        let plain = |text: &str| text.replace(['_', ':'], "").to_lowercase();
+        let plain = |text: &str| text.replace('_', "").to_lowercase();
         let is_setter = !origin.is_allocation
             && !self.name.is_empty()
             && ["set", "init", "add"].into_iter().any(is_in)
-            && plain(selector).contains(&plain(self.name));
+            && plain(selector).split(':').any(|keyword| keyword.ends_with(&plain(self.name)));
         let fills_storage =
             !self.is_plain_ivar && self.module.is_platform() && call.module == self.module;
         let may_retain_self = may_be_receiver && !origin.is_allocation && !selector.contains(':');
@@ -204,6 +204,9 @@ impl Holder<'_> {
         // An application's delegate is meant to live as long as the process.
         if self.name == "_delegate" && self.class.is_kind_of("NSApplication") {
             return Evidence::Variable;
+        }
+        if self.module.is_platform() && self.class.is_kind_of("NSNotificationCenter") {
+            return Evidence::Against;
         }
         let Some(taker) = origin.taker() else { return Evidence::Nothing };
         let is_from_outside = self.module.is_platform() && !taker.module.is_platform();

@@ -8,7 +8,8 @@ use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
 
-const DECODERS: [&str; 3] =
+/// The methods of a coder that leave their caller a reference, in a variable that it has passed.
+pub const DECODERS: [&str; 3] =
     ["decodeValueOfObjCType:at:", "decodeValuesOfObjCTypes:", "decodeArrayOfObjCType:count:at:"];
 
 type Cache<Key, Value> = RefCell<HashMap<Key, Value>>;
@@ -95,6 +96,12 @@ impl Origin {
 
     pub fn is_own(&self) -> bool {
         self.taker().is_some_and(Call::is_users)
+    }
+
+    /// Whether `NSApplicationMain` was loading the objects that live as long as the application.
+    pub fn is_in_main_nib(&self) -> bool {
+        let loads = |call: &Call| call.selector().is_some_and(|it| it.starts_with("loadNibNamed:"));
+        self.calls.windows(2).any(|pair| loads(&pair[0]) && pair[1].is_helper())
     }
 
     /// Whether it happened while a class was being set up, which is once in a process.

@@ -1,6 +1,6 @@
 //! Objects with a reference that has no holder, and plain memory that nothing points to.
 
-use super::buffers::{Pointer, is_mapped, is_memory};
+use super::buffers::{Pointer, is_mapped, is_memory, is_pool};
 use super::components::{flood, for_each_component};
 use super::program::{Call, Code, Module};
 use super::route::Step;
@@ -55,11 +55,13 @@ impl Search<'_> {
         let pointers =
             HashMap::from_iter(pointers.into_iter().map(|(pointer, edge)| (edge.to, pointer)));
 
-        let mut by_stack = IndexMap::new();
-        for (node, is_lost) in self.heads() {
-            // What has a leak of its own will stay when this one is mended, and is a finding too.
-            let follows =
-                |from, edge: &Edge| self.keeps(from, edge) && !self.lacks_a_holder(edge.to);
+        let (mut by_stack, (heads, stays)) = (IndexMap::new(), self.heads());
+        // What has a leak of its own will stay when its holder goes, and is a finding too.
+        let follows = |from, edge: &Edge| self.keeps(from, edge) && !stays.contains(&edge.to);
+        let pooled = graph.roots().filter(|&id| is_pool(graph, id)).flat_map(|id| graph.edges(id));
+        let pooled = pooled.map(|edge| edge.to).filter(|id| !stays.contains(id));
+        flood(graph, &mut is_counted, pooled, follows, |_| {});
+        for (node, is_lost) in heads.into_iter().rev() {
             let mut held = Vec::new();
             flood(graph, &mut is_counted, [node].into_iter(), follows, |id| held.push(id));
             if is_lost && !held.is_empty() {
@@ -95,13 +97,16 @@ impl Search<'_> {
     /// Whether freeing `from` may free what the edge leads to. Plain memory releases nothing itself.
     fn keeps(&self, from: NodeId, edge: &Edge) -> bool {
         let is_in_object = self.graph.node(self.buffers.holder(from)).kind.is_counted();
-        edge.ownership.owns() || edge.ownership == Ownership::Possible && is_in_object
+        let is_sure = is_memory(self.graph, edge.to) || self.is_strong(from, edge);
+        edge.ownership.may_own() && (is_in_object || is_sure)
     }
 
-    /// The nodes that may be why others are alive, each before those that it keeps. With each goes
-    /// whether it is lost, or else part of a cycle.
-    fn heads(&self) -> impl Iterator<Item = (NodeId, bool)> {
-        let (graph, mut tangles, mut heads) = (self.graph, HashSet::default(), Vec::new());
+    /// The nodes that may be why others are alive, each after those that it keeps, with whether it is
+    /// lost or else part of a cycle. Then those that are lost whatever becomes of their holders.
+    fn heads(&self) -> (Vec<(NodeId, bool)>, HashSet<NodeId>) {
+        let graph = self.graph;
+        let (mut tangles, mut heads, mut stays) =
+            (HashSet::default(), Vec::new(), HashSet::default());
         self.for_each_tangle(|nodes| _ = tangles.insert(nodes[0]));
         // Memory has no count, so any pointer to it will do.
         let mut is_pointed_to = vec![false; graph.node_count()];
@@ -113,37 +118,44 @@ impl Search<'_> {
             NodeKind::Memory => !is_pointed_to[id.index()],
             kind => kind != NodeKind::Cell && self.surplus(id) > 0 && self.is_own(id),
         };
-        let suspicion = |&id: &NodeId| {
-            let is_own = self
-                .suspects(id)
-                .first()
-                .is_some_and(|it| self.lookup.origin(id, it.stack).is_own());
-            (
-                is_own,
-                self.lacks_a_holder(id),
-                self.surplus(id) == graph.node(id).retain_count,
-                !graph.node(id).serial,
-            )
-        };
-        for_each_component(
-            graph,
-            &self.is_held,
-            |from, edge| self.keeps(from, edge),
-            |nodes| {
-                let candidates = nodes.iter().copied().filter(may_be_lost);
-                let first = match nodes.iter().find(|id| tangles.contains(id)) {
-                    Some(&id) => Some((id, self.lacks_a_holder(id))),
-                    None => candidates.clone().max_by_key(suspicion).map(|id| (id, true)),
-                };
-                heads.extend(
-                    candidates
-                        .filter(|&id| self.lacks_a_holder(id))
-                        .map(|id| (id, true))
-                        .chain(first),
-                );
-            },
-        );
-        heads.into_iter().rev()
+        let keeps = |from, edge: &Edge| self.keeps(from, edge);
+        for_each_component(graph, &self.is_held, keeps, |nodes| {
+            let candidates = Vec::from_iter(nodes.iter().copied().filter(may_be_lost));
+            let oldest = candidates.iter().map(|&id| graph.node(id).serial).min().unwrap_or(0);
+            // How many possible owners each has among what it keeps alive itself.
+            let mut inside = HashMap::<_, u32>::default();
+            let edges = nodes.iter().flat_map(|&id| graph.edges(id));
+            edges
+                .filter(|it| it.ownership == Ownership::Possible)
+                .for_each(|it| *inside.entry(it.to).or_default() += 1);
+            for &id in candidates.iter().filter(|&&id| !is_memory(graph, id)) {
+                let [sure, likely, possible] = self.owners[id.index()];
+                // A view's pointer to its window does not excuse the window.
+                let is_outermost = likely == 0 && graph.node(id).serial == oldest;
+                let excuses = possible - inside.get(&id).filter(|_| is_outermost).unwrap_or(&0);
+                if graph.node(id).retain_count > sure + likely + excuses {
+                    stays.insert(id);
+                    heads.push((id, true));
+                }
+            }
+            let suspicion = |&id: &NodeId| {
+                let is_own = self
+                    .suspects(id)
+                    .first()
+                    .is_some_and(|it| self.lookup.origin(id, it.stack).is_own());
+                (
+                    is_own,
+                    stays.contains(&id),
+                    self.owners[id.index()][..2] == [0, 0],
+                    !graph.node(id).serial,
+                )
+            };
+            heads.extend(match nodes.iter().find(|id| tangles.contains(id)) {
+                Some(&id) => Some((id, stays.contains(&id))),
+                None => candidates.into_iter().max_by_key(suspicion).map(|id| (id, true)),
+            });
+        });
+        (heads, stays)
     }
 
     /// The object's retains that have no sure holder, the most suspect first.
@@ -199,6 +211,7 @@ impl Search<'_> {
                 _ => lost.culprit.is_some(),
             };
         let mut objects = lost.holds.iter().map(|held| held.example).chain([lost.node]);
+        let holds_own = objects.any(|id| self.lookup.is_of_own_class(id));
         Verdict::HeldBack(if self.may_be_held[lost.node.index()] {
             Doubt::PerhapsHeld
         } else if lost.times <= blindness.unread_threads
@@ -207,8 +220,7 @@ impl Search<'_> {
             Doubt::Running
         } else if origin.is_in_class_setup() && !(repeats && origin.is_own()) {
             Doubt::ClassSetup
-        } else if !origin.is_own() && !repeats && !objects.any(|id| self.lookup.is_of_own_class(id))
-        {
+        } else if !origin.is_own() && (origin.is_in_main_nib() || !repeats && !holds_own) {
             Doubt::Library
         } else {
             return Verdict::Warning;

@@ -103,8 +103,10 @@ impl Matching {
                 _ => {}
             }
         }
-        // A method may as well have taken the last reference for a variable, or for a registry.
-        let has_rivals = matches!(rank.0, Evidence::Method | Evidence::Member) && self.room == 0;
+        // An object's code may as well have taken the last reference for a variable, or a registry.
+        let has_rivals = rank.0 < Evidence::Setter
+            && self.room == 0
+            && winners.iter().any(|it| self.candidates[it.0].holder.is_some());
         let won = HashSet::from_iter(winners.iter().map(|it| it.1));
         let mut disputed = HashSet::default();
         for at in all {

@@ -27,7 +27,7 @@ pub use cycles::Cycle;
 pub use evidence::Evidence;
 pub use half_dead::DYING;
 pub use holders::Holding;
-pub use lookup::is_in_family;
+pub use lookup::{DECODERS, is_in_family};
 pub use lost::{Blindness, Lost};
 pub use program::{Call, Class, Code, Ivar, IvarKind, Module, Program};
 pub use route::{Path, Step};

@@ -3,13 +3,13 @@
 //! A first pass learns the habits of each ivar and table from all the objects that it points to. The
 //! second uses them, where one object's evidence is not enough.
 
-use super::buffers::{Buffers, Pointer};
+use super::buffers::{Buffers, Pointer, is_pool};
 use super::evidence::{Evidence, Field, Place};
 use super::lookup::Lookup;
 use super::matching::{Candidate, Habit, Matching, Retain};
 use super::program::Program;
 use crate::grouped::{Grouped, Ungrouped};
-use crate::{Graph, NodeId, NodeKind, Ownership, RootKind, StackId};
+use crate::{Graph, NodeId, Ownership, StackId};
 use foldhash::HashMap;
 use std::rc::Rc;
 
@@ -98,9 +98,7 @@ impl Settler<'_> {
                 Ownership::Retained(stack) => *stored.entry(stack).or_insert(0) += 1,
                 Ownership::Likely => {}
                 // A pool's retain left the ledger when it was autoreleased.
-                _ if graph.node(pointer.from).kind == NodeKind::Root(RootKind::Pool) => {
-                    unrecorded -= 1
-                }
+                _ if is_pool(graph, pointer.from) => unrecorded -= 1,
                 _ => {
                     let place = Place::of(&self.lookup, &self.buffers, pointer);
                     let subject = self.subject(place, pointer).filter(|_| !ownership.is_proven());

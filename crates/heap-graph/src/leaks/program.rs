@@ -78,7 +78,7 @@ pub trait Program {
     fn ivar(&self, class: &str, name: &str) -> Option<Ivar>;
     /// Whether some thread is still inside the function.
     fn is_running(&self, call: &Call) -> bool;
-    /// Whether a thread whose registers or stack could not be read may be inside the function.
+    /// Whether a thread whose registers could not be read may be inside the function.
     fn may_run_unread(&self, call: &Call) -> bool;
     /// The module that defines the global variable at `address`.
     fn module_of_global(&self, address: u64) -> Module;

@@ -1,16 +1,15 @@
 //! A settled graph, with what each kind of verdict needs to know of it.
 
-use super::buffers::{Buffers, Pointer, is_memory};
+use super::buffers::{Buffers, Pointer, is_memory, is_pool};
 use super::components::flood;
 use super::lookup::Lookup;
 use super::matching::Retain;
 use super::ownership::{self, Settled};
 use super::program::Program;
-use super::route::{self, Router, Step};
+use super::route::{self, Step};
 use crate::grouped::Grouped;
 use crate::{Edge, Graph, Name, NodeId, NodeKind, Ownership};
 use foldhash::HashMap;
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 /// A platform's leak is the user's concern once it has happened this often from one stack.
@@ -75,13 +74,12 @@ pub fn is_zombie(graph: &Graph, id: NodeId) -> bool {
 pub struct Search<'a> {
     pub graph: &'a Graph,
     pub(super) lookup: Lookup<'a>,
-    pub(super) router: RefCell<Router>,
     pub(super) buffers: Buffers,
     pub(super) unmatched: Grouped<Retain>,
     first_own: u64,
     /// How many pointers to each node are proven or matched, how many likely, and how many possible.
-    owners: Vec<[u32; 3]>,
-    /// Whether a root owns the node, directly or not.
+    pub(super) owners: Vec<[u32; 3]>,
+    /// Whether a root other than a pool owns the node, directly or not.
     pub(super) is_held: Vec<bool>,
     /// The same, if every pointer that possibly owns does.
     pub(super) may_be_held: Vec<bool>,
@@ -98,29 +96,21 @@ impl<'a> Search<'a> {
                 .position(|&it| it == edge.ownership);
             owners[edge.to.index()][doubt.map_or(0, |it| it + 1)] += 1;
         }
-        let (lookup, router) = (Lookup::new(graph, program), Router::new(graph).into());
+        let lookup = Lookup::new(graph, program);
         let (is_held, may_be_held) = Default::default();
-        let search = Self {
-            graph,
-            lookup,
-            router,
-            buffers,
-            unmatched,
-            first_own,
-            owners,
-            is_held,
-            may_be_held,
-        };
+        let search =
+            Self { graph, lookup, buffers, unmatched, first_own, owners, is_held, may_be_held };
         // If five pointers share two references, and four of them are in use, then one owner is.
         let mut covered: HashMap<NodeId, u32> = shared;
-        let is_held = search.reach(|_, edge| match covered.get_mut(&edge.to) {
+        let is_held = search.reach_beyond_pools(|_, edge| match covered.get_mut(&edge.to) {
             Some(covered) if edge.ownership == Ownership::Possible => {
                 *covered += 1;
                 *covered > search.owners[edge.to.index()][2]
             }
             _ => edge.ownership.owns(),
         });
-        Self { is_held, may_be_held: search.reach(|_, edge| edge.ownership.may_own()), ..search }
+        let may_be_held = search.reach_beyond_pools(|_, edge| edge.ownership.may_own());
+        Self { is_held, may_be_held, ..search }
     }
 
     /// The roots, the zombies, and what was inherited and may be held by something unseen.
@@ -139,9 +129,19 @@ impl<'a> Search<'a> {
         is_reached
     }
 
+    /// The same once the pools have been drained. An application quits with a list of all its
+    /// windows in a pool, the leaked ones too.
+    pub(super) fn reach_beyond_pools(
+        &self,
+        mut follows: impl FnMut(NodeId, &Edge) -> bool,
+    ) -> Vec<bool> {
+        self.reach(|from, edge| !is_pool(self.graph, from) && follows(from, edge))
+    }
+
     /// Whether this process answers for it, and not its parent.
     pub(super) fn is_own(&self, id: NodeId) -> bool {
-        self.graph.node(id).serial >= self.first_own
+        let node = self.graph.node(id);
+        if node.kind.is_counted() { node.serial >= self.first_own } else { node.serial == 0 }
     }
 
     /// Whether the pointers that are proven or matched make up exactly its count.
@@ -153,14 +153,6 @@ impl<'a> Search<'a> {
     /// How many of its references have no proven or matched pointer.
     pub(super) fn surplus(&self, id: NodeId) -> u32 {
         self.graph.node(id).retain_count.saturating_sub(self.owners[id.index()][0])
-    }
-
-    /// Whether it has more references than pointers that may own it, so that it can never be freed.
-    pub(super) fn lacks_a_holder(&self, id: NodeId) -> bool {
-        let node = self.graph.node(id);
-        node.kind != NodeKind::Cell
-            && self.is_own(id)
-            && node.retain_count > self.owners[id.index()].iter().sum()
     }
 
     /// Whether the edge can be part of a cycle: it is proven or matched, or leads on into its
@@ -188,6 +180,6 @@ impl<'a> Search<'a> {
     ) -> Option<Vec<Pointer>> {
         let firsts = starts.flat_map(|id| Pointer::all_of(self.graph, id));
         let firsts = firsts.filter(|(it, edge)| follows(it.from, edge)).map(|it| it.0);
-        self.router.borrow_mut().way(self.graph, firsts, is_goal, &follows)
+        route::shortest_way(self.graph, firsts, is_goal, &follows)
     }
 }

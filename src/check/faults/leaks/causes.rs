@@ -11,18 +11,29 @@ use crate::class::selectors::{self, known};
 use crate::language::blocks::trampolines;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// The stacks from which exceptions were thrown. One may push another out, which costs only advice.
-/// Relaxed: they are read once the threads have been stopped.
-static THROWS: [AtomicU32; 256] = [const { AtomicU32::new(0) }; _];
+/// The stacks from which exceptions were thrown, each with the depth of the frame that caught it.
+/// One may push another out, which costs only advice. Relaxed: they are read once the threads have
+/// been stopped.
+static THROWS: [[AtomicU32; 2]; 256] = [const { [const { AtomicU32::new(0) }; 2] }; _];
+static LATEST: AtomicU32 = AtomicU32::new(0);
 
 pub fn note_throw() {
     let stack = Moment::now().stack.id();
-    THROWS[stack as usize % THROWS.len()].store(stack, Relaxed);
+    THROWS[stack as usize % THROWS.len()][0].store(stack, Relaxed);
+    LATEST.store(stack, Relaxed);
 }
 
-/// A throw from within the call that was left with a reference.
+pub fn note_catch() {
+    let (throw, catch) = (LATEST.load(Relaxed), Moment::now().stack);
+    if Stack::from_id(throw).outwards().any(|frame| frame.is_same_frame(catch)) {
+        THROWS[throw as usize % THROWS.len()][1].store(catch.depth(), Relaxed);
+    }
+}
+
+/// A throw that ended the call which was left with a reference.
 pub fn throw_through(taker: Stack) -> Option<Stack> {
-    let mut throws = THROWS.iter().map(|throw| Stack::from_id(throw.load(Relaxed)));
+    let throws = THROWS.iter().filter(|[_, caught]| caught.load(Relaxed) < taker.depth());
+    let mut throws = throws.map(|[throw, _]| Stack::from_id(throw.load(Relaxed)));
     throws.find(|throw| throw.outwards().any(|frame| frame.is_same_frame(taker)))
 }
 

@@ -3,11 +3,12 @@
 use super::causes;
 use super::finding::{self, tallies, trace};
 use super::links::Namer;
+use crate::check::process::blocks;
 use crate::check::record::event::Action;
-use crate::check::record::records;
 use crate::check::record::stack::Stack;
 use crate::check::record::symbols::methods::{Methods, Role};
 use crate::check::record::symbols::{self, Frame};
+use crate::check::record::{introspect, left_behind, records};
 use crate::check::report::{Finding, Kind};
 use arcrt_heap_graph::NodeKind;
 use arcrt_heap_graph::StackId;
@@ -32,12 +33,14 @@ file is compiled with -fobjc-arc-exceptions.";
 const INIT_ADVICE: &str = "\
 An init method of its own class made it. If that returns it in place of its receiver, keep the
 result and release that: x = [[C alloc] init], self = [super init]. If not, release it in dealloc.";
-const FREE_ADVICE: &str = "Free it on every way out of the code that is done with it.";
+const FREE_ADVICE: &str = "\
+Free it when it is no longer needed, on every way out, and before its pointer is overwritten.";
+const DEALLOC_ADVICE: &str = "Free it in dealloc. ARC does not do that for plain memory.";
 
 pub fn finding(names: &Namer, lost: &Lost) -> Finding {
     let node = names.graph.node(lost.node);
     let mut finding = match node.kind {
-        NodeKind::Memory => memory(lost),
+        NodeKind::Memory => memory(names, lost),
         _ => object(names, lost),
     };
     finding.traces.push(trace("allocation", "Allocated", node.stack));
@@ -79,18 +82,45 @@ fn plural(count: u64) -> &'static str {
     if count == 1 { "" } else { "s" }
 }
 
-fn memory(lost: &Lost) -> Finding {
-    let is_own = lost.taker.as_ref().is_some_and(|taker| taker.is_own);
+fn memory(names: &Namer, lost: &Lost) -> Finding {
     let summary = "plain memory was never freed, and nothing points to it";
+    let is_own = lost.taker.as_ref().is_some_and(Call::is_users);
     let mut finding =
         Finding::new(Kind::LostMemory, summary, if is_own { FREE_ADVICE } else { "" });
+    finding.class = Some(names.class(lost.node));
     finding.notes.push(format!(
         "{} bytes in {} block{}.",
         lost.bytes,
         lost.times,
         plural(lost.times)
     ));
+    let Some((class, ivar)) = dead_holder(names.graph.node(lost.node).address as usize) else {
+        return finding;
+    };
+    let holder = names.code.class(&class);
+    if !holder.is_own {
+        finding.notes.push(format!("{class}.{ivar} pointed to it when that object died."));
+        return finding;
+    }
+    finding.summary =
+        format!("plain memory was never freed: -[{class} dealloc] did not free {ivar}");
+    (finding.cause, finding.variable) = (Some("dealloc".into()), Some(format!("{class}.{ivar}")));
+    // Other code's memory may only have been lent to the object.
+    let is_holders =
+        |call: &Call| call.classes().iter().any(|it| names.code.class(it).is_kind_of(&class));
+    let calls = names.code.calls(lost.stack);
+    if calls.iter().find(|call| call.selector().is_some()).is_some_and(is_holders) {
+        finding.advice = DEALLOC_ADVICE.into();
+    }
     finding
+}
+
+/// The ivar that pointed to the block when its object died, and the class that declares it.
+fn dead_holder(block: usize) -> Option<(String, String)> {
+    let holder = left_behind::of(blocks::at(block)?)?;
+    let class = introspect::vouch_for(holder.class)?.visible();
+    let (declarer, _) = introspect::ivar_at(class, holder.offset)?;
+    Some((declarer.to_string(), introspect::field_name(class, holder.offset)))
 }
 
 fn object(names: &Namer, lost: &Lost) -> Finding {

@@ -41,8 +41,9 @@ pub fn after_fork_in_child() {
     FIRST_OWN.store(records::next_serial(), Relaxed);
 }
 
-fn has_made_objects() -> bool {
-    FIRST_OWN.load(Relaxed) != records::next_serial()
+/// Such a child usually goes on to run another program, and is not worth a search.
+fn is_child_without_objects() -> bool {
+    FIRST_OWN.load(Relaxed) != 0 && FIRST_OWN.load(Relaxed) == records::next_serial()
 }
 
 fn is_on() -> bool {
@@ -57,7 +58,7 @@ pub enum Ending {
 
 pub fn report(caller: Thread, ending: Ending) {
     let unmet = expectations::take_unmet();
-    if unmet.is_empty() && !has_made_objects() {
+    if unmet.is_empty() && is_child_without_objects() {
         return;
     }
     announce(search(caller, true, |names, search, extras| {

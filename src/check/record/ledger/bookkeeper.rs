@@ -130,6 +130,11 @@ impl Bookkeeper {
         if retain.event.is_lasting_store() {
             return false;
         }
+        // As in `-decodeObject`, which gets a reference and autoreleases it with its tail call.
+        let is_created = self.0.at(retain.stack()).is_some_and(|it| it.role == Role::Creates);
+        if is_created && retain.stack().caller().and_then(Stack::caller) == Some(release) {
+            return true;
+        }
         // If the releasing call has a frame beneath it, the release was that frame's tail call.
         let is_releaser = |frame: Stack| {
             (frame.function(), frame.caller()) == (release.function(), release.caller())

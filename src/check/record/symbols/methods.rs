@@ -9,7 +9,7 @@ use crate::sys::fork::Forkable;
 use crate::sys::image;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
-use arcrt_heap_graph::leaks::is_in_family;
+use arcrt_heap_graph::leaks::{DECODERS, is_in_family};
 use smallvec::SmallVec;
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -61,6 +61,7 @@ fn role(name: &[u8], returns_object: bool) -> Role {
     match name {
         b"dealloc" | b".cxx_destruct" => Role::Destroys,
         _ if ["alloc", "new", "copy", "mutableCopy"].into_iter().any(is_in) => Role::Creates,
+        _ if DECODERS.iter().any(|it| it.as_bytes() == name) => Role::Creates,
         _ if returns_object && !name.contains(&b':') && !is_in("init") => Role::Gets,
         _ => Role::Other,
     }

@@ -54,7 +54,6 @@ pub struct Whereabouts {
     /// The addresses of code that are on their stacks.
     pub on_stacks: Vec<usize>,
     pub has_unread_registers: bool,
-    pub has_unread_stacks: bool,
 }
 
 pub struct LoadedCode<'a> {
@@ -234,6 +233,6 @@ impl Program for LoadedCode<'_> {
     }
 
     fn may_run_unread(&self, call: &Call) -> bool {
-        self.threads.has_unread_stacks || self.threads.has_unread_registers && self.is_running(call)
+        self.threads.has_unread_registers && self.is_running(call)
     }
 }

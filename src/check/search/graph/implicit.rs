@@ -4,6 +4,7 @@
 use super::copy::Original;
 use super::objects::Objects;
 use crate::check::process::space::Space;
+use crate::check::record::application;
 use crate::check::record::base;
 use crate::check::record::stack::Stack;
 use crate::check::record::symbols;
@@ -105,6 +106,9 @@ pub fn add_uncounted(graph: &mut Builder, objects: &Objects) {
         match graph.node(id).retain_count {
             0 => dying.hold(graph, id, Ownership::Likely),
             u32::MAX => permanent.hold(graph, id, Ownership::Likely),
+            _ if application::was_delegate(graph.node(id).serial) => {
+                permanent.hold(graph, id, Ownership::Likely)
+            }
             _ => {}
         }
     }

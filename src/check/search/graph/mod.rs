@@ -85,6 +85,7 @@ fn capture(original: &Original, by_symbol: bool) -> Capture<'_> {
     scanner.read_objects();
     roots::find(original).iter().for_each(|root| scanner.read_root(root, by_symbol));
     scanner.read_blocks_held_unseen();
+    scanner.read_lost_blocks();
 
     let (mut graph, on_stacks) = scanner.finish();
     implicit::add_associations(&mut graph, &objects, by_symbol);
@@ -95,9 +96,7 @@ fn capture(original: &Original, by_symbol: bool) -> Capture<'_> {
     let undone = objects.into_undone_retains();
     let is_unread = |it: &&Thread| it.is_programs && it.registers.is_none();
     let unread_threads = original.threads.iter().filter(is_unread).count();
-    let has_unread_stacks = false;
-    let threads =
-        Whereabouts { on_stacks, has_unread_registers: unread_threads > 0, has_unread_stacks };
+    let threads = Whereabouts { on_stacks, has_unread_registers: unread_threads > 0 };
     Capture {
         graph: graph.finish(),
         code: LoadedCode::new(space, classes, threads, undone),

@@ -133,3 +133,40 @@ fn jobs_that_start_themselves_are_abandoned_once_they_pile_up() {
         assert_eq!(world.verdicts(), [format!("{verdict} NSThread_target x{jobs}")]);
     }
 }
+
+#[test]
+fn a_pool_hides_no_object_that_will_outlast_it() {
+    for retains in [&["main", "open"][..], &["main"]] {
+        let mut world = World::default();
+        let (window, view) = (world.object("Window", retains), world.object("View", &["main"]));
+        let (list, pool) = (world.object("List", &["main"]), world.pool());
+        world.own(pool, "", list);
+        world.own(list, "_first", window);
+        world.point(window, "_view", view);
+        world.point(view, "_window", window);
+        assert_eq!(world.verdicts(), ["lost Window at open x1 holding 1"][..retains.len() - 1]);
+    }
+}
+
+#[test]
+fn a_setter_fills_the_ivar_that_ends_its_name() {
+    let mut world = World::default();
+    let window = world.object("Window", &["-[Drawer setParentWindow:]"]);
+    let drawer = world.object("Drawer", &["main"]);
+    world.own(window, "_drawer", drawer);
+    world.point(drawer, "_parent", window);
+    world.point(drawer, "_parentWindow", window);
+    assert_eq!(world.verdicts(), ["cycle Window_drawer Drawer_parentWindow x1"]);
+}
+
+#[test]
+fn the_objects_of_the_main_nib_are_held_back() {
+    for (loader, verdict) in [("NSApplicationMain", "Library: lost"), ("open", "lost")] {
+        let mut world = World::default();
+        world.object(
+            "Controller",
+            &[&format!("-[NSNib awake] < -[NSBundle loadNibNamed:owner:] < {loader} < main")],
+        );
+        assert!(world.verdicts()[0].starts_with(verdict), "{loader}");
+    }
+}

@@ -157,6 +157,10 @@ impl World {
         self.point(root, "", to);
     }
 
+    pub fn pool(&mut self) -> NodeId {
+        self.graph.add_root(RootKind::Pool, "pool")
+    }
+
     pub fn dying(&mut self, object: NodeId) {
         let root = self.graph.add_root(RootKind::Registry, DYING);
         self.declare(root, "", object, Ownership::Likely);

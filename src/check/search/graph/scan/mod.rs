@@ -126,6 +126,18 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Adds the blocks that nothing has led to. It must come last.
+    pub fn read_lost_blocks(&mut self) {
+        for index in 0..self.block_nodes.len() {
+            if let (None, Some(block)) =
+                (self.block_nodes[index], blocks::at(self.plain.starts.all()[index]))
+            {
+                self.node_of_block(index, block);
+            }
+        }
+        self.read_plain_memory();
+    }
+
     fn read_plain_memory(&mut self) {
         let (space, mapped) = (self.space, self.graph.name(MAPPED));
         while let Some(id) = self.unread.pop_front() {
@@ -176,7 +188,10 @@ impl<'a> Scanner<'a> {
 
     fn node_of_block(&mut self, index: usize, block: Block) -> NodeId {
         let id = self.block_nodes[index].unwrap_or_else(|| {
-            self.add_memory("malloc", block.range(), StackId(Origin::of(block).moment().stack.id()))
+            let origin = Origin::of(block);
+            let id = self.add_memory("malloc", block.range(), StackId(origin.moment().stack.id()));
+            self.graph.node_mut(id).serial = origin.is_inherited().into();
+            id
         });
         *self.block_nodes[index].insert(id)
     }
