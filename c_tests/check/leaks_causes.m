@@ -43,6 +43,47 @@ static id volatile windows[4];
 }
 @end
 
+@interface Shelf : NSObject <NSCopying>
+@end
+
+@implementation Shelf
+- (id)copyWithZone:(__attribute__((unused)) NSZone *)zone {
+    id copy = [Shelf new];
+    NO_TAIL_CALL;
+    return copy;
+}
+@end
+
+// Its dealloc releases the copy that it asked for, and no one else's reference.
+@interface Reader : NSObject {
+  @public
+    id _shelf;
+}
+@end
+
+@implementation Reader
+- (id)initWithShelf:(Shelf *)shelf {
+    _shelf = [shelf copyWithZone:NULL];
+    return self;
+}
+- (void)dealloc {
+    [_shelf release];
+    [super dealloc];
+}
+@end
+
+OWN_FRAME static void keep_shelf(Reader *reader) {
+    GUILTY([reader->_shelf retain]);
+    NO_TAIL_CALL;
+}
+
+OWN_FRAME static void beside_a_copy(void) {
+    Reader *reader = [[Reader alloc] initWithShelf:[[Shelf new] autorelease]];
+    keep_shelf(reader);
+    [reader release];
+    NO_TAIL_CALL;
+}
+
 OWN_FRAME static void getter(void) {
     Book *book = [Book new];
     [book title];
@@ -110,6 +151,7 @@ OWN_FRAME static void beside_a_handler(void) {
 int main(int argc, char **argv) {
     @autoreleasepool {
         PLAY_IF_NAMED(getter);
+        PLAY_IF_NAMED(beside_a_copy);
         PLAY_IF_NAMED(ignored_init);
         PLAY_IF_NAMED(raised);
         PLAY_IF_NAMED(in_a_table);
@@ -122,6 +164,7 @@ int main(int argc, char **argv) {
     CHECK_SILENT(terminated);
     CHECK_LACKS(leaks_of("beside_a_handler", 0, 1), "exception");
     CHECK_WARNING(getter, "at -[Book title]", "That getter retains what it returns");
+    CHECK_WARNING(beside_a_copy, "Shelf was never released", "at keep_shelf");
     CHECK_WARNING(ignored_init, "at -[Book initWithReplacement]", "in place of its receiver");
     CHECK_WARNING(raised, "NSException was never released", "at raise_one", "Raising an exception does not release it");
     CHECK_WARNING(in_a_table, "Book was never released, and nothing owns it");

@@ -4,6 +4,7 @@ use super::lines::{Ledger, Line};
 use crate::check::record::event::Action;
 use crate::check::record::stack::Stack;
 use crate::check::record::symbols::methods::{Method, Methods, Role};
+use arcrt_heap_graph::leaks::is_in_family;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -16,6 +17,8 @@ enum Fit {
     Class,
     /// Both are in the platform's libraries, which are taken to be right.
     Platform,
+    /// A `dealloc` gave up a reference, and its class had the object made.
+    Maker,
     /// A variable was filled, and a `dealloc` gave up a reference.
     Variable,
     /// Methods of one class did both, and the release is in a `dealloc` or in the platform.
@@ -117,6 +120,8 @@ impl Bookkeeper {
             Fit::Owner
         } else if destroys && release.stack().is_own() && retain.event.is_lasting_store() {
             Fit::Variable
+        } else if destroys && releaser.is_some_and(|it| self.was_made_for(retain, it)) {
+            Fit::Maker
         } else if is_platform {
             Fit::Platform
         } else if is_kin {
@@ -124,6 +129,24 @@ impl Bookkeeper {
         } else {
             Fit::None
         }
+    }
+
+    /// Whether the line is an allocation that was handed up to a method of the owner's class.
+    fn was_made_for(&self, retain: &Line, owner: Method) -> bool {
+        const MOST_CALLS: usize = 8;
+        if retain.event.action() != Action::Allocate {
+            return false;
+        }
+        for method in retain.stack().outwards().take(MOST_CALLS).filter_map(|it| self.0.at(it)) {
+            if self.0.are_related(method, owner) {
+                return true;
+            }
+            let is_init = is_in_family(&method.selector.to_string_lossy(), "init");
+            if method.role != Role::Creates && !is_init {
+                break;
+            }
+        }
+        false
     }
 
     fn is_handed_up(&self, retain: &Line, release: Stack) -> bool {
