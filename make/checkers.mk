@@ -25,7 +25,7 @@ test-aarch64: | $(AFTER_SETUP) ## Cross-build for aarch64 and run the suites und
 		CARGO_ENV="$(if $(HAS_AARCH64_STD),,$(REBUILT_STD)) CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=$(AARCH64)-gcc" \
 		CC='$(CLANG) --target=$(AARCH64)' \
 		LD=$(AARCH64)-ld AR=$(AARCH64)-ar NM=$(AARCH64)-nm OBJCOPY=$(AARCH64)-objcopy \
-		CHECKER=$(BUILD)/aarch64/lib/checked/$(SONAME) \
+		CHECKER=$(BUILD)/aarch64/lib/checked/$(SONAME) CHECKED_ENV='$(LIGHT_BUILD)' \
 		CLANG_FLAGS=--target=$(AARCH64) LABELS='aarch64 qemu' \
 		HARNESS_FLAGS='--emulator qemu-aarch64 --slowdown 5'
 	@benches/instructions/aarch64 $(AARCH64)-objdump $(BUILD)/aarch64/lib/$(SONAME)
@@ -58,9 +58,9 @@ test-checked: | $(AFTER_SETUP) ## Run the correct programs under arcrt-check --s
 		WRAPPER='$(abspath $(BUILD))/bin/arcrt-check --quiet --strict --checks zombies,races,leaks,pools --'
 
 .PHONY: test-debug
-test-debug: | $(AFTER_SETUP) ## Run the quick suite on a runtime that asserts its own rules
+test-debug: $(filter $(BUILD)/bin/%,$(CHECKER)) | $(AFTER_SETUP) ## Run the quick suite on a runtime that asserts its own rules
 	+@$(MAKE) quick BUILD=$(BUILD)/debug LABELS='$(HOST) debug' CARGO_DIR=$(CARGO_TARGET_DIR)/asserting \
-		CARGO_ENV='$(LIGHT_BUILD) CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS=true'
+		TOOLS_FROM=$(BUILD) CARGO_ENV='$(LIGHT_BUILD) CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS=true'
 
 .PHONY: test-loom
 test-loom: ## Check the concurrent protocols in every order, with loom

@@ -7,6 +7,10 @@ CARGO_TARGET_DIR ?= target
 # Set by the builds for another CPU or a sanitizer.
 RUST_TARGET :=
 CARGO_ENV :=
+# More variables, for the checked runtime alone.
+CHECKED_ENV :=
+# Another build, whose tools will do for this one.
+TOOLS_FROM :=
 CARGO_DIR := $(CARGO_TARGET_DIR)
 
 SONAME := libobjc.so.4.6
@@ -42,7 +46,7 @@ $(BUILD)/lib/$(SONAME): $(filter-out src/check/% src/ffi/libc/% crates/%,$(RUNTI
 	install -D $(PLAIN_OUT)/libobjc.so $@
 
 $(CHECKED): $(RUNTIME_INPUTS)
-	$(CARGO_BUILD) --package arcrt --features checked
+	$(strip $(CHECKED_ENV) $(CARGO_BUILD)) --package arcrt --features checked
 	install -D $(CARGO_OUT)/libobjc.so $@
 
 $(BUILD)/lib/libobjc.so: | $(BUILD)/lib/$(SONAME)
@@ -65,8 +69,13 @@ $(BUILD)/lib/libobjc.a: $(BUILD)/lib/$(SONAME) make/runtime.mk
 		--weaken-symbol=._OBJC_REF_CLASS_Protocol $(BUILD)/obj/arcrt.o
 	$(AR) rcs $@ $(BUILD)/obj/arcrt.o
 
+ifdef TOOLS_FROM
+$(BUILD)/bin/%: $(TOOLS_FROM)/bin/%
+	install -D $< $@
+else
 $(BUILD)/bin/arcrt-check: $(shell find tools/arcrt-check -type f)
 $(BUILD)/bin/arcrt-heap: $(shell find tools/arcrt-heap -type f)
 $(BUILD)/bin/arcrt-check $(BUILD)/bin/arcrt-heap: $(CARGO_INPUTS) $(shell find tools/listener -type f)
 	$(CARGO_BUILD) --package $(@F)
 	install -D $(CARGO_OUT)/$(@F) $@
+endif
