@@ -1,7 +1,5 @@
 //! From the symbols that clang gives methods and blocks, back to what the source says.
 
-use arcrt_findings::Frame;
-
 /// The selectors of a class's own instance or class methods, if there is such a class.
 pub type Selectors<'a> = &'a dyn Fn(&str, bool) -> Option<Vec<String>>;
 
@@ -10,17 +8,6 @@ pub fn readable(symbol: &str, selectors: Selectors) -> String {
         return format!("block in {}", readable(owner, selectors));
     }
     method(symbol, selectors).unwrap_or_else(|| demangled(symbol))
-}
-
-/// Whether a frame, which still has its symbol for a name, looks like the runtime's own code.
-pub fn is_runtime(frame: &Frame) -> bool {
-    const EXPORTS: [&str; 6] = ["objc_", "_objc_", "object_", "class_", "_Block_", "arcrt_"];
-    let symbol = frame.function.as_deref().unwrap_or_default();
-    let is_rust = symbol.starts_with("_R") || symbol.starts_with("_ZN") && symbol.contains("17h");
-    match &frame.file {
-        Some(file) => file.ends_with(".rs"),
-        None => is_rust || EXPORTS.iter().any(|prefix| symbol.starts_with(prefix)),
-    }
 }
 
 /// Without the test, a C function named `f` would be taken for the C++ type `float`.

@@ -53,9 +53,6 @@ impl Modules {
         if frames == [bare.clone()] {
             return None;
         }
-        if frames.last().is_some_and(names::is_runtime) {
-            frames.clear();
-        }
         for name in frames.iter_mut().filter_map(|frame| frame.function.as_mut()) {
             *name = names::readable(name, &|_, _| None);
         }
