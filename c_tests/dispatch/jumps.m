@@ -1,5 +1,5 @@
-// A jump out of a send leaves nothing held or half done: from a signal handler on any thread, from a
-// resolver, or from +initialize.
+// A jump out of a send leaves nothing held or half done: from a signal handler on any thread, or from a
+// resolver.
 // with: ../support/tracked.m
 // skip: asan tsan (they move the frames that glibc compares, or put signals off)
 // skip: checked (the checks record under locks)
@@ -97,7 +97,6 @@ static void on_threads_that_end(void) { change_methods_after_jumps(on_another_th
 - (long)answer;
 @end
 @implementation Evasive
-+ (void)initialize { siglongjmp(landing, 1); }
 + (BOOL)resolveInstanceMethod:(SEL)selector {
     static int questions;
     if (++questions < 3) siglongjmp(landing, 1);
@@ -105,17 +104,14 @@ static void on_threads_that_end(void) { change_methods_after_jumps(on_another_th
 }
 @end
 
-static void use_evasive(void) { objc_release([Evasive new]); }
+__attribute__((noinline)) static void ask_from_further_down(Evasive *evasive) {
+    CHECK_EQ([evasive answer], 2);
+}
 
-static void jump_out_of_the_programs_methods(void) {
-    if (!sigsetjmp(landing, false)) {
-        use_evasive();
-        FAIL("+initialize should have jumped");
-    }
-    on_another_thread(use_evasive);
+static void jump_out_of_a_resolver(void) {
     static Evasive *evasive;
     evasive = [Evasive new];
-    sigsetjmp(landing, false);
+    if (sigsetjmp(landing, false)) ask_from_further_down(evasive);
     CHECK_EQ([evasive answer], 2);
     objc_release(evasive);
 }
@@ -130,5 +126,5 @@ int main(void) {
     objc_registerClassPair(base);
     CHECK_EXITED(run_in_child(on_the_only_thread), 0);
     CHECK_EXITED(run_in_child(on_threads_that_end), 0);
-    jump_out_of_the_programs_methods();
+    jump_out_of_a_resolver();
 }

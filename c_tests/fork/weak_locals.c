@@ -30,6 +30,13 @@ static void lend_a_local(void) {
     objc_destroyWeak(&local);
 }
 
+static void use_a_pool_and_lend_a_local(void) {
+    void *pool = objc_autoreleasePoolPush();
+    objc_autorelease(objc_retain(object));
+    objc_autoreleasePoolPop(pool);
+    lend_a_local();
+}
+
 static void nothing(void) {}
 
 static void fill_the_stack(void) {
@@ -74,11 +81,12 @@ static void fork_beside(void (*holder)(void)) {
     for (int i = 0; i < THREADS; i++) {
         threads[i] = start_thread_with_stack(holder, STACK_BYTES);
         await(&is_ready);
-        if (holder == lend_a_local) objc_storeWeak(a_local, object);
+        if (holder != hold_a_weak_local) objc_storeWeak(a_local, object);
     }
     check_child(free_after_the_stacks_are_gone);
     check_child(read_a_variable_that_was_left_behind);
-    check_child(keep_a_plain_local_there);
+    // Nothing tells the runtime where a silent thread has its stack.
+    if (holder != lend_a_local) check_child(keep_a_plain_local_there);
     for (int i = 0; i < THREADS; i++) give(&may_end);
     for (int i = 0; i < THREADS; i++) join(threads[i]);
     objc_release(object);
@@ -115,6 +123,7 @@ static void fork_beside_lone_variables(void) {
 
 int main(void) {
     fork_beside(hold_a_weak_local);
+    fork_beside(use_a_pool_and_lend_a_local);
     fork_beside(lend_a_local);
     fork_beside_lone_variables();
 }

@@ -15,6 +15,12 @@ __attribute__((objc_root_class))
 @interface Seen : Root { long seen; } @end
 @interface Filter : Seen { @public _Alignas(16) float taps[4]; } @end
 @implementation Filter @end
+@interface Samples : Seen { @public long count; _Alignas(16) float values[]; } @end
+@implementation Samples @end
+@interface Padded : Seen { @public int count; _Alignas(16) float values[]; } @end
+@implementation Padded @end
+@interface Empty : Seen { @public long count; _Alignas(16) float values[0]; } @end
+@implementation Empty @end
 @implementation Seen { long hidden; } @end
 
 __attribute__((objc_root_class))
@@ -57,6 +63,9 @@ __attribute__((objc_root_class))
 
 int main(void) {
     CHECK_ALIGNED(Filter, taps, 16);
+    CHECK_ALIGNED(Samples, values, 16);
+    CHECK_ALIGNED(Padded, values, 16);
+    CHECK_ALIGNED(Empty, values, 16);
     CHECK_ALIGNED(OnBare, pair, 16);
     CHECK_ALIGNED(Header, port, 4);
     AfterPacked *packed = class_createInstance(objc_getClass("AfterPacked"), 0);

@@ -58,9 +58,13 @@ struct Block<'a> {
 }
 
 impl Block<'_> {
-    /// An ivar's distance from the compiled end was a multiple of its alignment.
+    /// An ivar's distance from the compiled end was a multiple of its alignment. That says nothing of
+    /// an empty one at the very end, such as a flexible array.
     fn most_alignment(&self, ivar: &Emitted) -> usize {
-        alignment_of(self.size.wrapping_add_signed(-ivar.offset))
+        match self.size.wrapping_add_signed(-ivar.offset) {
+            0 => CACHE_LINE,
+            distance => alignment_of(distance),
+        }
     }
 
     /// The most that an `_Alignas` on the ivar can have asked for, within reason. The compiler saw

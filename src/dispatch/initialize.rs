@@ -3,7 +3,7 @@
 //! Send caches are filled only for initialised classes, so until then every message comes here.
 //! The thread that runs the method passes, and others wait, unless waiting would close a circle of
 //! threads. A class that finishes inside its superclass's `+initialize` is marked only when that
-//! one is. A method that ends in an exception or a `longjmp` has finished.
+//! one is. A method that ends in an exception has finished.
 
 use crate::class::selectors::known;
 use crate::class::{hierarchy, lookup};
@@ -14,7 +14,7 @@ use crate::sys::lock_rules::before_user_code;
 use crate::sys::report::{breakpoint_body, halt, report};
 use crate::sys::table::{Map, new_map, shrink_if_sparse};
 use crate::sys::thread::ThreadId;
-use crate::sys::{jumps, kernel, sanitizer};
+use crate::sys::{kernel, sanitizer};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 pub static INITIALIZING: Lock<Initializing> =
@@ -126,19 +126,19 @@ fn initialize_one(class: Class, if_busy: IfBusy) -> bool {
         Claim::Needless => return true,
         Claim::GivenUp => return false,
     }
-    let finish = || {
-        sanitizer::release(class.metaclass().address());
-        INITIALIZING.lock().finish(class);
-    };
-    jumps::finally(finish, || {
-        if let Some(method) = method {
-            type Initialize = unsafe extern "C-unwind" fn(Class, Sel);
-            // SAFETY: `+initialize` takes no arguments.
-            unsafe {
-                std::mem::transmute::<Imp, Initialize>(method.imp())(class, method.selector())
-            };
+    struct Finish(Class);
+    impl Drop for Finish {
+        fn drop(&mut self) {
+            sanitizer::release(self.0.metaclass().address());
+            INITIALIZING.lock().finish(self.0);
         }
-    });
+    }
+    let _finish = Finish(class);
+    if let Some(method) = method {
+        type Initialize = unsafe extern "C-unwind" fn(Class, Sel);
+        // SAFETY: `+initialize` takes no arguments.
+        unsafe { std::mem::transmute::<Imp, Initialize>(method.imp())(class, method.selector()) };
+    }
     true
 }
 

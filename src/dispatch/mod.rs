@@ -15,7 +15,7 @@ pub mod lookup;
 mod message;
 pub mod optional;
 mod refusal;
-mod resolve;
+pub mod resolve;
 pub mod send;
 pub mod slots;
 pub mod tracing;

@@ -8,9 +8,10 @@ use crate::dispatch::optional::Answer;
 use crate::object::{Id, Object};
 use crate::sys::fork::Forkable;
 use crate::sys::inline_map::{InlineMap, Key};
-use crate::sys::recent_map::RecentMap;
 use crate::sys::report::fatal;
 use crate::sys::stripes::{Striped, striped};
+use crate::sys::table::{StripeMap, new_map_hashed_by, shrink_if_sparse};
+use hashbrown::hash_map::Entry;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -51,12 +52,35 @@ type Owned = InlineMap<Association, 2>;
 
 pub struct Table {
     /// No entry is empty.
-    owners: RecentMap<Id, Owned>,
+    owners: StripeMap<Id, Owned>,
     /// Values that an atomic getter is retaining.
     pins: Pins,
 }
 
-pub static TABLES: Striped<Table> = striped!(Table { owners: RecentMap::new(), pins: Pins::new() });
+pub static TABLES: Striped<Table> =
+    striped!(Table { owners: new_map_hashed_by(), pins: Pins::new() });
+
+impl Table {
+    #[inline(always)]
+    fn remove(&mut self, owner: Id) -> Option<Owned> {
+        // Every object with a raw isa comes here when it dies, mostly in vain.
+        if self.owners.is_empty() {
+            return None;
+        }
+        let owned = self.owners.remove(&owner)?;
+        shrink_if_sparse(&mut self.owners);
+        Some(owned)
+    }
+
+    fn remove_one(&mut self, owner: Id, key: Key) -> Option<Association> {
+        let owned = self.owners.get_mut(&owner)?;
+        let old = owned.remove(key);
+        if owned.is_empty() {
+            self.remove(owner);
+        }
+        old
+    }
+}
 
 impl HasPins for Table {
     fn pins(&mut self) -> &mut Pins {
@@ -97,21 +121,17 @@ pub fn set(owner: Id, key: usize, value: Id, policy: Policy, copy: impl FnOnce(I
     };
     let mut table = TABLES.lock(owner.bits());
     let (key, association) = (table_key(key), Association { value, policy });
-    let (old, is_first_raw) = match table.owners.get_mut(owner) {
-        None if value.is_nil() => return,
-        None => {
-            table.owners.add(owner, Owned::with(key, association));
-            // Under the lock, so that no other setter can return before `get` would look here.
-            (None, owner.object().is_some_and(|owner| !flag_associations(owner)))
-        }
-        Some(owned) if value.is_nil() => {
-            let old = owned.remove(key);
-            if owned.is_empty() {
-                table.owners.remove(owner);
+    let (old, is_first_raw) = if value.is_nil() {
+        (table.remove_one(owner, key), false)
+    } else {
+        match table.owners.entry(owner) {
+            Entry::Occupied(owned) => (owned.into_mut().insert(key, association), false),
+            Entry::Vacant(place) => {
+                place.insert(Owned::with(key, association));
+                // Under the lock, so that no other setter can return before `get` would look here.
+                (None, owner.object().is_some_and(|owner| !flag_associations(owner)))
             }
-            (old, false)
         }
-        Some(owned) => (owned.insert(key, association), false),
     };
     let old = old.filter(|old| old.policy.owns_value());
     pinned_count::unlock_and_release(table, old.map_or(Id::NIL, |old| old.value));
@@ -155,7 +175,7 @@ pub fn get(owner: Id, key: usize) -> Id {
         return Id::NIL;
     }
     let mut table = TABLES.lock(owner.bits());
-    let found = table.owners.get_mut(owner).and_then(|owned| owned.get_mut(table_key(key)));
+    let found = table.owners.get_mut(&owner).and_then(|owned| owned.get_mut(table_key(key)));
     match found.copied() {
         Some(Association { value, policy }) if policy.is_atomic() => {
             pinned_count::retain_and_unlock(table, value);
@@ -169,7 +189,7 @@ pub fn get(owner: Id, key: usize) -> Id {
 pub fn remove_all(owner: Id) {
     let mut table = TABLES.lock(owner.bits());
     let (mut kept, mut to_release) = (Owned::new(), Vec::new());
-    table.owners.remove(owner).unwrap_or_default().consume(|key, association| {
+    table.remove(owner).unwrap_or_default().consume(|key, association| {
         if association.policy.is_system() {
             kept.add(key, association);
         } else if association.policy.owns_value() && !table.pins.adopt(association.value) {
@@ -177,7 +197,7 @@ pub fn remove_all(owner: Id) {
         }
     });
     if !kept.is_empty() {
-        table.owners.add(owner, kept);
+        table.owners.insert(owner, kept);
     }
     drop(table);
     let mut values = to_release.iter().copied();
@@ -198,7 +218,7 @@ pub(super) fn release_all(owner: Id) {
 /// The rest go into the empty `later`, with the next at the end.
 #[inline(always)]
 fn take_owned_values(owner: Id, later: &mut SmallVec<[Id; 4]>) -> Option<Id> {
-    let owned = TABLES.lock(owner.bits()).owners.remove(owner)?;
+    let owned = TABLES.lock(owner.bits()).remove(owner)?;
     match owned.lone_entry() {
         Some((_, lone)) => lone.policy.owns_value().then_some(lone.value),
         None => put_in_order(owned, later),
@@ -223,7 +243,7 @@ fn put_in_order(owned: Owned, later: &mut SmallVec<[Id; 4]>) -> Option<Id> {
 /// Each key of `owner`, with what it holds. Nothing is retained.
 pub fn list(owner: Id) -> Vec<(usize, Association)> {
     let table = TABLES.lock(owner.bits());
-    let all = table.owners.get(owner).into_iter().flat_map(Owned::iter);
+    let all = table.owners.get(&owner).into_iter().flat_map(Owned::iter);
     all.map(|(key, association)| (disguise(key.get()), *association)).collect()
 }
 
@@ -231,7 +251,7 @@ pub fn list(owner: Id) -> Vec<(usize, Association)> {
 pub fn all() -> Vec<(Id, usize, Association)> {
     let mut all = Vec::new();
     for table in TABLES.iter() {
-        for (owner, owned) in table.lock().owners.iter() {
+        for (&owner, owned) in table.lock().owners.iter() {
             all.extend(owned.iter().map(|(key, it)| (owner, disguise(key.get()), *it)));
         }
     }

@@ -75,6 +75,7 @@ impl Deferral {
             kept: RefCell::new(Vec::new_in(Pages)),
         };
         current().0.set(Some(NonNull::from(&deferral)));
+        // A thread has one deferral at a time, and only on its own stack.
         jumps::finally(|| current().0.set(None), || body(&deferral));
     }
 

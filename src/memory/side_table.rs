@@ -8,6 +8,7 @@ use crate::sys::fork::Forkable;
 use crate::sys::lock::Guard;
 use crate::sys::stripes::{Striped, striped};
 use crate::sys::table::Anchored;
+use crate::sys::thread;
 
 pub struct SideTable {
     pub(super) weak: WeakTable,
@@ -37,5 +38,9 @@ impl HasPins for SideTable {
 impl Forkable for SideTable {
     fn forget_other_threads(&mut self) {
         self.pins.forget_other_threads();
+        // glibc keeps the parent's answer.
+        if !thread::is_only_thread() {
+            self.weak.note_lost_threads();
+        }
     }
 }

@@ -1,11 +1,11 @@
 //! The fork handlers, and with them the order of the runtime's locks.
 
 use crate::class::{cache, protocol, selectors, table};
-use crate::dispatch::initialize;
+use crate::dispatch::{initialize, resolve};
 use crate::language::blocks::trampolines;
 use crate::language::loader;
 use crate::language::{accessors, synchronized};
-use crate::memory::weak::after_fork;
+use crate::memory::weak::thread_stacks;
 use crate::memory::{associations, packed_count, side_table};
 use crate::object::tagged;
 use crate::sys::fork::ForkLock;
@@ -32,6 +32,8 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &protocol::registry::PROTOCOLS,
     &selectors::SELECTORS,
     &tagged::REGISTRATION,
+    &resolve::QUESTIONS,
+    &thread_stacks::THREAD_STACKS,
     &check::LOCKS,
     &image::VISITS,
     &packed_count::OVERFLOW,
@@ -74,7 +76,7 @@ fn after(in_child: bool) {
         // SAFETY: the count shows that `before` reached every lock on this thread.
         LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
         if in_child {
-            after_fork::let_go_of_other_threads();
+            thread_stacks::let_go_of_other_threads();
         }
     }
 }

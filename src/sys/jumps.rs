@@ -3,6 +3,9 @@
 //! glibc keeps a list of clean-up buffers for each thread, and its `longjmp` and `siglongjmp` call
 //! those of the frames that they leave. `setcontext` does not, nor does a jump from an alternate
 //! signal stack that lies in a frame of the thread's own stack.
+//!
+//! The list must be popped in order, and coroutines end their frames in any order. So a body that runs
+//! the program's code must never be open twice on one thread.
 
 use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;

@@ -8,6 +8,10 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 pub type Map<K, V, H = WordHasher, A = Anchored> =
     hashbrown::HashMap<K, V, BuildHasherDefault<H>, A>;
 
+/// For one of the 64 stripes of a table that is keyed by object. A stripe gets about four of the small
+/// objects in 8 KiB.
+pub type StripeMap<K, V> = Map<K, V, NeighbourHasher<13>>;
+
 pub const fn new_map<K, V>() -> Map<K, V> {
     new_map_hashed_by()
 }

@@ -16,7 +16,8 @@ pub mod personality;
 mod thread_stack;
 pub mod throwing;
 pub mod uncaught;
-pub mod unwinder;
+
+pub use crate::sys::unwinder;
 
 use crate::object::Id;
 use unwinder::Exception;

@@ -7,6 +7,7 @@ use super::{debug, spare};
 use crate::dispatch;
 use crate::memory::home::Home;
 use crate::memory::observer::{self, Use};
+use crate::memory::weak::thread_stacks;
 use crate::memory::{count, overrides, root};
 use crate::object::{ClassFlags, Id, Object};
 use crate::sys::thread::ExitHook;
@@ -124,6 +125,7 @@ impl PoolStack {
     pub fn drain_at_thread_exit(&self) {
         static AT_EXIT: ExitHook = ExitHook::new(drain_at_exit);
         AT_EXIT.arm();
+        thread_stacks::note_this_thread();
         self.role.settle();
         self.parks_quickly.set(!Debugging::current().contains(Debugging::OBSERVED));
     }

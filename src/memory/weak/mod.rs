@@ -4,13 +4,13 @@
 //! table. Teardown sets it to nil under that table's lock, so a thread that holds the lock and
 //! still finds the object in the variable knows that its memory is valid.
 
-pub mod after_fork;
 mod content;
 mod load;
 pub mod misuse;
 pub mod movable;
 mod store;
 pub(super) mod table;
+pub mod thread_stacks;
 
 pub use load::load_retained;
 pub use store::{copy, destroy, forget, init, relocate, store, use_handles_for_every_slot};

@@ -2,6 +2,7 @@
 
 use super::content::Content;
 use super::load::load_retained;
+use super::thread_stacks;
 use crate::class::selectors::known;
 use crate::dispatch::optional::Answer;
 use crate::memory::home::Home;
@@ -54,6 +55,7 @@ pub fn store(variable: Variable, value: Id) -> Id {
 
 #[inline(always)]
 pub(super) fn assign(variable: Variable, previous: Previous, value: Id, form: Form) -> Id {
+    thread_stacks::note_this_thread();
     match value.object() {
         Some(object) if object.class().has(ClassFlags::SLOW_COUNTING) => {
             assign_after_asking(variable, previous, object, form)
@@ -196,6 +198,7 @@ pub fn destroy(variable: Variable) {
 
 /// Makes the uninitialised `to` refer to what `from` does.
 pub fn copy(to: Variable, from: Variable) {
+    thread_stacks::note_this_thread();
     // The lock stands in for a retain and a release, unless the class must see those.
     if let Ok((object, mut table)) = lock_registered(from)
         && table.weak.knows(object)
@@ -211,6 +214,7 @@ pub fn copy(to: Variable, from: Variable) {
 
 /// Hands `from`'s reference to the uninitialised `to`, without asking the object.
 pub fn relocate(to: Variable, from: Variable) {
+    thread_stacks::note_this_thread();
     match lock_registered(from) {
         Ok((object, mut table)) => {
             let is_known = table.weak.knows(object);

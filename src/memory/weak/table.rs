@@ -4,77 +4,88 @@ use super::content::{Content, Handle};
 use super::misuse;
 use crate::memory::variable::Variable;
 use crate::object::{Id, Object};
-use crate::sys::inline_map::InlineMap;
-use crate::sys::recent_map::RecentMap;
+use crate::sys::inline_map::{InlineMap, Key};
+use crate::sys::kernel;
 use crate::sys::stripes::Stripe;
-use crate::sys::table::{Map, new_map, shrink_if_sparse};
+use crate::sys::table::{Map, StripeMap, new_map, new_map_hashed_by, shrink_if_sparse};
+use hashbrown::hash_map::EntryRef;
 
 struct Referrers {
     variables: InlineMap<(), 4>,
     /// Once made, it lasts until the object dies.
     handle: Option<Handle>,
+    /// The table's, when this entry was made.
+    generation: usize,
+}
+
+impl Referrers {
+    #[inline(always)]
+    fn new(variables: InlineMap<(), 4>, generation: usize) -> Self {
+        Self { variables, handle: None, generation }
+    }
 }
 
 pub struct WeakTable {
     /// No entry is empty.
-    referrers: RecentMap<Object, Referrers>,
+    referrers: StripeMap<Object, Referrers>,
+    /// Counts the forks that left threads behind.
+    generation: usize,
     handles: Map<Handle, Object>,
     handles_made: usize,
 }
 
 impl WeakTable {
     pub const fn new() -> Self {
-        Self { referrers: RecentMap::new(), handles: new_map(), handles_made: 0 }
+        Self { referrers: new_map_hashed_by(), generation: 0, handles: new_map(), handles_made: 0 }
+    }
+
+    /// From now on, a variable of an object that has an entry may be in memory that is gone.
+    pub fn note_lost_threads(&mut self) {
+        self.generation += 1;
+    }
+
+    #[inline(always)]
+    fn entry(&mut self, object: Object) -> &mut Referrers {
+        let empty = || Referrers::new(InlineMap::new(), self.generation);
+        self.referrers.entry(object).or_insert_with(empty)
     }
 
     #[inline(always)]
     pub(super) fn register(&mut self, object: Object, variable: Variable) {
-        if let Some(referrers) = self.referrers.get_mut(object) {
-            referrers.variables.insert(variable.address(), ());
-        } else {
-            self.register_first(object, variable);
-        }
+        self.entry(object).variables.insert(variable.address(), ());
     }
 
     /// For an object that has no entry.
     #[inline(always)]
     pub(super) fn register_first(&mut self, object: Object, variable: Variable) {
-        let variables = InlineMap::with(variable.address(), ());
-        self.referrers.add(object, Referrers { variables, handle: None });
+        debug_assert!(!self.knows(object));
+        let referrers = Referrers::new(InlineMap::with(variable.address(), ()), self.generation);
+        // SAFETY: the key is not in the map.
+        unsafe { self.referrers.insert_unique_unchecked(object, referrers) };
     }
 
     #[inline(always)]
     pub(super) fn unregister(&mut self, object: Object, variable: Variable) {
-        let mut was_known = false;
-        self.referrers.retain_key(
-            object,
-            #[inline(always)]
-            |referrers| {
-                was_known = referrers.variables.remove(variable.address()).is_some();
-                !referrers.variables.is_empty() || referrers.handle.is_some()
-            },
-        );
-        if !was_known {
+        if let EntryRef::Occupied(mut entry) = self.referrers.entry_ref(&object)
+            && entry.get_mut().variables.remove(variable.address()).is_some()
+        {
+            if entry.get().variables.is_empty() && entry.get().handle.is_none() {
+                entry.remove();
+                shrink_if_sparse(&mut self.referrers);
+            }
+        } else {
             misuse::unknown_variable(variable, object);
         }
     }
 
     pub(super) fn handle_for(&mut self, object: Object) -> Handle {
-        let referrers = self.referrers.get_mut(object);
-        if let Some(handle) = referrers.as_ref().and_then(|referrers| referrers.handle) {
+        if let Some(handle) = self.entry(object).handle {
             return handle;
         }
         self.handles_made += 1;
         let handle = Handle::new(Stripe::of(object.address()), self.handles_made);
         self.handles.insert(handle, object);
-        match referrers {
-            Some(referrers) => referrers.handle = Some(handle),
-            None => {
-                let variables = InlineMap::new();
-                self.referrers.add(object, Referrers { variables, handle: Some(handle) });
-            }
-        }
-        handle
+        *self.entry(object).handle.insert(handle)
     }
 
     /// Ends the registration of each chosen variable, which holds a handle from now on.
@@ -93,33 +104,44 @@ impl WeakTable {
     }
 
     pub(super) fn knows(&self, object: Object) -> bool {
-        self.referrers.get(object).is_some()
+        self.referrers.get(&object).is_some()
     }
 
     #[inline(always)]
     pub(super) fn clear(&mut self, object: Object) {
-        if !self.clear_if_simple(object) {
-            self.clear_any(object);
+        // Every object with a raw isa comes here when it dies, mostly in vain.
+        if self.referrers.is_empty() {
+            return;
         }
-    }
-
-    /// The commonest case for a short-lived object: one variable, in the newest entry.
-    #[inline(always)]
-    fn clear_if_simple(&mut self, object: Object) -> bool {
-        self.referrers.remove_newest_if(object, |referrers| {
-            let entry = referrers.variables.lone_entry().filter(|_| referrers.handle.is_none());
+        let EntryRef::Occupied(entry) = self.referrers.entry_ref(&object) else { return };
+        // The commonest case: one variable, which holds the object.
+        if let Referrers { variables, handle: None, generation } = entry.get()
+            && *generation == self.generation
+            && let Some(&(address, ())) = variables.lone_entry()
             // SAFETY: the program keeps a variable valid while it is registered.
-            let variable = entry.map(|&(address, ())| unsafe { Variable::at(address) });
-            variable.filter(|it| it.bits() == object.address()).map(|it| it.set(Id::NIL)).is_some()
-        })
+            && let variable = unsafe { Variable::at(address) }
+            && variable.bits() == object.address()
+        {
+            variable.set(Id::NIL);
+            // It owns no memory.
+            std::mem::forget(entry.remove());
+        } else {
+            let referrers = entry.remove();
+            self.clear_any(object, referrers);
+        }
+        shrink_if_sparse(&mut self.referrers);
     }
 
     #[inline(never)]
-    fn clear_any(&mut self, object: Object) {
-        let Some(Referrers { variables, handle }) = self.referrers.remove(object) else {
-            return;
-        };
+    fn clear_any(
+        &mut self,
+        object: Object,
+        Referrers { variables, handle, generation }: Referrers,
+    ) {
         variables.consume(|address, ()| {
+            if generation != self.generation && is_lost(address, object) {
+                return;
+            }
             // SAFETY: the program keeps a variable valid while it is registered.
             let variable = unsafe { Variable::at(address) };
             match variable.bits() {
@@ -129,36 +151,39 @@ impl WeakTable {
             }
         });
         if let Some(handle) = handle {
-            self.forget_handle(handle);
+            self.handles.remove(&handle);
+            shrink_if_sparse(&mut self.handles);
         }
-    }
-
-    #[inline(never)]
-    fn forget_handle(&mut self, handle: Handle) {
-        self.handles.remove(&handle);
-        shrink_if_sparse(&mut self.handles);
     }
 
     /// Every registration, as the variable and the object that it should hold.
     pub(super) fn registrations(&self) -> impl Iterator<Item = (Variable, Object)> {
-        self.referrers.iter().flat_map(|(object, referrers)| {
+        self.referrers.iter().flat_map(|(&object, referrers)| {
             // SAFETY: the program keeps a variable valid while it is registered.
             referrers.variables.iter().map(move |(at, ())| (unsafe { Variable::at(at) }, object))
         })
     }
 
     pub fn variables_of(&self, object: Object) -> impl Iterator<Item = usize> {
-        let referrers = self.referrers.get(object).into_iter();
+        let referrers = self.referrers.get(&object).into_iter();
         referrers.flat_map(|referrers| referrers.variables.iter()).map(|(at, ())| at.get())
     }
 
     pub(super) fn has_variable(&mut self, object: Object, variable: Variable) -> bool {
         self.referrers
-            .get_mut(object)
+            .get_mut(&object)
             .is_some_and(|it| it.variables.get_mut(variable.address()).is_some())
     }
 
     pub fn has_handle(&self, object: Object) -> bool {
-        self.referrers.get(object).is_some_and(|referrers| referrers.handle.is_some())
+        self.referrers.get(&object).is_some_and(|referrers| referrers.handle.is_some())
     }
+}
+
+/// Whether the variable's memory has been unmapped or reused since a fork. `thread_stacks` cannot know of
+/// every variable that belonged to a thread which was left behind.
+#[cold]
+fn is_lost(address: Key, object: Object) -> bool {
+    // SAFETY: the kernel has just read it.
+    !kernel::can_read(address.get()) || unsafe { Variable::at(address) }.bits() != object.address()
 }
