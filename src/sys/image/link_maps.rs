@@ -3,22 +3,21 @@
 //! glibc does not free that lock in a child, so one that was forked while another thread held it would
 //! wait for ever. An image leaves the list only in `dlclose`, so until then the lock is not needed.
 
-use super::{Image, VISITS};
+use super::contents::{Image, executable};
+use super::visits::VISITS;
 use crate::sys::fork::ForkLock;
 use crate::sys::kernel::can_read;
 use libc::{Elf64_Ehdr, Elf64_Phdr};
-use once_cell::race::OnceNonZeroUsize;
 use std::ffi::{CStr, c_char, c_int};
-use std::num::NonZeroUsize;
 use std::ptr::with_exposed_provenance;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
 /// The public part of `struct link_map`, from `<link.h>`.
 #[repr(C)]
-struct LinkMap {
+pub(super) struct LinkMap {
     bias: usize,
-    name: *const c_char,
+    pub name: *const c_char,
     dynamic: usize,
     next: *const LinkMap,
 }
@@ -61,41 +60,15 @@ pub(super) fn find_map<T>(visit: &mut impl FnMut(&Image) -> Option<T>) -> Option
     let maps = unsafe { std::iter::successors(_r_debug.first.as_ref(), |map| map.next.as_ref()) };
     // SAFETY: they are the list's entries, of which the first is the program's.
     let libraries = maps.skip(1).filter_map(|map| unsafe { image_of(map) });
-    let mut images = std::iter::once(super::executable()).chain(libraries);
+    let mut images = std::iter::once(executable()).chain(libraries);
     VISITS.during(|| IS_ON.load(SeqCst).then(|| images.find_map(|image| visit(&image))))
-}
-
-/// Shows `visit` the image that holds `address`, whose code or data must be in use. From glibc 2.35 on it
-/// takes no lock, so it is safe in `malloc`, whatever another thread's walk is waiting for.
-pub fn with_containing<T>(address: usize, visit: impl Fn(&Image) -> Option<T>) -> Option<T> {
-    /// `struct dl_find_object`.
-    #[repr(C)]
-    struct Found {
-        flags_and_extent: [usize; 3],
-        map: *const LinkMap,
-        rest: [usize; 12],
-    }
-    type Find = extern "C" fn(usize, &mut Found) -> c_int;
-    /// The address of `_dl_find_object`, or 1 if there is none.
-    static FIND: OnceNonZeroUsize = OnceNonZeroUsize::new();
-    let look_up = || super::first_definition("_dl_find_object").and_then(NonZeroUsize::new);
-    let visit = |image: &Image| if image.contains(address) { visit(image) } else { None };
-    let find @ 2.. = FIND.get_or_init(|| look_up().unwrap_or(NonZeroUsize::MIN)).get() else {
-        return super::find_map(visit);
-    };
-    // SAFETY: that is the function's signature, and on success it gives an entry of the list.
-    unsafe {
-        let (find, mut found) = (std::mem::transmute::<usize, Find>(find), std::mem::zeroed());
-        let map = (find(address, &mut found) == 0).then(|| &*found.map)?;
-        visit(&if *map.name == 0 { super::executable() } else { image_of(map)? })
-    }
 }
 
 /// Absent if the `fork` came while it was being unmapped.
 ///
 /// # Safety
 /// `map` must be a library's, on the dynamic linker's list.
-unsafe fn image_of(map: &LinkMap) -> Option<Image<'_>> {
+pub(super) unsafe fn image_of(map: &LinkMap) -> Option<Image<'_>> {
     // SAFETY: a library begins with its file's header, at its bias, and the kernel has just read that.
     unsafe {
         let file = can_read(map.bias).then(|| &*with_exposed_provenance::<Elf64_Ehdr>(map.bias))?;
