@@ -19,12 +19,14 @@ FOUNDATION := $(foreach name,foundation base,$(addprefix $(BUILD)/lib/libarcrt-$
 .PHONY: foundation
 foundation: $(FOUNDATION)
 
+# The designated initializers are marked for subclasses. A class cluster's own return other objects.
 $(BUILD)/obj/foundation/%.m.o: src/foundation/%.m make/foundation.mk | $(AFTER_SETUP)
 	@command -v $(CLANG) >/dev/null || { echo "libarcrt-foundation needs $(CLANG): run 'make setup'," \
 		"or 'make runtime' for the runtime alone." >&2; exit 1; }
 	@mkdir -p $(@D)
 	$(CLANG) $(CLANG_FLAGS) $(OBJC_ABI_FLAGS) $(WARNINGS) $(OBJCFLAGS) -fPIC -fno-plt -D_GNU_SOURCE= \
-		-Iinclude $(FOUNDATION_INCLUDE) -iquote src/foundation -MMD -MP -c $< -o $@
+		-Wno-objc-designated-initializers -Iinclude $(FOUNDATION_INCLUDE) -iquote src/foundation \
+		-MMD -MP -c $< -o $@
 
 # The Rust part, as one object with only what its exports need. Those are its only global symbols,
 # so its copy of Rust's std clashes with no other.

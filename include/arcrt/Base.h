@@ -46,6 +46,7 @@ static inline NSRange NSMakeRange(NSUInteger location, NSUInteger length) {
 + (instancetype)stringWithUTF8String:(const char *)bytes;
 + (instancetype)stringWithCharacters:(const unichar *)characters length:(NSUInteger)length;
 + (instancetype)stringWithFormat:(NSString *)format, ... NS_FORMAT_FUNCTION(1, 2);
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
 - (instancetype)initWithString:(NSString *)string;
 - (instancetype)initWithUTF8String:(const char *)bytes;
 - (instancetype)initWithCharacters:(const unichar *)characters length:(NSUInteger)length;
@@ -105,21 +106,21 @@ static inline NSRange NSMakeRange(NSUInteger location, NSUInteger length) {
 + (NSNumber *)numberWithFloat:(float)value;
 + (NSNumber *)numberWithDouble:(double)value;
 
-- (instancetype)initWithBool:(BOOL)value;
-- (instancetype)initWithChar:(char)value;
-- (instancetype)initWithUnsignedChar:(unsigned char)value;
-- (instancetype)initWithShort:(short)value;
-- (instancetype)initWithUnsignedShort:(unsigned short)value;
-- (instancetype)initWithInt:(int)value;
-- (instancetype)initWithUnsignedInt:(unsigned int)value;
-- (instancetype)initWithLong:(long)value;
-- (instancetype)initWithUnsignedLong:(unsigned long)value;
-- (instancetype)initWithLongLong:(long long)value;
-- (instancetype)initWithUnsignedLongLong:(unsigned long long)value;
-- (instancetype)initWithInteger:(NSInteger)value;
-- (instancetype)initWithUnsignedInteger:(NSUInteger)value;
-- (instancetype)initWithFloat:(float)value;
-- (instancetype)initWithDouble:(double)value;
+- (instancetype)initWithBool:(BOOL)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithChar:(char)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithUnsignedChar:(unsigned char)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithShort:(short)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithUnsignedShort:(unsigned short)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithInt:(int)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithUnsignedInt:(unsigned int)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithLong:(long)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithUnsignedLong:(unsigned long)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithLongLong:(long long)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithUnsignedLongLong:(unsigned long long)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithInteger:(NSInteger)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithUnsignedInteger:(NSUInteger)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithFloat:(float)value NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithDouble:(double)value NS_DESIGNATED_INITIALIZER;
 
 @property(readonly) BOOL boolValue;
 @property(readonly) char charValue;
@@ -153,9 +154,11 @@ static inline NSRange NSMakeRange(NSUInteger location, NSUInteger length) {
 + (NSDate *)distantPast;
 + (NSDate *)distantFuture;
 + (NSTimeInterval)timeIntervalSinceReferenceDate;
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
 - (instancetype)initWithTimeIntervalSinceNow:(NSTimeInterval)seconds;
 - (instancetype)initWithTimeIntervalSince1970:(NSTimeInterval)seconds;
-- (instancetype)initWithTimeIntervalSinceReferenceDate:(NSTimeInterval)seconds;
+- (instancetype)initWithTimeIntervalSinceReferenceDate:(NSTimeInterval)seconds
+    NS_DESIGNATED_INITIALIZER;
 
 @property(readonly) NSTimeInterval timeIntervalSinceNow;
 @property(readonly) NSTimeInterval timeIntervalSince1970;

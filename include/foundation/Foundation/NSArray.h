@@ -21,9 +21,10 @@ typedef NS_OPTIONS(NSUInteger, NSSortOptions) { NSSortConcurrent = 1, NSSortStab
 + (instancetype)arrayWithObjects:(const ObjectType _Nonnull[_Nullable])objects
                            count:(NSUInteger)count;
 + (instancetype)arrayWithArray:(nullable NSArray<ObjectType> *)array;
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
 - (instancetype)initWithObjects:(nullable ObjectType)first, ... NS_REQUIRES_NIL_TERMINATION;
 - (instancetype)initWithObjects:(const ObjectType _Nonnull[_Nullable])objects
-                          count:(NSUInteger)count;
+                          count:(NSUInteger)count NS_DESIGNATED_INITIALIZER;
 - (instancetype)initWithArray:(nullable NSArray<ObjectType> *)array;
 /// With `copiesItems`, holds the result of each object's `copyWithZone:`.
 - (instancetype)initWithArray:(nullable NSArray<ObjectType> *)array copyItems:(BOOL)copiesItems;
@@ -81,7 +82,8 @@ typedef NS_OPTIONS(NSUInteger, NSSortOptions) { NSSortConcurrent = 1, NSSortStab
 - (void)replaceObjectAtIndex:(NSUInteger)index withObject:(ObjectType)object;
 
 + (instancetype)arrayWithCapacity:(NSUInteger)capacity;
-- (instancetype)initWithCapacity:(NSUInteger)capacity;
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithCapacity:(NSUInteger)capacity NS_DESIGNATED_INITIALIZER;
 
 - (void)addObject:(ObjectType)object;
 - (void)addObjectsFromArray:(nullable NSArray<ObjectType> *)other;

@@ -20,11 +20,12 @@ NS_ASSUME_NONNULL_BEGIN
                               forKeys:(const KeyType<NSCopying> _Nonnull[_Nullable])keys
                                 count:(NSUInteger)count;
 + (instancetype)dictionaryWithDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other;
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
 - (instancetype)initWithObjectsAndKeys:(nullable id)first, ... NS_REQUIRES_NIL_TERMINATION;
 - (instancetype)initWithObjects:(NSArray<ObjectType> *)objects forKeys:(NSArray<KeyType> *)keys;
 - (instancetype)initWithObjects:(const ObjectType _Nonnull[_Nullable])objects
                         forKeys:(const KeyType<NSCopying> _Nonnull[_Nullable])keys
-                          count:(NSUInteger)count;
+                          count:(NSUInteger)count NS_DESIGNATED_INITIALIZER;
 - (instancetype)initWithDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other;
 /// With `copiesItems`, holds the result of each value's `copyWithZone:`.
 - (instancetype)initWithDictionary:(nullable NSDictionary<KeyType, ObjectType> *)other
@@ -70,7 +71,8 @@ NS_ASSUME_NONNULL_BEGIN
 - (void)removeObjectForKey:(KeyType)key;
 
 + (instancetype)dictionaryWithCapacity:(NSUInteger)capacity;
-- (instancetype)initWithCapacity:(NSUInteger)capacity;
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithCapacity:(NSUInteger)capacity NS_DESIGNATED_INITIALIZER;
 
 /// With these two, a nil object removes the key.
 - (void)setObject:(nullable ObjectType)object forKeyedSubscript:(KeyType<NSCopying>)key;

@@ -24,7 +24,8 @@ FOUNDATION_EXPORT NSErrorUserInfoKey const NSUnderlyingErrorKey;
                        userInfo:(nullable NSDictionary<NSErrorUserInfoKey, id> *)userInfo;
 - (instancetype)initWithDomain:(NSErrorDomain)domain
                           code:(NSInteger)code
-                      userInfo:(nullable NSDictionary<NSErrorUserInfoKey, id> *)userInfo;
+                      userInfo:(nullable NSDictionary<NSErrorUserInfoKey, id> *)userInfo
+    NS_DESIGNATED_INITIALIZER;
 @property(nonatomic, readonly, copy) NSErrorDomain domain;
 @property(nonatomic, readonly) NSInteger code;
 /// Empty if the error was given nil.

@@ -26,7 +26,7 @@ FOUNDATION_EXPORT NSExceptionName const NSInternalInconsistencyException;
                           userInfo:(nullable NSDictionary *)userInfo;
 - (instancetype)initWithName:(NSExceptionName)name
                       reason:(nullable NSString *)reason
-                    userInfo:(nullable NSDictionary *)userInfo;
+                    userInfo:(nullable NSDictionary *)userInfo NS_DESIGNATED_INITIALIZER;
 @property(nonatomic, readonly, copy) NSExceptionName name;
 @property(nonatomic, nullable, readonly, copy) NSString *reason;
 @property(nonatomic, nullable, readonly, copy) NSDictionary *userInfo;

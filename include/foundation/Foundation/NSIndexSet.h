@@ -13,8 +13,8 @@ NS_ASSUME_NONNULL_BEGIN
 + (instancetype)indexSetWithIndex:(NSUInteger)index;
 + (instancetype)indexSetWithIndexesInRange:(NSRange)range;
 - (instancetype)initWithIndex:(NSUInteger)index;
-- (instancetype)initWithIndexesInRange:(NSRange)range;
-- (instancetype)initWithIndexSet:(nullable NSIndexSet *)other;
+- (instancetype)initWithIndexesInRange:(NSRange)range NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithIndexSet:(nullable NSIndexSet *)other NS_DESIGNATED_INITIALIZER;
 
 @property(readonly) NSUInteger count;
 @property(readonly) NSUInteger firstIndex;

@@ -21,10 +21,11 @@ NS_ASSUME_NONNULL_BEGIN
 + (instancetype)orderedSetWithArray:(nullable NSArray<ObjectType> *)array;
 + (instancetype)orderedSetWithSet:(nullable NSSet<ObjectType> *)set;
 + (instancetype)orderedSetWithOrderedSet:(nullable NSOrderedSet<ObjectType> *)other;
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
 - (instancetype)initWithObject:(ObjectType)object;
 - (instancetype)initWithObjects:(nullable ObjectType)first, ... NS_REQUIRES_NIL_TERMINATION;
 - (instancetype)initWithObjects:(const ObjectType _Nonnull[_Nullable])objects
-                          count:(NSUInteger)count;
+                          count:(NSUInteger)count NS_DESIGNATED_INITIALIZER;
 - (instancetype)initWithArray:(nullable NSArray<ObjectType> *)array;
 - (instancetype)initWithSet:(nullable NSSet<ObjectType> *)set;
 - (instancetype)initWithOrderedSet:(nullable NSOrderedSet<ObjectType> *)other;
@@ -64,7 +65,8 @@ NS_ASSUME_NONNULL_BEGIN
 
 @interface NSMutableOrderedSet<ObjectType> : NSOrderedSet<ObjectType>
 + (instancetype)orderedSetWithCapacity:(NSUInteger)capacity;
-- (instancetype)initWithCapacity:(NSUInteger)capacity;
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithCapacity:(NSUInteger)capacity NS_DESIGNATED_INITIALIZER;
 
 /// These do nothing with an object if an equal one is elsewhere in the set.
 - (void)addObject:(ObjectType)object;

@@ -17,9 +17,10 @@ NS_ASSUME_NONNULL_BEGIN
                          count:(NSUInteger)count;
 + (instancetype)setWithArray:(nullable NSArray<ObjectType> *)array;
 + (instancetype)setWithSet:(nullable NSSet<ObjectType> *)other;
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
 - (instancetype)initWithObjects:(nullable ObjectType)first, ... NS_REQUIRES_NIL_TERMINATION;
 - (instancetype)initWithObjects:(const ObjectType _Nonnull[_Nullable])objects
-                          count:(NSUInteger)count;
+                          count:(NSUInteger)count NS_DESIGNATED_INITIALIZER;
 - (instancetype)initWithArray:(nullable NSArray<ObjectType> *)array;
 - (instancetype)initWithSet:(nullable NSSet<ObjectType> *)other;
 /// With `copiesItems`, holds the result of each object's `copyWithZone:`.
@@ -54,7 +55,8 @@ NS_ASSUME_NONNULL_BEGIN
 - (void)removeObject:(ObjectType)object;
 
 + (instancetype)setWithCapacity:(NSUInteger)capacity;
-- (instancetype)initWithCapacity:(NSUInteger)capacity;
+- (instancetype)init NS_DESIGNATED_INITIALIZER;
+- (instancetype)initWithCapacity:(NSUInteger)capacity NS_DESIGNATED_INITIALIZER;
 
 - (void)addObjectsFromArray:(nullable NSArray<ObjectType> *)array;
 - (void)unionSet:(nullable NSSet<ObjectType> *)other;

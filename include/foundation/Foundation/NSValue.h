@@ -11,7 +11,8 @@ NS_ASSUME_NONNULL_BEGIN
 /// The type is an `@encode`.
 + (NSValue *)valueWithBytes:(const void *)bytes objCType:(const char *)type;
 + (NSValue *)value:(const void *)bytes withObjCType:(const char *)type;
-- (instancetype)initWithBytes:(const void *)bytes objCType:(const char *)type;
+- (instancetype)initWithBytes:(const void *)bytes objCType:(const char *)type
+    NS_DESIGNATED_INITIALIZER;
 + (NSValue *)valueWithRange:(NSRange)range;
 + (NSValue *)valueWithPointer:(nullable const void *)pointer;
 + (NSValue *)valueWithNonretainedObject:(nullable id)object;

@@ -6,6 +6,10 @@
     return [[[self alloc] initWithCapacity:capacity] autorelease];
 }
 
+- (instancetype)init {
+    return [super init];
+}
+
 /// The capacity is only a hint, and growing is cheap without it.
 - (instancetype)initWithCapacity:(NSUInteger)capacity {
     (void)capacity;

@@ -103,6 +103,10 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
     return self;
 }
 
+- (instancetype)init {
+    return [super init];
+}
+
 - (instancetype)initWithObjects:(const id[])objects count:(NSUInteger)count {
     require_objects(self, _cmd, objects, count, "object");
     for (NSUInteger i = 0; i < count; i++) add(self, objects[i]);
@@ -303,6 +307,10 @@ static id initialize_from(NSOrderedSet *self, id<NSFastEnumeration> collection) 
 
 + (instancetype)orderedSetWithCapacity:(NSUInteger)capacity {
     return [[[self alloc] initWithCapacity:capacity] autorelease];
+}
+
+- (instancetype)init {
+    return [super init];
 }
 
 /// The capacity is only a hint, and growing is cheap without it.

@@ -61,6 +61,10 @@ id initialize_string(NSString *self, Text text, Buffer *scratch) {
     return [string autorelease];
 }
 
+- (instancetype)init {
+    return [super init];
+}
+
 - (instancetype)initWithString:(NSString *)string {
     REQUIRE_NONNULL(string);
     LOCAL_BUFFER(scratch);
