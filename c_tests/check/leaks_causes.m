@@ -62,6 +62,11 @@ static id volatile windows[4];
 @end
 
 @implementation Reader
++ (id)newWithShelf:(Shelf *)shelf {
+    Reader *reader = [Reader new];
+    reader->_shelf = [shelf retain];
+    return reader;
+}
 - (id)initWithShelf:(Shelf *)shelf {
     _shelf = [shelf copyWithZone:NULL];
     return self;
@@ -81,6 +86,17 @@ OWN_FRAME static void beside_a_copy(void) {
     Reader *reader = [[Reader alloc] initWithShelf:[[Shelf new] autorelease]];
     keep_shelf(reader);
     [reader release];
+    NO_TAIL_CALL;
+}
+
+OWN_FRAME static void beside_a_class_method(void) {
+    Shelf *shelf = [[Shelf new] autorelease];
+    Reader *early = [Reader new];
+    early->_shelf = shelf;
+    keep_shelf(early);
+    early->_shelf = nil;
+    [early release];
+    [[Reader newWithShelf:shelf] release];
     NO_TAIL_CALL;
 }
 
@@ -151,6 +167,7 @@ OWN_FRAME static void beside_a_handler(void) {
 int main(int argc, char **argv) {
     @autoreleasepool {
         PLAY_IF_NAMED(getter);
+        PLAY_IF_NAMED(beside_a_class_method);
         PLAY_IF_NAMED(beside_a_copy);
         PLAY_IF_NAMED(ignored_init);
         PLAY_IF_NAMED(raised);
@@ -165,6 +182,7 @@ int main(int argc, char **argv) {
     CHECK_LACKS(leaks_of("beside_a_handler", 0, 1), "exception");
     CHECK_WARNING(getter, "at -[Book title]", "That getter retains what it returns");
     CHECK_WARNING(beside_a_copy, "Shelf was never released", "at keep_shelf");
+    CHECK_WARNING(beside_a_class_method, "Shelf was never released", "at keep_shelf");
     CHECK_WARNING(ignored_init, "at -[Book initWithReplacement]", "in place of its receiver");
     CHECK_WARNING(raised, "NSException was never released", "at raise_one", "Raising an exception does not release it");
     CHECK_WARNING(in_a_table, "Book was never released, and nothing owns it");

@@ -145,7 +145,10 @@ impl Methods {
 
     /// Whether they are of one class, or one's class inherits from the other's.
     pub fn are_related(&self, a: Method, b: Method) -> bool {
-        self.inherits(a.class, b.class) || self.inherits(b.class, a.class)
+        // A class method has the metaclass, which shares only its name with the class.
+        self.class_name(a) == self.class_name(b)
+            || self.inherits(a.class, b.class)
+            || self.inherits(b.class, a.class)
     }
 
     pub fn is_inherited_by(&self, method: Method, class: Class) -> bool {
