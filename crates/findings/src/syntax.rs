@@ -119,9 +119,9 @@ mod tests {
             assert_eq!(Selection::parse(list).1, None);
         }
         for list in ["all", "ALL ", "1", "YES"] {
-            assert_eq!(chosen(list), ["zombies", "races", "leaks", "pools"], "{list:?}");
+            assert_eq!(chosen(list), ["zombies", "races", "leaks", "pools", "crashes"], "{list:?}");
         }
-        assert_eq!(chosen("all,census").len(), 5);
+        assert_eq!(chosen("all,census").len(), 6);
         assert!(["", "0", "no"].iter().all(|list| Selection::parse(list).0.is_empty()));
     }
 
