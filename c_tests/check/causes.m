@@ -389,7 +389,10 @@ int main(int argc, char **argv) {
     CHECK_FINDS(ignored_init, "-[Refusal init]", "Use the result of init");
     CHECK_FINDS(captured_in_dealloc, "Retained during its dealloc", "-[Leaver dealloc] causes.m:100", "captures self");
     CHECK_IN_ORDER(reports_of("tail_calls", 3), "Last released, on thread 1:\n    drop_at_the_end causes.m:500\n",
-                   "Last released, on thread 1:\n    -[Machine dropAtTheEnd:] causes.m:210\n",
+                   // Older clangs for aarch64 look a method up, and call it through a pointer.
+                   test_mode_is("aarch64") && test_mode_is("O2") && __clang_major__ <= 14
+                       ? "causes.m:509 (in something that this line calls)\n"
+                       : "Last released, on thread 1:\n    -[Machine dropAtTheEnd:] causes.m:210\n",
                    test_mode_is("O2") ? "causes.m:600 (in something that this line calls)\n" : "causes.m:600\n");
     CHECK_FINDS(many_uses, "message -hash", "without owning it", "happened 4 times");
     CHECK_FINDS(endless, "message -hash", "stopping the program");

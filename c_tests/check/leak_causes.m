@@ -1,7 +1,7 @@
 // Leaks whose cause is named: a getter that ends in its retain, a replaced dealloc, and an exception.
 // uses: base
 // with: parts/loses_a_local.arc.m
-// skip: checked (it sets the checks up itself)
+// checks: own
 #include "parts/leaks.h"
 #include <objc/NSObject.h>
 #include <objc/runtime.h>

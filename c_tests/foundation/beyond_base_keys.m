@@ -5,7 +5,7 @@
 
 typedef struct __attribute__((objc_boxable)) { double x, y; } Point;
 typedef struct __attribute__((objc_boxable)) { Point origin, size; } Box;
-typedef struct __attribute__((objc_boxable)) { char tag; int amount; } Odd;
+typedef struct __attribute__((objc_boxable)) { signed char tag; int amount; } Odd;
 
 @interface Shape : NSObject {
   @public
