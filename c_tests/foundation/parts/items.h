@@ -43,7 +43,8 @@ static long live_items;
     @end                                                      \
     @implementation Wrapper                                   \
     -(instancetype)init {                                     \
-        return [self initWithCapacity:0];                     \
+        _inner = [Wrapped new];                               \
+        return [super init];                                  \
     }                                                         \
     -(instancetype)initWithCapacity:(NSUInteger)capacity {    \
         _inner = [[Wrapped alloc] initWithCapacity:capacity]; \
