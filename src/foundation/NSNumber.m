@@ -47,7 +47,6 @@ static bool is_signed(Kind kind) {
 
 #define KIND_OF(scalar)                              \
     _Generic((scalar),                               \
-        char: CHAR_MIN < 0 ? KIND_INT8 : KIND_UINT8, \
         signed char: KIND_INT8,                      \
         short: KIND_INT16,                           \
         int: KIND_INT32,                             \
@@ -207,13 +206,17 @@ static inline Value value_of(NSNumber *number) {
     return value.kind == KIND_NONE ? ask_for_value(number) : value;
 }
 
+// clang boxes a signed char with numberWithChar:, also where a plain char is unsigned.
+#define CHAR_AS_SIGNED(value) _Generic((value), char: (signed char)(value), default: (value))
+
 #define SCALAR(Type, Name, getter, convert)                                   \
-    +(NSNumber *)numberWith##Name:(Type)value {                               \
+    +(NSNumber *)numberWith##Name:(Type)given {                               \
+        __auto_type value = CHAR_AS_SIGNED(given);                            \
         NSNumber *tagged = self == number_class ? tag(VALUE_OF(value)) : nil; \
-        return tagged ?: [[[self alloc] initWith##Name:value] autorelease];   \
+        return tagged ?: [[[self alloc] initWith##Name:given] autorelease];   \
     }                                                                         \
     -(instancetype)initWith##Name:(Type)value {                               \
-        return initialize(self, VALUE_OF(value));                             \
+        return initialize(self, VALUE_OF(CHAR_AS_SIGNED(value)));             \
     }                                                                         \
     -(Type)getter {                                                           \
         return (Type)convert(value_of(self));                                 \
