@@ -10,7 +10,7 @@ use crate::sys::fork::Forkable;
 use crate::sys::inline_map::{InlineMap, Key};
 use crate::sys::report::fatal;
 use crate::sys::stripes::{Striped, striped};
-use crate::sys::table::{StripeMap, new_map_hashed_by, shrink_if_sparse};
+use crate::sys::table::{Map, StripeHasher, new_map_hashed_by, shrink_if_sparse};
 use hashbrown::hash_map::Entry;
 use smallvec::SmallVec;
 
@@ -52,7 +52,7 @@ type Owned = InlineMap<Association, 2>;
 
 pub struct Table {
     /// No entry is empty.
-    owners: StripeMap<Id, Owned>,
+    owners: Map<Id, Owned, StripeHasher>,
     /// Values that an atomic getter is retaining.
     pins: Pins,
 }

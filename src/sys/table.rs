@@ -10,7 +10,7 @@ pub type Map<K, V, H = WordHasher, A = Anchored> =
 
 /// For one of the 64 stripes of a table that is keyed by object. A stripe gets about four of the small
 /// objects in 8 KiB.
-pub type StripeMap<K, V> = Map<K, V, NeighbourHasher<13>>;
+pub type StripeHasher = NeighbourHasher<13>;
 
 pub const fn new_map<K, V>() -> Map<K, V> {
     new_map_hashed_by()
@@ -20,18 +20,24 @@ pub const fn new_map_hashed_by<K, V, H>() -> Map<K, V, H> {
     Map::with_hasher_in(BuildHasherDefault::new(), Anchored::new())
 }
 
-/// Call after a removal: gives memory back once a table is at most 1/16 full.
+/// Whether a table is large, and at most 1/16 full.
+#[inline(always)]
+pub fn is_sparse(len: usize, capacity: usize) -> bool {
+    const SMALL_ENOUGH: usize = 64;
+    capacity > SMALL_ENOUGH && capacity > len * 16
+}
+
+/// Call after a removal, to give memory back.
 #[inline(always)]
 pub fn shrink_if_sparse<K: Hash + Eq, V, H: Hasher + Default, A: Allocator>(
     map: &mut Map<K, V, H, A>,
 ) {
-    const SMALL_ENOUGH: usize = 64;
     #[cold]
     #[inline(never)]
     fn shrink<K: Hash + Eq, V, H: Hasher + Default, A: Allocator>(map: &mut Map<K, V, H, A>) {
         map.shrink_to(map.len() * 2);
     }
-    if map.capacity() > SMALL_ENOUGH.max(map.len() * 16) {
+    if is_sparse(map.len(), map.capacity()) {
         shrink(map);
     }
 }
@@ -78,9 +84,8 @@ impl<const BITS: u32> Hasher for NeighbourHasher<BITS> {
     fn write_usize(&mut self, address: usize) {
         // hashbrown picks the bucket by the low bits, and tells its keys apart by the top seven.
         const TOP: u64 = !(u64::MAX >> 7);
-        let mut run = WordHasher::default();
-        run.write_usize(address >> BITS);
-        self.0 = run.finish() & !TOP | (address as u64).wrapping_mul(MULTIPLIER) & TOP;
+        let mix = |word: usize| (word as u64).wrapping_mul(MULTIPLIER);
+        self.0 = mix(address >> BITS) >> 32 | mix(address) & TOP;
     }
 
     fn write(&mut self, _: &[u8]) {

@@ -7,10 +7,12 @@ use crate::object::{Id, Object};
 use crate::sys::inline_map::{InlineMap, Key};
 use crate::sys::kernel;
 use crate::sys::stripes::Stripe;
-use crate::sys::table::{Map, StripeMap, new_map, new_map_hashed_by, shrink_if_sparse};
-use hashbrown::hash_map::EntryRef;
+use crate::sys::table::{Anchored, Map, StripeHasher, is_sparse, new_map, shrink_if_sparse};
+use hashbrown::hash_table::{Entry, HashTable};
+use std::hash::{BuildHasher, BuildHasherDefault};
 
 struct Referrers {
+    object: Object,
     variables: InlineMap<(), 4>,
     /// Once made, it lasts until the object dies.
     handle: Option<Handle>,
@@ -19,15 +21,19 @@ struct Referrers {
 }
 
 impl Referrers {
-    #[inline(always)]
-    fn new(variables: InlineMap<(), 4>, generation: usize) -> Self {
-        Self { variables, handle: None, generation }
+    fn hash(&self) -> u64 {
+        hash(self.object)
     }
 }
 
+#[inline(always)]
+fn hash(object: Object) -> u64 {
+    BuildHasherDefault::<StripeHasher>::new().hash_one(object)
+}
+
 pub struct WeakTable {
-    /// No entry is empty.
-    referrers: StripeMap<Object, Referrers>,
+    /// No entry is empty. Unlike a map, a `HashTable` lets a new one be built in its place.
+    referrers: HashTable<Referrers, Anchored>,
     /// Counts the forks that left threads behind.
     generation: usize,
     handles: Map<Handle, Object>,
@@ -36,7 +42,12 @@ pub struct WeakTable {
 
 impl WeakTable {
     pub const fn new() -> Self {
-        Self { referrers: new_map_hashed_by(), generation: 0, handles: new_map(), handles_made: 0 }
+        Self {
+            referrers: HashTable::new_in(Anchored::new()),
+            generation: 0,
+            handles: new_map(),
+            handles_made: 0,
+        }
     }
 
     /// From now on, a variable of an object that has an entry may be in memory that is gone.
@@ -45,33 +56,55 @@ impl WeakTable {
     }
 
     #[inline(always)]
-    fn entry(&mut self, object: Object) -> &mut Referrers {
-        let empty = || Referrers::new(InlineMap::new(), self.generation);
-        self.referrers.entry(object).or_insert_with(empty)
+    fn get(&self, object: Object) -> Option<&Referrers> {
+        self.referrers.find(hash(object), |it| it.object == object)
+    }
+
+    #[inline(always)]
+    fn get_or_add(&mut self, object: Object) -> &mut Referrers {
+        let (variables, generation) = (InlineMap::new(), self.generation);
+        let is_its = |it: &Referrers| it.object == object;
+        match self.referrers.entry(hash(object), is_its, Referrers::hash) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(place) => {
+                place.insert(Referrers { object, variables, handle: None, generation }).into_mut()
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn shrink_if_sparse(&mut self) {
+        if is_sparse(self.referrers.len(), self.referrers.capacity()) {
+            std::hint::cold_path();
+            self.referrers.shrink_to(self.referrers.len() * 2, Referrers::hash);
+        }
     }
 
     #[inline(always)]
     pub(super) fn register(&mut self, object: Object, variable: Variable) {
-        self.entry(object).variables.insert(variable.address(), ());
+        self.get_or_add(object).variables.insert(variable.address(), ());
     }
 
     /// For an object that has no entry.
     #[inline(always)]
     pub(super) fn register_first(&mut self, object: Object, variable: Variable) {
         debug_assert!(!self.knows(object));
-        let referrers = Referrers::new(InlineMap::with(variable.address(), ()), self.generation);
-        // SAFETY: the key is not in the map.
-        unsafe { self.referrers.insert_unique_unchecked(object, referrers) };
+        let Entry::Vacant(place) = self.referrers.entry(hash(object), |_| false, Referrers::hash)
+        else {
+            unreachable!("no entry was asked for");
+        };
+        let variables = InlineMap::with(variable.address(), ());
+        place.insert(Referrers { object, variables, handle: None, generation: self.generation });
     }
 
     #[inline(always)]
     pub(super) fn unregister(&mut self, object: Object, variable: Variable) {
-        if let EntryRef::Occupied(mut entry) = self.referrers.entry_ref(&object)
+        if let Ok(mut entry) = self.referrers.find_entry(hash(object), |it| it.object == object)
             && entry.get_mut().variables.remove(variable.address()).is_some()
         {
             if entry.get().variables.is_empty() && entry.get().handle.is_none() {
                 entry.remove();
-                shrink_if_sparse(&mut self.referrers);
+                self.shrink_if_sparse();
             }
         } else {
             misuse::unknown_variable(variable, object);
@@ -79,13 +112,13 @@ impl WeakTable {
     }
 
     pub(super) fn handle_for(&mut self, object: Object) -> Handle {
-        if let Some(handle) = self.entry(object).handle {
+        if let Some(handle) = self.get_or_add(object).handle {
             return handle;
         }
         self.handles_made += 1;
         let handle = Handle::new(Stripe::of(object.address()), self.handles_made);
         self.handles.insert(handle, object);
-        *self.entry(object).handle.insert(handle)
+        *self.get_or_add(object).handle.insert(handle)
     }
 
     /// Ends the registration of each chosen variable, which holds a handle from now on.
@@ -104,7 +137,7 @@ impl WeakTable {
     }
 
     pub(super) fn knows(&self, object: Object) -> bool {
-        self.referrers.get(&object).is_some()
+        self.get(object).is_some()
     }
 
     #[inline(always)]
@@ -113,9 +146,11 @@ impl WeakTable {
         if self.referrers.is_empty() {
             return;
         }
-        let EntryRef::Occupied(entry) = self.referrers.entry_ref(&object) else { return };
+        let Ok(entry) = self.referrers.find_entry(hash(object), |it| it.object == object) else {
+            return;
+        };
         // The commonest case: one variable, which holds the object.
-        if let Referrers { variables, handle: None, generation } = entry.get()
+        if let Referrers { variables, handle: None, generation, .. } = entry.get()
             && *generation == self.generation
             && let Some(&(address, ())) = variables.lone_entry()
             // SAFETY: the program keeps a variable valid while it is registered.
@@ -126,18 +161,14 @@ impl WeakTable {
             // It owns no memory.
             std::mem::forget(entry.remove());
         } else {
-            let referrers = entry.remove();
-            self.clear_any(object, referrers);
+            let (referrers, _) = entry.remove();
+            self.clear_any(referrers);
         }
-        shrink_if_sparse(&mut self.referrers);
+        self.shrink_if_sparse();
     }
 
     #[inline(never)]
-    fn clear_any(
-        &mut self,
-        object: Object,
-        Referrers { variables, handle, generation }: Referrers,
-    ) {
+    fn clear_any(&mut self, Referrers { object, variables, handle, generation }: Referrers) {
         variables.consume(|address, ()| {
             if generation != self.generation && is_lost(address, object) {
                 return;
@@ -158,25 +189,26 @@ impl WeakTable {
 
     /// Every registration, as the variable and the object that it should hold.
     pub(super) fn registrations(&self) -> impl Iterator<Item = (Variable, Object)> {
-        self.referrers.iter().flat_map(|(&object, referrers)| {
+        self.referrers.iter().flat_map(|referrers| {
+            let object = referrers.object;
             // SAFETY: the program keeps a variable valid while it is registered.
             referrers.variables.iter().map(move |(at, ())| (unsafe { Variable::at(at) }, object))
         })
     }
 
     pub fn variables_of(&self, object: Object) -> impl Iterator<Item = usize> {
-        let referrers = self.referrers.get(&object).into_iter();
+        let referrers = self.get(object).into_iter();
         referrers.flat_map(|referrers| referrers.variables.iter()).map(|(at, ())| at.get())
     }
 
     pub(super) fn has_variable(&mut self, object: Object, variable: Variable) -> bool {
         self.referrers
-            .get_mut(&object)
+            .find_mut(hash(object), |it| it.object == object)
             .is_some_and(|it| it.variables.get_mut(variable.address()).is_some())
     }
 
     pub fn has_handle(&self, object: Object) -> bool {
-        self.referrers.get(&object).is_some_and(|referrers| referrers.handle.is_some())
+        self.get(object).is_some_and(|referrers| referrers.handle.is_some())
     }
 }
 
