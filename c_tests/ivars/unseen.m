@@ -15,13 +15,17 @@ __attribute__((objc_root_class))
 @interface Seen : Root { long seen; } @end
 @interface Filter : Seen { @public _Alignas(16) float taps[4]; } @end
 @implementation Filter @end
-@interface Samples : Seen { @public long count; _Alignas(16) float values[]; } @end
-@implementation Samples @end
-@interface Padded : Seen { @public int count; _Alignas(16) float values[]; } @end
-@implementation Padded @end
-@interface Empty : Seen { @public long count; _Alignas(16) float values[0]; } @end
-@implementation Empty @end
 @implementation Seen { long hidden; } @end
+
+// An empty ivar at the very end shows nothing of its alignment.
+@interface Terse : Root @end
+@interface Samples : Terse { @public long count; _Alignas(16) float values[]; } @end
+@implementation Samples @end
+@interface Padded : Terse { @public int count; _Alignas(16) float values[]; } @end
+@implementation Padded @end
+@interface Empty : Terse { @public long count; _Alignas(16) float values[0]; } @end
+@implementation Empty @end
+@implementation Terse { long hidden; } @end
 
 __attribute__((objc_root_class))
 @interface Bare @end
