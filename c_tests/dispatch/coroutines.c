@@ -1,5 +1,5 @@
 // Coroutines may yield inside +initialize, a resolver or -dealloc, and go on in any order.
-// skip: asan tsan (they do not follow swapcontext)
+// skip: asan tsan valgrind (they must be told about each switch of stacks)
 #include "probe.h"
 #include "racing.h"
 #include <sys/mman.h>
