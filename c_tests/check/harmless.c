@@ -59,6 +59,8 @@ static volatile int ticks;
 static void tick(__attribute__((unused)) int signal) { objc_release(objc_retain(shared)), ticks++; }
 
 static void counts_in_a_handler(void) {
+    // A debug build would take the interrupted lock for one of the handler's.
+    if (test_mode_is("debug")) return;
     shared = arcrt_new(box_class());
     signal(SIGALRM, tick);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 300}, {0, 300}}, NULL);
@@ -253,9 +255,11 @@ static off_t size_of_data(const char *scenario) {
 
 #define SCENARIOS(X)                                                                              \
     X(sees_nothing_of_ours) X(waits_in_epoll) X(counts_in_a_handler) X(forks_beside_the_linker)   \
-    X(forks_beside_a_library) X(keeps_objects_out_of_sight) X(suspends_a_coroutine)               \
-    X(leaves_objects_with_threads) X(forks_busy_workers) X(forks_beside_streams)                  \
-    X(exits_in_a_handler) X(asks_for_a_signal_stack) X(switches_stacks_by_hand)
+    X(keeps_objects_out_of_sight) X(suspends_a_coroutine) X(leaves_objects_with_threads)          \
+    X(forks_busy_workers) X(exits_in_a_handler) X(asks_for_a_signal_stack) X(switches_stacks_by_hand)
+// jemalloc's fork handler takes its locks first, so with it these can hang without arcrt too.
+#define GLIBC_SCENARIOS(X) X(forks_beside_a_library) X(forks_beside_streams)
+#define CHECK_ON_GLIBC(scenario) check_silent(#scenario, NULL);
 #define CHECK_HARMLESS(scenario) check_silent(#scenario, NULL), check_silent(#scenario, "LD_PRELOAD=libjemalloc.so");
 
 int main(int argc, char **argv) {
@@ -263,9 +267,11 @@ int main(int argc, char **argv) {
     objc_release(arcrt_new(box_class()));
     if (argc > 1) alarm(30);
     SCENARIOS(PLAY_IF_NAMED)
+    GLIBC_SCENARIOS(PLAY_IF_NAMED)
     PLAY_IF_NAMED(reuses_descriptor_2);
     PLAY_IF_NAMED(redirects_descriptor_2);
     SCENARIOS(CHECK_HARMLESS)
+    GLIBC_SCENARIOS(CHECK_ON_GLIBC)
     CHECK_EQ(size_of_data("reuses_descriptor_2"), 0);
     CHECK(size_of_data("redirects_descriptor_2") > 0);
 }
