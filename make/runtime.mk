@@ -41,8 +41,14 @@ checker: $(CHECKER)
 PLAIN_OUT := $(CARGO_DIR)/plain/$(RUST_TARGET:%=%/)release
 RUNTIME_INPUTS := $(CARGO_INPUTS) build.rs $(shell find src -name '*.rs')
 
-$(BUILD)/lib/$(SONAME): $(filter-out src/check/% src/ffi/libc/% crates/%,$(RUNTIME_INPUTS))
-	$(subst --target-dir $(CARGO_DIR),--target-dir $(CARGO_DIR)/plain,$(CARGO_BUILD)) --package arcrt
+# The plain runtime's loops are short, so level 3, unrolling and vectors add size there and no speed.
+# The last flag keeps two tests as two jumps, as level 3 does in the pop of a pool.
+PLAIN_ENV := CARGO_PROFILE_RELEASE_OPT_LEVEL=$(or $(CARGO_PROFILE_RELEASE_OPT_LEVEL),2) $(CARGO_ENV)
+PLAIN_FLAGS := -Cno-vectorize-loops -Cllvm-args=-unroll-runtime=false -Cllvm-args=-x86-br-merging-base-cost=-1
+
+$(BUILD)/lib/$(SONAME): $(filter-out src/check/% src/ffi/libc/% crates/%,$(RUNTIME_INPUTS)) make/runtime.mk
+	$(strip $(PLAIN_ENV)) $(CARGO) rustc --release --target-dir $(CARGO_DIR)/plain $(RUST_TARGET:%=--target %) \
+		--package arcrt --lib -- $(PLAIN_FLAGS)
 	install -D $(PLAIN_OUT)/libobjc.so $@
 
 $(CHECKED): $(RUNTIME_INPUTS)

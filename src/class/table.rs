@@ -142,11 +142,16 @@ pub(super) fn caches(class: &Class) -> Option<&Caches> {
 
 impl Classes {
     pub(super) fn state(&mut self, class: Class) -> &mut State {
+        #[cold]
+        #[inline(never)]
+        fn new_extras() -> *mut Extras {
+            Box::into_raw(Box::default())
+        }
         let word = &class.layout().extras;
         // Relaxed: it is written only under this lock.
         if word.load(Relaxed).is_null() {
             // Release: pairs with `caches`.
-            word.store(Box::into_raw(Box::<Extras>::default()).cast(), Release);
+            word.store(new_extras().cast(), Release);
         }
         // SAFETY: the extras live as long as the class, and `&mut self` stands for the lock.
         unsafe { &mut *(*word.load(Relaxed).cast::<Extras>()).state.get() }

@@ -218,7 +218,7 @@ fn give_class(list: &InstanceList, class: Class) {
 fn greet(arrivals: Vec<Arrival>) {
     type Load = unsafe extern "C-unwind" fn(Class, Sel);
     let mut loads: Vec<_> = arrivals.iter().filter_map(|it| Some((it.class, it.load?))).collect();
-    loads.sort_by_key(|(class, _)| class.ancestry().count());
+    loads.sort_by_cached_key(|(class, _)| class.ancestry().count());
     if let Some(observer) = observer::of_lives() {
         let classes = arrivals.iter().filter(|arrival| arrival.category.is_none());
         classes.for_each(|arrival| observer.loading_class(arrival.class));

@@ -68,6 +68,7 @@ impl Taking {
 }
 
 /// `[value copy]`.
+#[inline(never)]
 pub fn copy(value: Id) -> Id {
     // SAFETY: `-copy` takes nothing and returns an object.
     unsafe { send(value, known::COPY) }

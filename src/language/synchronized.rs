@@ -11,7 +11,7 @@ use crate::sys::lock::Guard;
 use crate::sys::options::Variable;
 use crate::sys::report::{breakpoint_body, report};
 use crate::sys::stripes::{Stripe, Striped, striped};
-use crate::sys::table::{Map, new_map, shrink_if_sparse};
+use crate::sys::table::{LazyMap, shrink_if_sparse};
 use crate::sys::thread::ThreadId;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -43,14 +43,15 @@ struct Waiter {
 pub struct Table {
     holds: InlineMap<Hold, 2>,
     /// The line for each lock that has one.
-    waiters: Map<Key, VecDeque<Waiter>>,
+    waiters: LazyMap<Key, VecDeque<Waiter>>,
 }
 
-pub static TABLES: Striped<Table> = striped!(Table { holds: InlineMap::new(), waiters: new_map() });
+pub static TABLES: Striped<Table> =
+    striped!(Table { holds: InlineMap::new(), waiters: LazyMap::new() });
 
 impl Forkable for Table {
     fn forget_other_threads(&mut self) {
-        self.waiters.clear();
+        self.waiters.to_mut().clear();
         std::mem::take(&mut self.holds).consume(|key, hold| {
             if hold.owner == ThreadId::current() {
                 self.holds.add(key, hold);
@@ -71,14 +72,14 @@ impl Table {
     }
 
     fn line(&mut self, key: Key) -> &mut VecDeque<Waiter> {
-        self.waiters.entry(key).or_default()
+        self.waiters.to_mut().entry(key).or_default()
     }
 
     fn leave_line(&mut self, key: Key) {
         self.line(key).pop_front();
         if self.line(key).is_empty() {
-            self.waiters.remove(&key);
-            shrink_if_sparse(&mut self.waiters);
+            self.waiters.to_mut().remove(&key);
+            shrink_if_sparse(self.waiters.to_mut());
         }
     }
 }

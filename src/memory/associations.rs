@@ -10,7 +10,7 @@ use crate::sys::fork::Forkable;
 use crate::sys::inline_map::{InlineMap, Key};
 use crate::sys::report::fatal;
 use crate::sys::stripes::{Striped, striped};
-use crate::sys::table::{Map, StripeHasher, new_map_hashed_by, shrink_if_sparse};
+use crate::sys::table::{LazyMap, StripeHasher, shrink_if_sparse};
 use hashbrown::hash_map::Entry;
 use smallvec::SmallVec;
 
@@ -52,13 +52,12 @@ type Owned = InlineMap<Association, 2>;
 
 pub struct Table {
     /// No entry is empty.
-    owners: Map<Id, Owned, StripeHasher>,
+    owners: LazyMap<Id, Owned, StripeHasher>,
     /// Values that an atomic getter is retaining.
     pins: Pins,
 }
 
-pub static TABLES: Striped<Table> =
-    striped!(Table { owners: new_map_hashed_by(), pins: Pins::new() });
+pub static TABLES: Striped<Table> = striped!(Table { owners: LazyMap::new(), pins: Pins::new() });
 
 impl Table {
     #[inline(always)]
@@ -67,13 +66,13 @@ impl Table {
         if self.owners.is_empty() {
             return None;
         }
-        let owned = self.owners.remove(&owner)?;
-        shrink_if_sparse(&mut self.owners);
+        let owned = self.owners.to_mut().remove(&owner)?;
+        shrink_if_sparse(self.owners.to_mut());
         Some(owned)
     }
 
     fn remove_one(&mut self, owner: Id, key: Key) -> Option<Association> {
-        let owned = self.owners.get_mut(&owner)?;
+        let owned = self.owners.to_mut().get_mut(&owner)?;
         let old = owned.remove(key);
         if owned.is_empty() {
             self.remove(owner);
@@ -124,7 +123,7 @@ pub fn set(owner: Id, key: usize, value: Id, policy: Policy, copy: impl FnOnce(I
     let (old, is_first_raw) = if value.is_nil() {
         (table.remove_one(owner, key), false)
     } else {
-        match table.owners.entry(owner) {
+        match table.owners.to_mut().entry(owner) {
             Entry::Occupied(owned) => (owned.into_mut().insert(key, association), false),
             Entry::Vacant(place) => {
                 place.insert(Owned::with(key, association));
@@ -175,7 +174,8 @@ pub fn get(owner: Id, key: usize) -> Id {
         return Id::NIL;
     }
     let mut table = TABLES.lock(owner.bits());
-    let found = table.owners.get_mut(&owner).and_then(|owned| owned.get_mut(table_key(key)));
+    let found =
+        table.owners.to_mut().get_mut(&owner).and_then(|owned| owned.get_mut(table_key(key)));
     match found.copied() {
         Some(Association { value, policy }) if policy.is_atomic() => {
             pinned_count::retain_and_unlock(table, value);
@@ -197,7 +197,7 @@ pub fn remove_all(owner: Id) {
         }
     });
     if !kept.is_empty() {
-        table.owners.insert(owner, kept);
+        table.owners.to_mut().insert(owner, kept);
     }
     drop(table);
     let mut values = to_release.iter().copied();

@@ -41,7 +41,8 @@ pub fn bookkeeping(object: Object) -> Bookkeeping {
         Home::Permanent => Count::Permanent,
     };
     let mut weak_variables: Vec<usize> = table.weak.variables_of(object).collect();
-    weak_variables.sort_unstable();
+    // Every sort by a cached `usize` shares one copy of the code.
+    weak_variables.sort_by_cached_key(|&address| address);
     Bookkeeping {
         count,
         is_deallocating: root::is_deallocating_in(&table, object),

@@ -11,7 +11,7 @@ use crate::object::isa::{HALF, Isa, Released, Retain};
 use crate::sys::pages::Pages;
 use crate::sys::signal_lock::SignalLock;
 
-pub static OVERFLOW: SignalLock<SideCounts<Pages>> = SignalLock::new(SideCounts::new(Pages));
+pub static OVERFLOW: SignalLock<SideCounts<Pages>> = SignalLock::new(SideCounts::new());
 
 /// False if the object is deallocating.
 #[inline(always)]

@@ -18,7 +18,8 @@ struct Pinned {
     threads: SmallVec<[ThreadId; 2]>,
     /// Releases that were left for the thread of the last pin to make.
     owed: usize,
-    is_awaited: bool,
+    /// Not a `bool`, whose spare values would mark a vacant entry: empty `Pins` must be all zeroes.
+    waits: usize,
 }
 
 pub struct Pins(InlineMap<Pinned, 1>);
@@ -54,7 +55,7 @@ impl Pins {
         if let Some(pinned) = self.0.get_mut(object.key()) {
             return pinned.threads.push(thread);
         }
-        self.0.add(object.key(), Pinned { threads: smallvec![thread], owed: 0, is_awaited: false });
+        self.0.add(object.key(), Pinned { threads: smallvec![thread], owed: 0, waits: 0 });
     }
 
     /// Drops a pin of this thread's, and returns how many releases it must now make.
@@ -62,7 +63,7 @@ impl Pins {
         let pinned = self.0.get_mut(object.key()).expect("only its thread drops a pin");
         let own = pinned.threads.iter().rposition(|&thread| thread == ThreadId::current());
         pinned.threads.swap_remove(own.expect("only its thread drops a pin"));
-        if pinned.is_awaited {
+        if pinned.waits > 0 {
             sleepers(object).wake_all();
         }
         if !pinned.threads.is_empty() {
@@ -74,7 +75,7 @@ impl Pins {
     /// Whether another thread has the object pinned. If so, it will wake the object's sleepers.
     fn must_wait_for(&mut self, object: Object) -> bool {
         self.0.get_mut(object.key()).is_some_and(|pinned| {
-            pinned.is_awaited = true;
+            pinned.waits += 1;
             pinned.threads.iter().any(|&thread| thread != ThreadId::current())
         })
     }

@@ -3,9 +3,8 @@
 use crate::object::Object;
 use crate::sys::fork::Forkable;
 use crate::sys::report::fatal;
-use crate::sys::table::{Map, WordHasher, shrink_if_sparse};
+use crate::sys::table::{LazyMap, WordHasher, shrink_if_sparse};
 use allocator_api2::alloc::Allocator;
-use std::hash::BuildHasherDefault;
 
 /// For a packed isa, what overflowed from it. For a raw one, the count less 1, and whether the
 /// object is deallocating. The default needs no entry.
@@ -50,16 +49,16 @@ impl SideCount {
     }
 }
 
-pub struct SideCounts<A: Allocator>(Map<usize, SideCount, WordHasher, A>);
+pub struct SideCounts<A: Allocator>(LazyMap<usize, SideCount, WordHasher, A>);
 
 /// A search for leaks would take a plain address, even in a vacated entry, for a pointer.
 fn key(object: Object) -> usize {
     !object.address()
 }
 
-impl<A: Allocator> SideCounts<A> {
-    pub(super) const fn new(allocator: A) -> Self {
-        Self(Map::with_hasher_in(BuildHasherDefault::new(), allocator))
+impl<A: Allocator + Default> SideCounts<A> {
+    pub(super) const fn new() -> Self {
+        Self(LazyMap::new())
     }
 
     /// An isa may claim a count that is not here, if it was copied from another object.
@@ -68,13 +67,14 @@ impl<A: Allocator> SideCounts<A> {
     }
 
     pub(super) fn set(&mut self, object: Object, count: SideCount) {
+        let counts = self.0.to_mut();
         if count != SideCount::default() {
-            if self.0.try_reserve(1).is_err() {
+            if counts.try_reserve(1).is_err() {
                 fatal!("out of memory: the runtime could not record the count of {object}");
             }
-            self.0.insert(key(object), count);
-        } else if self.0.remove(&key(object)).is_some() {
-            shrink_if_sparse(&mut self.0);
+            counts.insert(key(object), count);
+        } else if counts.remove(&key(object)).is_some() {
+            shrink_if_sparse(counts);
         }
     }
 }

@@ -20,7 +20,7 @@ pub struct SideTable {
 pub static SIDE_TABLES: Striped<SideTable> = striped!(SideTable {
     weak: WeakTable::new(),
     pins: Pins::new(),
-    raw_counts: SideCounts::new(Anchored::new())
+    raw_counts: SideCounts::new()
 });
 
 #[inline(always)]

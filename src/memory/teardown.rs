@@ -183,7 +183,7 @@ fn release_associations_and(object: Object, rest: impl Fn(Object)) {
 }
 
 /// Sets the object's weak variables to nil, and drops its side count.
-#[inline(always)]
+#[inline]
 pub fn clear_side_table(object: Object) {
     let isa = object.isa().load();
     if isa.is_weakly_referenced() || !isa.is_packed() {

@@ -18,11 +18,14 @@ pub trait ForkLock: Sync {
     unsafe fn after_fork(&self, in_child: bool);
 }
 
+// Never inlined, or the fork handlers would be unrolled into a copy for each lock.
 impl<T: Forkable + Send> ForkLock for Lock<T> {
+    #[inline(never)]
     fn before_fork(&self) {
         self.hold();
     }
 
+    #[inline(never)]
     unsafe fn after_fork(&self, in_child: bool) {
         let repair = |data: &mut T| {
             if in_child {

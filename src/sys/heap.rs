@@ -22,8 +22,13 @@ pub fn allocate_as_root(size: usize) -> *mut u8 {
 
 #[inline]
 pub fn or_stop(block: *mut u8, size: usize) -> *mut u8 {
-    if block.is_null() {
+    #[cold]
+    #[inline(never)]
+    fn stop(size: usize) -> ! {
         fatal!("out of memory: the runtime could not allocate {size} bytes for its own tables");
+    }
+    if block.is_null() {
+        stop(size);
     }
     block
 }

@@ -104,8 +104,10 @@ impl<V, const N: usize> InlineMap<V, N> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Key, &V)> {
-        let inline = self.inline.iter().flatten().map(|(key, value)| (*key, value));
-        inline.chain(self.rest.iter().flat_map(|map| map.iter()).map(|(key, value)| (*key, value)))
+        let mut inline = self.inline.iter().flatten().map(|(key, value)| (*key, value));
+        let mut rest = self.rest.as_ref().map(|map| map.iter().map(|(key, value)| (*key, value)));
+        // `chain` and `flat_map` would cost each caller kilobytes of code.
+        std::iter::from_fn(move || inline.next().or_else(|| rest.as_mut()?.next()))
     }
 
     /// Hands every entry to `take`, in no particular order.

@@ -33,20 +33,20 @@ struct RawLock {
 }
 
 impl RawLock {
-    #[inline(always)]
+    // Not `inline(always)`, so that cold callers share one copy.
+    #[inline]
     fn take(&self) {
         if thread::is_only_thread() && !self.word.is_taken() {
             return self.word.take_alone();
         }
-        if !self.word.try_take() {
-            self.wait();
+        if sanitizer::is_present() || !self.word.try_take() {
+            self.take_slowly();
         }
-        sanitizer::acquire(self.address());
     }
 
     #[cold]
     #[inline(never)]
-    extern "C" fn wait(&self) {
+    extern "C" fn take_slowly(&self) {
         if thread::is_only_thread() {
             fatal!(
                 "this thread would wait for ever for a lock of the runtime that it holds itself. A \
@@ -55,6 +55,25 @@ impl RawLock {
         }
         let attempt = || (!self.word.is_taken() && self.word.try_take()).then_some(());
         self.sleepers.wait_for(attempt);
+        sanitizer::acquire(self.address());
+    }
+
+    /// `give_up` in less code, for a caller that has a stack frame anyway.
+    ///
+    /// # Safety
+    /// As for `give_up`.
+    #[inline(always)]
+    unsafe fn release(&self) {
+        #[cold]
+        #[inline(never)]
+        extern "C" fn wake_one(sleepers: &Sleepers) {
+            sleepers.wake_one();
+        }
+        sanitizer::release(self.address());
+        self.word.give_up();
+        if self.sleepers.may_have_any() {
+            wake_one(&self.sleepers);
+        }
     }
 
     /// # Safety
@@ -216,9 +235,8 @@ impl<T> Drop for Guard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
         self.lock.rank.leave();
-        sanitizer::release(self.lock.raw.address());
         // SAFETY: this guard took the lock, and no borrow of the data outlives it.
-        unsafe { self.lock.raw.give_up() };
+        unsafe { self.lock.raw.release() };
     }
 }
 

@@ -59,11 +59,16 @@ impl Sleepers {
     }
 
     #[inline(always)]
-    fn lower(&self) -> bool {
+    pub fn may_have_any(&self) -> bool {
         // Keeps the caller's store ahead of the load, as far as the compiler goes.
         compiler_fence(SeqCst);
         // Relaxed: see the top of the file.
-        if self.0.load(Relaxed) == 0 {
+        self.0.load(Relaxed) != 0
+    }
+
+    #[inline(always)]
+    fn lower(&self) -> bool {
+        if !self.may_have_any() {
             return false;
         }
         std::hint::cold_path();

@@ -20,6 +20,48 @@ pub const fn new_map_hashed_by<K, V, H>() -> Map<K, V, H> {
     Map::with_hasher_in(BuildHasherDefault::new(), Anchored::new())
 }
 
+/// A table that is all zeroes until its first change. An empty one holds a pointer, so 64 stripes of
+/// those would take room in the file, and pages that every process dirties as it starts.
+pub struct Lazy<T>(Option<T>);
+
+pub type LazyMap<K, V, H = WordHasher, A = Anchored> = Lazy<Map<K, V, H, A>>;
+
+impl<T: Default> Lazy<T> {
+    pub const fn new() -> Self {
+        Self(None)
+    }
+
+    #[inline(always)]
+    pub fn if_made(&self) -> Option<&T> {
+        self.0.as_ref()
+    }
+
+    /// An empty table allocates nothing, so a removal may call this too.
+    #[inline(always)]
+    pub fn to_mut(&mut self) -> &mut T {
+        self.0.get_or_insert_with(|| {
+            std::hint::cold_path();
+            T::default()
+        })
+    }
+}
+
+impl<K: Hash + Eq, V, H: Hasher + Default, A: Allocator + Default> LazyMap<K, V, H, A> {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.if_made().is_none_or(Map::is_empty)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: &K) -> Option<&V> {
+        self.if_made()?.get(key)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
+        self.if_made().map(Map::iter).unwrap_or_default()
+    }
+}
+
 /// Whether a table is large, and at most 1/16 full.
 #[inline(always)]
 pub fn is_sparse(len: usize, capacity: usize) -> bool {
@@ -61,7 +103,7 @@ impl Hasher for WordHasher {
         self.write_u64(word as u64);
     }
 
-    #[inline]
+    #[inline(never)]
     fn write(&mut self, bytes: &[u8]) {
         let (words, rest) = bytes.as_chunks();
         words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));

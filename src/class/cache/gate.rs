@@ -56,16 +56,23 @@ impl Gate {
             compiler_fence(SeqCst);
             return true;
         }
-        for _ in 0..SPINS {
-            // Acquire: pairs with `open`.
-            if self.holder.load(Relaxed) == NO_ONE
-                && self.holder.compare_exchange(NO_ONE, thread_pointer(), Acquire, Relaxed).is_ok()
-            {
-                return true;
-            }
+        self.try_take() || self.spin()
+    }
+
+    #[inline(always)]
+    fn try_take(&self) -> bool {
+        // Acquire: pairs with `open`.
+        self.holder.load(Relaxed) == NO_ONE
+            && self.holder.compare_exchange(NO_ONE, thread_pointer(), Acquire, Relaxed).is_ok()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn spin(&self) -> bool {
+        (0..SPINS).any(|_| {
             std::hint::spin_loop();
-        }
-        false
+            self.try_take()
+        })
     }
 
     /// False if this thread had it already.
@@ -82,7 +89,7 @@ impl Gate {
 
     #[inline]
     fn open(&self) {
-        // Release: pairs with `take`.
+        // Release: pairs with `try_take`.
         self.holder.store(NO_ONE, Release);
     }
 

@@ -64,7 +64,7 @@ fn take_name<'a>(text: &mut Cursor<'a>) -> Option<&'a [u8]> {
 /// read back as the same attributes, as when a value holds a comma.
 pub fn compose(attributes: &[Attribute]) -> Option<CString> {
     let mut attributes = attributes.to_vec();
-    attributes.sort_by_key(|attribute| attribute.name != TYPE);
+    attributes.sort_by_cached_key(|attribute| usize::from(attribute.name != TYPE));
     let parts: Vec<_> = attributes
         .iter()
         .map(|&Attribute { name, value }| match name {

@@ -142,11 +142,13 @@ impl Protocol {
 
 /// `roots` and all that they adopt, depth first. One that many paths lead to is expanded once.
 fn with_adopted(roots: impl IntoIterator<Item = Protocol>) -> impl Iterator<Item = Protocol> {
-    let mut roots = roots.into_iter();
-    let mut pending = SmallVec::<[Protocol; 8]>::new();
-    let mut expanded = InlineMap::<(), 8>::new();
-    std::iter::from_fn(move || {
-        let protocol = pending.pop().or_else(|| roots.next())?;
+    // One copy serves every kind of `roots`.
+    #[inline(never)]
+    fn expand(
+        protocol: Protocol,
+        pending: &mut SmallVec<[Protocol; 8]>,
+        expanded: &mut InlineMap<(), 8>,
+    ) {
         if expanded.get_mut(protocol.0.addr()).is_none() {
             let before = pending.len();
             pending.extend(protocol.adopted());
@@ -155,6 +157,12 @@ fn with_adopted(roots: impl IntoIterator<Item = Protocol>) -> impl Iterator<Item
                 expanded.add(protocol.0.addr(), ());
             }
         }
+    }
+    let mut roots = roots.into_iter();
+    let (mut pending, mut expanded) = (SmallVec::new(), InlineMap::new());
+    std::iter::from_fn(move || {
+        let protocol = pending.pop().or_else(|| roots.next())?;
+        expand(protocol, &mut pending, &mut expanded);
         Some(protocol)
     })
 }

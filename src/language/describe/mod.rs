@@ -31,7 +31,7 @@ fn lines(value: Id) -> Vec<String> {
         }
     };
     let mut associations = associations::list(value);
-    associations.sort_unstable_by_key(|&(key, _)| key);
+    associations.sort_by_cached_key(|&(key, _)| key);
     // The values are not followed: one that is not owned may be dead.
     lines.extend(list("associations", associations, |(key, association)| {
         let hold = if association.policy.owns_value() { "retained" } else { "not retained" };

@@ -7,7 +7,7 @@ use crate::object::{Id, Object};
 use crate::sys::inline_map::{InlineMap, Key};
 use crate::sys::kernel;
 use crate::sys::stripes::Stripe;
-use crate::sys::table::{Anchored, Map, StripeHasher, is_sparse, new_map, shrink_if_sparse};
+use crate::sys::table::{Anchored, Lazy, LazyMap, StripeHasher, is_sparse, shrink_if_sparse};
 use hashbrown::hash_table::{Entry, HashTable};
 use std::hash::{BuildHasher, BuildHasherDefault};
 
@@ -33,21 +33,16 @@ fn hash(object: Object) -> u64 {
 
 pub struct WeakTable {
     /// No entry is empty. Unlike a map, a `HashTable` lets a new one be built in its place.
-    referrers: HashTable<Referrers, Anchored>,
+    referrers: Lazy<HashTable<Referrers, Anchored>>,
     /// Counts the forks that left threads behind.
     generation: usize,
-    handles: Map<Handle, Object>,
+    handles: LazyMap<Handle, Object>,
     handles_made: usize,
 }
 
 impl WeakTable {
     pub const fn new() -> Self {
-        Self {
-            referrers: HashTable::new_in(Anchored::new()),
-            generation: 0,
-            handles: new_map(),
-            handles_made: 0,
-        }
+        Self { referrers: Lazy::new(), generation: 0, handles: Lazy::new(), handles_made: 0 }
     }
 
     /// From now on, a variable of an object that has an entry may be in memory that is gone.
@@ -57,14 +52,14 @@ impl WeakTable {
 
     #[inline(always)]
     fn get(&self, object: Object) -> Option<&Referrers> {
-        self.referrers.find(hash(object), |it| it.object == object)
+        self.referrers.if_made()?.find(hash(object), |it| it.object == object)
     }
 
     #[inline(always)]
     fn get_or_add(&mut self, object: Object) -> &mut Referrers {
         let (variables, generation) = (InlineMap::new(), self.generation);
         let is_its = |it: &Referrers| it.object == object;
-        match self.referrers.entry(hash(object), is_its, Referrers::hash) {
+        match self.referrers.to_mut().entry(hash(object), is_its, Referrers::hash) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(place) => {
                 place.insert(Referrers { object, variables, handle: None, generation }).into_mut()
@@ -74,9 +69,10 @@ impl WeakTable {
 
     #[inline(always)]
     fn shrink_if_sparse(&mut self) {
-        if is_sparse(self.referrers.len(), self.referrers.capacity()) {
+        let referrers = self.referrers.to_mut();
+        if is_sparse(referrers.len(), referrers.capacity()) {
             std::hint::cold_path();
-            self.referrers.shrink_to(self.referrers.len() * 2, Referrers::hash);
+            referrers.shrink_to(referrers.len() * 2, Referrers::hash);
         }
     }
 
@@ -89,7 +85,8 @@ impl WeakTable {
     #[inline(always)]
     pub(super) fn register_first(&mut self, object: Object, variable: Variable) {
         debug_assert!(!self.knows(object));
-        let Entry::Vacant(place) = self.referrers.entry(hash(object), |_| false, Referrers::hash)
+        let Entry::Vacant(place) =
+            self.referrers.to_mut().entry(hash(object), |_| false, Referrers::hash)
         else {
             unreachable!("no entry was asked for");
         };
@@ -99,7 +96,8 @@ impl WeakTable {
 
     #[inline(always)]
     pub(super) fn unregister(&mut self, object: Object, variable: Variable) {
-        if let Ok(mut entry) = self.referrers.find_entry(hash(object), |it| it.object == object)
+        if let Ok(mut entry) =
+            self.referrers.to_mut().find_entry(hash(object), |it| it.object == object)
             && entry.get_mut().variables.remove(variable.address()).is_some()
         {
             if entry.get().variables.is_empty() && entry.get().handle.is_none() {
@@ -117,7 +115,7 @@ impl WeakTable {
         }
         self.handles_made += 1;
         let handle = Handle::new(Stripe::of(object.address()), self.handles_made);
-        self.handles.insert(handle, object);
+        self.handles.to_mut().insert(handle, object);
         *self.get_or_add(object).handle.insert(handle)
     }
 
@@ -143,10 +141,11 @@ impl WeakTable {
     #[inline(always)]
     pub(super) fn clear(&mut self, object: Object) {
         // Every object with a raw isa comes here when it dies, mostly in vain.
-        if self.referrers.is_empty() {
+        if self.referrers.if_made().is_none_or(HashTable::is_empty) {
             return;
         }
-        let Ok(entry) = self.referrers.find_entry(hash(object), |it| it.object == object) else {
+        let Ok(entry) = self.referrers.to_mut().find_entry(hash(object), |it| it.object == object)
+        else {
             return;
         };
         // The commonest case: one variable, which holds the object.
@@ -161,6 +160,7 @@ impl WeakTable {
             // It owns no memory.
             std::mem::forget(entry.remove());
         } else {
+            std::hint::cold_path();
             let (referrers, _) = entry.remove();
             self.clear_any(referrers);
         }
@@ -182,14 +182,14 @@ impl WeakTable {
             }
         });
         if let Some(handle) = handle {
-            self.handles.remove(&handle);
-            shrink_if_sparse(&mut self.handles);
+            self.handles.to_mut().remove(&handle);
+            shrink_if_sparse(self.handles.to_mut());
         }
     }
 
     /// Every registration, as the variable and the object that it should hold.
     pub(super) fn registrations(&self) -> impl Iterator<Item = (Variable, Object)> {
-        self.referrers.iter().flat_map(|referrers| {
+        self.referrers.if_made().map(HashTable::iter).unwrap_or_default().flat_map(|referrers| {
             let object = referrers.object;
             // SAFETY: the program keeps a variable valid while it is registered.
             referrers.variables.iter().map(move |(at, ())| (unsafe { Variable::at(at) }, object))
@@ -203,6 +203,7 @@ impl WeakTable {
 
     pub(super) fn has_variable(&mut self, object: Object, variable: Variable) -> bool {
         self.referrers
+            .to_mut()
             .find_mut(hash(object), |it| it.object == object)
             .is_some_and(|it| it.variables.get_mut(variable.address()).is_some())
     }

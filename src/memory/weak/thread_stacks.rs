@@ -62,7 +62,7 @@ pub fn let_go_of_other_threads() {
     if stacks.is_empty() {
         return;
     }
-    stacks.sort_unstable_by_key(|stack| stack.end);
+    stacks.sort_by_cached_key(|stack| stack.end);
     let is_on_one = |variable: Variable| {
         let address = variable.address().get();
         let above = stacks.partition_point(|stack| stack.end <= address);
