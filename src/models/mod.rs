@@ -5,6 +5,7 @@ mod counts;
 mod weak;
 
 use crate::language::c_class;
+use crate::memory::weak::thread_stacks;
 use crate::memory::{instance, root, teardown};
 use crate::object::{Class, Object};
 use crate::sys::atomic::modelled;
@@ -28,6 +29,8 @@ fn explore(body: impl Fn() + Send + Sync + 'static) {
     let _turn = ONE_AT_A_TIME.lock();
     // A real second thread, which turns the single-thread paths off.
     let both_ways = std::thread::spawn(|| {
+        // A thread's first weak store takes one more lock, and loom needs every run to be alike.
+        thread_stacks::note_this_thread();
         let body = Arc::new(body);
         for other_starts in [false, true] {
             OTHER_STARTS.set(other_starts);
