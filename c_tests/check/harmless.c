@@ -61,6 +61,8 @@ static void tick(__attribute__((unused)) int signal) { objc_release(objc_retain(
 static void counts_in_a_handler(void) {
     // A debug build would take the interrupted lock for one of the handler's.
     if (test_mode_is("debug")) return;
+    // A count in a side table takes a lock, with the checks or without.
+    if (test_mode_is("raw-isa")) return;
     shared = arcrt_new(box_class());
     signal(SIGALRM, tick);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 300}, {0, 300}}, NULL);
@@ -75,6 +77,26 @@ static void fork_often(void) {
         int status;
         CHECK(waitpid(child, &status, 0) == child && status == 0);
     }
+}
+
+static void fork_and_tick(__attribute__((unused)) int signal) {
+    pid_t child = fork();
+    if (!child) _exit(0);
+    waitpid(child, NULL, 0);
+    if (++ticks < 200) ualarm(500, 0);
+}
+
+static void *idle(void *unused) { return pause(), unused; }
+
+static void forks_in_a_handler(void) {
+    sigset_t all, usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &usual);
+    start(idle);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    signal(SIGALRM, fork_and_tick);
+    ualarm(500, 0);
+    while (ticks < 200) munmap(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
 }
 
 static int keep_the_list(__attribute__((unused)) struct dl_phdr_info *image, __attribute__((unused)) size_t size, __attribute__((unused)) void *unused) {
@@ -256,7 +278,8 @@ static off_t size_of_data(const char *scenario) {
 #define SCENARIOS(X)                                                                              \
     X(sees_nothing_of_ours) X(waits_in_epoll) X(counts_in_a_handler) X(forks_beside_the_linker)   \
     X(keeps_objects_out_of_sight) X(suspends_a_coroutine) X(leaves_objects_with_threads)          \
-    X(forks_busy_workers) X(exits_in_a_handler) X(asks_for_a_signal_stack) X(switches_stacks_by_hand)
+    X(forks_busy_workers) X(exits_in_a_handler) X(asks_for_a_signal_stack)                        \
+    X(switches_stacks_by_hand) X(forks_in_a_handler)
 // jemalloc's fork handler takes its locks first, so with it these can hang without arcrt too.
 #define GLIBC_SCENARIOS(X) X(forks_beside_a_library) X(forks_beside_streams)
 #define CHECK_ON_GLIBC(scenario) check_silent(#scenario, NULL);

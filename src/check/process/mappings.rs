@@ -25,7 +25,14 @@ pub static MAPPINGS: Table<Mappings> =
 
 /// Does nothing unless the call is the program's, in a process whose fork handlers have run.
 pub fn change<T>(action: impl FnOnce(&mut Mappings) -> T) -> Option<T> {
-    (!Inside::is_active() && super::owns_its_memory()).then(|| MAPPINGS.with(action))
+    if Inside::is_active() || !super::owns_its_memory() {
+        return None;
+    }
+    // A handler may call `fork` where it has interrupted `mmap`, and would then wait for this lock.
+    let mask = kernel::replace_signal_mask(kernel::EVERY_SIGNAL);
+    let result = MAPPINGS.with(action);
+    kernel::replace_signal_mask(mask);
+    Some(result)
 }
 
 pub fn all() -> Vec<Range<usize>> {

@@ -9,6 +9,9 @@ use crate::{Edge, LedgerLine, NodeId, NodeKind, Ownership, StackId};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
+/// A library's leak of so many bytes from one stack is the user's concern, however seldom it happened.
+const LARGE: u64 = 1 << 20;
+
 /// The objects of one class, or the blocks of memory, that one line has lost.
 #[derive(Debug)]
 pub struct Lost {
@@ -210,6 +213,10 @@ impl Search<'_> {
                 }
                 _ => lost.culprit.is_some(),
             };
+        let bytes = lost.bytes + lost.holds.iter().map(|held| held.bytes).sum::<u64>();
+        let is_large = bytes >= LARGE
+            && lost.culprit.is_some()
+            && !matches!(origin.module(), Some(Module::System { hides_pointers: true }));
         let mut objects = lost.holds.iter().map(|held| held.example).chain([lost.node]);
         let holds_own = objects.any(|id| self.lookup.is_of_own_class(id));
         Verdict::HeldBack(if self.may_be_held[lost.node.index()] {
@@ -220,7 +227,9 @@ impl Search<'_> {
             Doubt::Running
         } else if origin.is_in_class_setup() && !(repeats && origin.is_own()) {
             Doubt::ClassSetup
-        } else if !origin.is_own() && (origin.is_in_main_nib() || !repeats && !holds_own) {
+        } else if !origin.is_own()
+            && (origin.is_in_main_nib() || !(repeats || is_large || holds_own))
+        {
             Doubt::Library
         } else {
             return Verdict::Warning;

@@ -84,7 +84,8 @@ fn lost_memory_is_blamed_on_who_asked_for_it() {
         ("xmlParse < main", 1, "Library"),
         ("xmlParse < main", 10, "lost"),
         ("xmlParse < -[NSXMLParser parse] < main", 10, "Library"),
-        ("FcInit < main", 10, "Library"),
+        ("xmlParse < -[NSXMLParser parse] < main", 11_000, "lost"),
+        ("FcInit < main", 11_000, "Library"),
     ] {
         let mut world = World::default();
         for _ in 0..times {
