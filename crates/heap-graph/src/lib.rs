@@ -11,6 +11,7 @@ mod grouped;
 pub mod leaks;
 mod model;
 mod names;
+mod paths;
 #[cfg(feature = "queries")]
 pub mod queries;
 pub mod snapshot;

@@ -1,11 +1,11 @@
 //! What a process made between two snapshots, and still has.
 
-use super::paths::Paths;
 use super::routes::{Holder, Routes};
 use super::sites::Sites;
 use crate::graph::Graph;
 use crate::model::Node;
 use crate::names::Name;
+use crate::paths::Paths;
 use crate::stacks::Frame;
 use indexmap::IndexMap;
 use std::cmp::Reverse;

@@ -2,7 +2,6 @@
 
 mod diff;
 mod memory;
-mod paths;
 mod retained;
 mod routes;
 mod sites;

@@ -1,9 +1,9 @@
 //! Retained sizes: what would be freed with a node.
 
-use super::paths::Paths;
 use crate::dominators::Dominators;
 use crate::graph::Graph;
-use crate::model::{Edge, NodeId};
+use crate::model::NodeId;
+use crate::paths::Paths;
 
 pub struct Retained {
     dominators: Dominators,
@@ -14,12 +14,7 @@ impl Retained {
     pub fn new(graph: &Graph) -> Retained {
         let paths = &Paths::new(graph);
         let owned = |from| {
-            let is_last_step =
-                move |edge: &Edge| paths.last_step(edge.to) == Some((from, edge.name));
-            let edges = graph.edges(from).iter();
-            edges
-                .filter(move |edge| edge.ownership.owns() || is_last_step(edge))
-                .map(|edge| edge.to)
+            graph.edges(from).iter().filter(move |edge| paths.holds(from, edge)).map(|edge| edge.to)
         };
         let dominators = Dominators::new(graph.node_count(), graph.roots(), owned);
         let mut sizes: Vec<_> = graph.nodes.iter().map(|node| node.size).collect();

@@ -3,10 +3,10 @@
 //! When a path comes back to a class that it has passed, as in a list or a tree, the route goes
 //! back to that place, and the steps between are kept aside as a loop.
 
-use super::paths::Paths;
 use crate::graph::Graph;
 use crate::model::{EdgeName, NodeId, NodeKind};
 use crate::names::Name;
+use crate::paths::Paths;
 use indexmap::IndexMap;
 use std::collections::HashMap;
 

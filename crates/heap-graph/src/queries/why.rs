@@ -1,11 +1,11 @@
 //! What keeps some objects alive.
 
-use super::paths::Paths;
 use super::retained::Retained;
 use super::routes::{RouteId, Routes, Step};
 use super::sites::Sites;
 use crate::graph::Graph;
 use crate::model::{NodeId, Ownership};
+use crate::paths::Paths;
 use crate::stacks::Frame;
 use indexmap::IndexMap;
 use std::cmp::Reverse;

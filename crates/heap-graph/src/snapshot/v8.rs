@@ -2,6 +2,7 @@
 
 use crate::graph::Graph;
 use crate::model::{Edge, EdgeName, Node, NodeId, NodeKind};
+use crate::paths::Paths;
 use crate::stacks::{Frame, StackId};
 use indexmap::IndexSet;
 use serde_json::{Value, json};
@@ -86,17 +87,18 @@ fn place(id: NodeId) -> u64 {
     (u64::from(id.0) + 1) * NODE_WIDTH as u64
 }
 
-pub fn edges(graph: &Graph) -> impl Iterator<Item = [u64; EDGE_WIDTH]> {
+/// An edge that holds nothing is weak, so that V8's tools find the retained sizes that ours do.
+pub fn edges(graph: &Graph, paths: &Paths) -> impl Iterator<Item = [u64; EDGE_WIDTH]> {
     let to_roots = graph.roots().zip(1..).map(|(root, index)| [ELEMENT, index, place(root)]);
-    to_roots.chain(graph.ids().flat_map(|id| {
+    to_roots.chain(graph.ids().flat_map(move |id| {
         let mut elements = 0..;
-        graph.edges(id).iter().map(move |edge| row(edge, &mut elements))
+        graph.edges(id).iter().map(move |edge| row(edge, paths.holds(id, edge), &mut elements))
     }))
 }
 
-fn row(edge: &Edge, elements: &mut impl Iterator<Item = u32>) -> [u64; EDGE_WIDTH] {
+fn row(edge: &Edge, holds: bool, elements: &mut impl Iterator<Item = u32>) -> [u64; EDGE_WIDTH] {
     let (kind, name) = match edge.name {
-        name if !edge.ownership.may_own() => (WEAK, name.text().unwrap_or_default().0),
+        name if !holds => (WEAK, name.text().unwrap_or_default().0),
         EdgeName::Ivar(name) => (PROPERTY, name.0),
         EdgeName::Capture(name) => (CONTEXT, name.0),
         EdgeName::Association(name) => (INTERNAL, name.0),

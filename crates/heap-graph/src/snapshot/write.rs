@@ -3,6 +3,7 @@
 use super::format::{self, ENDING, Snapshot, VERSION};
 use super::v8::{self, Traces};
 use crate::graph::Graph;
+use crate::paths::Paths;
 use serde_json::{Value, json};
 use std::io::{self, BufWriter, Write};
 
@@ -12,7 +13,7 @@ pub fn write(snapshot: &Snapshot, out: impl Write) -> io::Result<()> {
     let traces = Traces::new(graph);
     writeln!(out, "{{\"snapshot\":{},", header(snapshot, &traces))?;
     table(out, "nodes", v8::nodes(graph))?;
-    table(out, "edges", v8::edges(graph))?;
+    table(out, "edges", v8::edges(graph, &Paths::new(graph)))?;
     table(out, "trace_function_infos", traces.functions())?;
     out.write_all(b"\"trace_tree\":[")?;
     traces.write_tree(out)?;

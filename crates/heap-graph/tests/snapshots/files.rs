@@ -24,6 +24,20 @@ fn a_stored_file_of_each_version_opens_whole() {
 }
 
 #[test]
+fn a_pointer_that_perhaps_owns_is_weak_for_v8_unless_a_path_needs_it() {
+    let file: serde_json::Value = serde_json::from_slice(&written(&sample::version_2())).unwrap();
+    let item = |list: &serde_json::Value, at: &serde_json::Value| {
+        list[at.as_u64().unwrap() as usize].clone()
+    };
+    let type_of = |name: &str| {
+        let mut edges = file["edges"].as_array().unwrap().chunks(3);
+        let edge = edges.rfind(|edge| item(&file["strings"], &edge[1]) == name).unwrap();
+        item(&file["snapshot"]["meta"]["edge_types"][0], &edge[0])
+    };
+    assert_eq!(["_last", "_entry", "_guest"].map(type_of), ["weak", "property", "property"]);
+}
+
+#[test]
 fn a_file_cut_anywhere_is_called_truncated() {
     let whole = VERSION_1.trim_end().as_bytes();
     for length in 0..whole.len() {

@@ -1,7 +1,7 @@
 //! The shortest owning path from a root to each node.
 
 use crate::graph::Graph;
-use crate::model::{EdgeName, NodeId, NodeKind, Ownership, RootKind};
+use crate::model::{Edge, EdgeName, NodeId, NodeKind, Ownership, RootKind};
 
 pub struct Paths {
     /// The nodes that are reached, each after its holder.
@@ -64,5 +64,11 @@ impl Paths {
 
     pub fn last_step(&self, to: NodeId) -> Option<(NodeId, EdgeName)> {
         self.steps[to.index()]
+    }
+
+    /// Whether the edge counts for retained sizes: it owns, or a path needs it.
+    pub fn holds(&self, from: NodeId, edge: &Edge) -> bool {
+        edge.ownership.owns()
+            || edge.ownership.may_own() && self.last_step(edge.to) == Some((from, edge.name))
     }
 }
