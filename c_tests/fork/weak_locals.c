@@ -10,7 +10,10 @@ enum { THREADS = 8, STACK_BYTES = 8 << 20 };
 static id object, global, *_Atomic a_local;
 static Cue is_ready, may_end;
 
-static void hold_a_weak_local(void) {
+// AddressSanitizer would move the locals off the thread's stack.
+#define ON_THE_STACK __attribute__((no_sanitize_address))
+
+ON_THE_STACK static void hold_a_weak_local(void) {
     id local;
     objc_initWeak(&local, object);
     a_local = &local;
@@ -21,7 +24,7 @@ static void hold_a_weak_local(void) {
 }
 
 // The runtime never hears from this thread.
-static void lend_a_local(void) {
+ON_THE_STACK static void lend_a_local(void) {
     id local = nil;
     a_local = &local;
     give(&is_ready);
@@ -100,7 +103,7 @@ static void free_each_after_the_stacks_are_gone(void) {
     for (int i = 0; i < THREADS; i++) objc_release(one_for_each[i]);
 }
 
-static void lend_a_local_for_any_object(void) {
+ON_THE_STACK static void lend_a_local_for_any_object(void) {
     id local = nil;
     a_local = &local;
     give(&is_ready);
