@@ -48,9 +48,16 @@ OWN_FRAME static void fill_stack(void (*then)(Button *, bool), Button *button, b
 
 static Button *button;
 
+// Deep enough that no later call writes over the filling, as with the address of some real code.
+OWN_FRAME static void install_further_down(bool copies) {
+    char gap[64 << 10];
+    install_here(button, copies);
+    __asm__ volatile("" : : "r"(gap) : "memory");
+}
+
 static void install(bool copies) {
     button = [Button new];
-    install_here(button, copies);
+    install_further_down(copies);
     fill_stack(NULL, nil, false);
 }
 

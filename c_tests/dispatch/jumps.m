@@ -49,10 +49,9 @@ static void send_all_amid_jumps(void) {
     struct itimerval timer = {{0, 0}, {microseconds / 1000000, microseconds % 1000000}};
     CHECK_EQ(setitimer(ITIMER_REAL, &timer, NULL), 0);
     send_the_rest();
-    mask_alarms(SIG_BLOCK);
+    // In this order, so that no alarm stays pending, to jump later into a frame that has ended.
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
-    // This drops one that is pending, which would jump into a frame that has ended.
-    signal(SIGALRM, SIG_IGN);
+    mask_alarms(SIG_BLOCK);
 }
 
 static void take_alarms_and_send(void) {
