@@ -53,7 +53,7 @@ test-valgrind: | $(AFTER_SETUP) ## Run the suites under valgrind's memcheck
 		WRAPPER='valgrind --quiet --error-exitcode=98 --fair-sched=yes'
 
 # Many tests have a child abort on purpose, so crashes are no findings here.
-test-checked: | $(AFTER_SETUP) ## Run the correct programs under arcrt-check --strict, which must stay silent
+test-checked: $(CHECKER) | $(AFTER_SETUP) ## Run the correct programs under arcrt-check --strict, which must stay silent
 	+@$(MAKE) $(SUITE) LABELS='$(HOST) checked' HARNESS_FLAGS='--slowdown 5 --without static' \
 		WRAPPER='$(abspath $(BUILD))/bin/arcrt-check --quiet --strict --checks zombies,races,leaks,pools --'
 
