@@ -10,7 +10,7 @@
 void *make_counter(int *disposals);
 int call_counter(void *counter);
 
-int main(void) {
+static void share_blocks(void) {
     int disposals = 0;
     void *counter = make_counter(&disposals);
     CHECK_EQ(call_counter(counter), 1);
@@ -32,4 +32,14 @@ int main(void) {
 
     release(make_counter(&disposals));
     CHECK_EQ(disposals, 2);
+}
+
+int main(void) {
+    if (!test_mode_is("checked")) return share_blocks(), 0;
+
+    // The preloaded runtime makes the blocks then, and the path opens a second one.
+    int disposals = 0;
+    _Block_release(make_counter(&disposals));
+    CHECK_EQ(disposals, 1);
+    CHECK_FATAL(share_blocks, "another copy of the runtime", "with no folder");
 }

@@ -16,6 +16,10 @@ int main(int argc, char **argv) {
 
     // Beside another blocks runtime there is more to do at start-up.
     if (argc > 1 || test_mode_is("aarch64")) return 0;
-    Outcome outcome = run_self("again", "LD_PRELOAD=libBlocksRuntime.so.0", NULL);
+    // Under arcrt-check, the checked runtime must stay first.
+    char preload[8192];
+    const char *inherited = getenv("LD_PRELOAD");
+    snprintf(preload, sizeof preload, "LD_PRELOAD=%s libBlocksRuntime.so.0", inherited ? inherited : "");
+    Outcome outcome = run_self("again", preload, NULL);
     CHECK_EXITED(outcome, 0);
 }

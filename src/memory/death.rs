@@ -10,6 +10,7 @@ use crate::class::selectors::known;
 use crate::dispatch::send::send;
 use crate::object::block::Block;
 use crate::object::{Class, ClassFlags, Object};
+use crate::sys::report::fatal;
 use once_cell::race::OnceRef;
 
 /// Disposes of a heap block, as `-dealloc` does of an instance.
@@ -37,7 +38,7 @@ pub(super) fn destroy(object: Object) {
 #[inline]
 fn destroy_now(object: Object) {
     if let Some(block) = Block::on_heap(object) {
-        let dispose = BLOCK_DISPOSER.get().expect("the block's birth has set it");
+        let Some(dispose) = BLOCK_DISPOSER.get() else { refuse_foreign_block() };
         // SAFETY: the last release happens once, and leaves no one to call the block.
         return unsafe { dispose(block) };
     }
@@ -46,6 +47,16 @@ fn destroy_now(object: Object) {
     unsafe {
         send::<()>(object.id(), if initiates { known::INITIATE_DEALLOC } else { known::DEALLOC })
     }
+}
+
+/// A host that opens the runtime by its path gets a second copy beside a preloaded one.
+#[cold]
+#[inline(never)]
+fn refuse_foreign_block() -> ! {
+    fatal!(
+        "a block was released here that another copy of the runtime made. Open the runtime as \
+         libobjc.so.4.6, with no folder, so that the process has only one"
+    )
 }
 
 /// It ends in a tail call, so that a death near the end takes no more stack than any other.
