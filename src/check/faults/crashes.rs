@@ -71,7 +71,7 @@ extern "C-unwind" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mu
         // After `vfork`, the parent lives on with this memory.
         REPORTER.store(0, Relaxed);
     }
-    signals::end_by(signal, info);
+    signals::end_by(signal, info, is_fault);
 }
 
 /// False if the report has itself crashed, or has run out of time.

@@ -131,7 +131,12 @@ pub fn stop_catching(signal: c_int) {
 
 /// For our handler: has the same signal end the process as the handler returns, so that a core file
 /// shows the place of the crash.
-pub fn end_by(signal: c_int, info: *mut siginfo_t) {
+pub fn end_by(signal: c_int, info: *mut siginfo_t, is_fault: bool) {
+    // A fault happens again by itself, and qemu aborts if it is sent one. The timer is for when
+    // another thread has made the memory valid meanwhile.
+    if is_fault {
+        return end_after(signal, Duration::from_millis(10));
+    }
     stop_catching(signal);
     // SAFETY: a thread may send itself any `siginfo_t`, and this one is the kernel's.
     unsafe {
