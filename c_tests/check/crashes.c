@@ -73,7 +73,8 @@ int main(int argc, char **argv) {
     CHECK_CONTAINS(only_report("wild_call", NULL, SIGSEGV), "SIGSEGV, at wild_call");
     CHECK_CONTAINS(only_report("aborts", NULL, SIGABRT), "the program aborted with SIGABRT, at aborts");
     CHECK_IN_ORDER(only_report("off_the_end", NULL, SIGSEGV), "bytes into a block from malloc", "Allocated");
-    CHECK_CONTAINS(only_report("pointer_from_freed_memory", NULL, SIGSEGV), "read from freed memory", "--guard");
+    if (sees_followed_patterns())
+        CHECK_CONTAINS(only_report("pointer_from_freed_memory", NULL, SIGSEGV), "read from freed memory", "--guard");
     CHECK_CONTAINS(only_report("overflows_a_thread", NULL, SIGSEGV), "stack is used up", "recurse");
     only_report("after_its_handler_gives_up", NULL, SIGSEGV);
     check_silent("handled", NULL);

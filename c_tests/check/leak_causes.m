@@ -2,6 +2,8 @@
 // uses: base
 // with: parts/loses_a_local.arc.m
 // checks: own
+// On aarch64, clang 14 would send through a pointer, which hides the function behind a tail call.
+// cflags: -Xclang -fobjc-dispatch-method=non-legacy
 #include "parts/leaks.h"
 #include <objc/NSObject.h>
 #include <objc/runtime.h>

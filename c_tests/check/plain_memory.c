@@ -159,7 +159,8 @@ static void check_on(const char *allocator) {
     CHECK_CONTAINS(only_report("weak_variable_freed", allocator, 0), "a weak variable in it was still set", "class Box");
     CHECK_CONTAINS(only_report("weak_variable_moved_in", allocator, 0), "a weak variable in it was still set");
     CHECK_CONTAINS(only_report("store_over_garbage", allocator, 0), "never initialised", "16 bytes into");
-    CHECK_CONTAINS(only_report("release_of_garbage", allocator, SIGSEGV), "zombies: a variable that was never initialised");
+    if (sees_followed_patterns())
+        CHECK_CONTAINS(only_report("release_of_garbage", allocator, SIGSEGV), "zombies: a variable that was never initialised");
     check_silent("weak_variables_cleared", allocator);
     check_silent("keeps_its_contracts", allocator);
     Outcome lost = run_self("lost_after_reuse", "ARCRT_CHECK=leaks", allocator, NULL);

@@ -22,6 +22,9 @@ static inline Class box_class(void) {
     return box ?: (box = arcrt_class_create("Box", 40, NULL));
 }
 
+// qemu gives 0 as the address of a fault that is outside its host's address space, as a pattern is.
+static inline bool sees_followed_patterns(void) { return !test_mode_is("qemu"); }
+
 // Plays a scenario with one more variable set, and returns its only report. It must end by `signal`,
 // or else go on to its end.
 static inline const char *only_report(const char *scenario, const char *variable, int signal) {
