@@ -3,6 +3,7 @@
 // plugin: parts/clang_guest.m parts/gcc_guest.m
 // skip: static qemu (it runs other programs)
 // skip: checked (it gives the checks no object, which fails a strict run)
+// skip: tsan (it changes the status of a process that ends inside dlopen)
 #include "test.h"
 
 static const char *refusal(const char *program, const char *plugin) {
