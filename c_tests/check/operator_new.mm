@@ -49,7 +49,9 @@ int main(int argc, char **argv) {
     const char *allocators[] = {"LD_PRELOAD=", "LD_PRELOAD=libmimalloc.so", "LD_PRELOAD=libjemalloc.so"};
     for (int i = 0; i < (test_mode_is("qemu") ? 1 : 3); i++) {
         Outcome outcome = run_self("deleted_twice", "ARCRT_CHECK=all", allocators[i], NULL);
-        CHECK_CONTAINS(counted_reports(outcome, "deleted_twice", 1), "already freed, at deleted_twice");
+        // A program's own operator is its own code, unless a tail call has removed its frame.
+        const char *site = strstr(outcome.err, "operator_new.mm:12") ? "at operator delete" : "at deleted_twice";
+        CHECK_IN_ORDER(counted_reports(outcome, "deleted_twice", 1), "already freed", site, "deleted_twice() operator_new.mm:23");
         counted_reports(run_self("every_form", "ARCRT_CHECK=all", allocators[i], NULL), "every_form", 0);
     }
 }

@@ -176,9 +176,12 @@ int main(void) {
     target = [Target new];
     CHECK([Relay late] == 7 && [Relay late] == 7 && resolutions == 1);
     CHECK_EXITED(run_in_child(apple_handlers), 0);
-    CHECK_EXITED(run_in_child(gnustep_hooks), 0);
-    CHECK_EXITED(run_in_child(null_code_forwards), 0);
-    CHECK_EXITED(run_in_child(a_refusal_is_remembered), 0);
+    // GCC's ABI has other rules for its hooks, for null code and for resolvers; see gcc/calls.m.
+    if (!test_mode_is("gcc")) {
+        CHECK_EXITED(run_in_child(gnustep_hooks), 0);
+        CHECK_EXITED(run_in_child(null_code_forwards), 0);
+        CHECK_EXITED(run_in_child(a_refusal_is_remembered), 0);
+    }
     CHECK_FATAL(unknown_to_instance, "-[Target unknown:]: unrecognized selector sent to instance 0x");
     CHECK_FATAL(unknown_structure, "-[Target unknownLarge:]");
     CHECK_FATAL(unknown_to_class, "+[Target late]");

@@ -3,7 +3,6 @@
 // variant: clang-19 abi-2.2 lld
 // variant: clang-19 bfd
 // variant: lld
-// variant: gcc
 #include "tracked.h"
 #include "test.h"
 

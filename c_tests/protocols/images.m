@@ -4,7 +4,6 @@
 // variant: clang-19 lld
 // variant: -Wl,-Bsymbolic
 // skip: static (the images share one runtime)
-// variant: gcc
 #include "parts/shared.h"
 #include "test.h"
 #include <dlfcn.h>

@@ -87,8 +87,9 @@ pub fn start() {
 extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
     let Some(settings) = settings::get() else { return };
     // A signal handler has called `exit`, and the code that it interrupted may hold any of our locks.
-    let is_interrupted = Inside::is_active();
+    let was_inside = Inside::is_active();
     let _undisturbed = Undisturbed::new();
+    let is_interrupted = was_inside || stack::has_interrupted_runtime();
     if !is_interrupted {
         run_last_checks(settings, Thread::exiting(), leaks::Ending::Exit);
         report::log::append(arcrt_findings::log::Record::End);

@@ -3,6 +3,7 @@
 //! `tree` stores them, so that each is a 32-bit number. `walk` finds the calling thread's by
 //! stepping only through the frames that have changed since its last.
 
+mod handler;
 mod registers;
 mod room;
 mod rules;
@@ -10,6 +11,7 @@ mod tree;
 mod walk;
 mod word_table;
 
+pub use handler::has_interrupted_runtime;
 pub use room::with_room;
 pub use rules::{RULES, function_start};
 pub use tree::{Stack, TREE};
