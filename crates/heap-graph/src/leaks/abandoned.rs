@@ -1,7 +1,7 @@
 //! Objects that only their own timer, thread or other registration keeps. Such an object means to
 //! end the registration when it dies, and so never dies.
 
-use super::buffers::{is_mapped, is_memory};
+use super::buffers::{Pointer, is_mapped, is_memory};
 use super::route::{self, Path};
 use super::search::{Doubt, Search, Verdict};
 use crate::{Edge, NodeId, NodeKind, RootKind, StackId};
@@ -78,7 +78,15 @@ impl Search<'_> {
                     && !is_mapped(graph, id)
             };
             let leads_back = |edge: &Edge| edge.to == node || owns(edge) || is_source(edge.to);
-            let back = short_way(object, &|id| id == node, &leads_back).unwrap_or_default();
+            let mut back = short_way(object, &|id| id == node, &leads_back).unwrap_or_default();
+            // A queue points to a source that waits in it, so the way may have gone round by that.
+            let shortcut = back.iter().enumerate().rev().find_map(|(index, hop)| {
+                let to = Some(hop.edge(graph).to).filter(|&id| is_source(id))?;
+                Some((index, Pointer::all_of(graph, object).find(|it| it.1.to == to)?.0))
+            });
+            if let Some((index, direct)) = shortcut {
+                back.splice(..=index, [direct]);
+            }
             // A cancelled source keeps its handler only until its queue gets round to it.
             let source = back.first().map(|hop| hop.edge(graph).to).filter(|&id| is_source(id));
             if source.is_some_and(|id| lookup.program.is_cancelled(graph.node(id))) {

@@ -233,7 +233,9 @@ fn a_source_is_found_through_its_plain_memory() {
     let mut world = World::default();
     let (owner, handler) = (world.object("Owner", &["helper"]), world.object("block", &["main"]));
     world.own(handler, "", owner);
-    let source = world.memory("malloc");
+    let (queue, source) = (world.memory("malloc"), world.memory("malloc"));
+    world.point(owner, "_queue", queue);
+    world.point(queue, "", source);
     world.point(owner, "_storage", source);
     let handlers = world.buffer(source, "", handler);
     world.root(RootKind::Global, handlers);
