@@ -104,7 +104,9 @@ OWN_FRAME static void waiting(void) {
 
     dispatch_after(dispatch_time(DISPATCH_TIME_NOW, 3600 * NSEC_PER_SEC), later->queue, ^{ [later poll]; });
 
-    dispatch_group_t group = dispatch_group_create();
+    // A group that nothing points to could never be left, and so would be a true leak.
+    static dispatch_group_t volatile group;
+    group = dispatch_group_create();
     dispatch_group_enter(group);
     dispatch_group_notify(group, notified->queue, ^{ [notified poll]; });
 

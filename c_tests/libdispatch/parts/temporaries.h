@@ -51,7 +51,9 @@ static inline void check_temporaries_die(long survivors) {
 // Runs this program again in each way that reports an autorelease with no pool.
 static inline void check_no_pool_is_missed(const char *argument) {
     const char *checks[] = {"OBJC_DEBUG_MISSING_POOLS=YES", "ARCRT_CHECK=pools"};
-    for (int i = 0; i < 2; i++) {
+    // The checked build is shared, and must have the only malloc.
+    bool can_check = !test_mode_is("static") && !test_mode_is("asan") && !test_mode_is("valgrind");
+    for (int i = 0; i < (can_check ? 2 : 1); i++) {
         Outcome outcome = run_self(argument, checks[i], NULL);
         CHECK_EXITED(outcome, 0);
         CHECK_STR_EQ(outcome.err, "");
