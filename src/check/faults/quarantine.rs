@@ -54,10 +54,13 @@ impl Queue {
         let is_over = self.bytes > bytes || self.blocks.len() > count;
         let oldest = self.blocks.pop_front_if(|_| is_over)?;
         self.bytes -= oldest.footprint;
-        // The next to leave are long cold.
-        if let Some(later) = self.blocks.get(LOOK_AHEAD) {
-            prefetch(later.start);
+        // The next to leave are long cold. A record is found through the table, so that comes first.
+        if let Some(later) = self.blocks.get(2 * LOOK_AHEAD) {
+            [later.start - 8, later.start + 56].into_iter().for_each(prefetch);
             blocks::prefetch(later.start);
+        }
+        if let Some(block) = self.blocks.get(LOOK_AHEAD).and_then(|it| blocks::at(it.start)) {
+            records::prefetch_of_block(block);
         }
         Some(oldest)
     }

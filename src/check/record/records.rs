@@ -5,6 +5,7 @@ use super::event::Event;
 use super::origin::Origin;
 use crate::check::process::blocks::{self, Block, Note};
 use crate::object::{Class, Object};
+use crate::sys::arch;
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Guard;
 use crate::sys::stripes::{Striped, striped};
@@ -193,7 +194,18 @@ pub fn relocate(from: Block, to: Block) {
 /// Worth calling before a stack is taken for an event of the object.
 #[inline(always)]
 pub fn prefetch(object: Object) {
-    blocks::prefetch(object.address());
+    if let Some(block) = block_of(object.address()) {
+        prefetch_of_block(block);
+    }
+}
+
+#[inline(always)]
+pub fn prefetch_of_block(block: Block) {
+    if let Note::Record(address) = block.note() {
+        arch::prefetch(address);
+        arch::prefetch(address + size_of::<Record>() / 2);
+        arch::prefetch(address + size_of::<Record>() - 1);
+    }
 }
 
 /// By the address of the class that they had at the end, which may since have been disposed of.
