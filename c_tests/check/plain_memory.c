@@ -105,7 +105,9 @@ OWN_FRAME static void weak_variables_cleared(void) {
 
 OWN_FRAME static void keeps_its_contracts(void) {
     void *block;
-    for (size_t alignment = 8; alignment <= 1 << 20; alignment *= 4) {
+    // After larger alignments mimalloc 3.0 gives out blocks that overlap, without arcrt too.
+    size_t largest = dlsym(RTLD_DEFAULT, "mi_malloc") ? 4096 : 1 << 20;
+    for (size_t alignment = 8; alignment <= largest; alignment *= 4) {
         CHECK_EQ(posix_memalign(&block, alignment, 3), 0);
         CHECK_EQ((uintptr_t)hidden(block) % alignment, 0);
         memset(block, 1, malloc_usable_size(block));
