@@ -56,6 +56,7 @@ impl Queue {
         self.bytes -= oldest.footprint;
         // The next to leave are long cold. A record is found through the table, so that comes first.
         if let Some(later) = self.blocks.get(2 * LOOK_AHEAD) {
+            // Two cache lines, from the word before the block, which `free` is likely to read.
             [later.start - 8, later.start + 56].into_iter().for_each(prefetch);
             blocks::prefetch(later.start);
         }

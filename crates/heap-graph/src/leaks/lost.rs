@@ -35,6 +35,13 @@ pub struct Lost {
     pub holds: Holdings,
 }
 
+impl Lost {
+    /// With what they keep alive.
+    pub fn total_bytes(&self) -> u64 {
+        self.bytes + self.holds.iter().map(|held| held.bytes).sum::<u64>()
+    }
+}
+
 /// What the search could not see of the threads.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Blindness {
@@ -213,8 +220,7 @@ impl Search<'_> {
                 }
                 _ => lost.culprit.is_some(),
             };
-        let bytes = lost.bytes + lost.holds.iter().map(|held| held.bytes).sum::<u64>();
-        let is_large = bytes >= LARGE
+        let is_large = lost.total_bytes() >= LARGE
             && lost.culprit.is_some()
             && !matches!(origin.module(), Some(Module::System { hides_pointers: true }));
         let mut objects = lost.holds.iter().map(|held| held.example).chain([lost.node]);

@@ -70,10 +70,7 @@ pub fn finding(names: &Namer, lost: &Lost) -> Finding {
             if lost.times == 1 { "It keeps".into() } else { format!("These {} keep", lost.times) };
         finding.notes.push(format!("{holders} {held} more object{} alive.", plural(held)));
     }
-    let (address, bytes) = (
-        Some(node.address as usize),
-        Some(lost.bytes + lost.holds.iter().map(|held| held.bytes).sum::<u64>()),
-    );
+    let (address, bytes) = (Some(node.address as usize), Some(lost.total_bytes()));
     let finding = Finding { address, bytes, holds: tallies(names, &lost.holds), ..finding };
     finding::with_verdict(finding, lost.verdict)
 }
