@@ -1,13 +1,18 @@
 # make bench [SUITES="paths sends"] [RUNS=5] [PEER=/path/to/libobjc.so.4.6] [GNUSTEP=/prefix]
+#            [LIBDISPATCH=/prefix] [GCC_PEER=/path/to/libobjc.so.4]
 #
 # Prints a table for each suite, and keeps them in build/bench/results.md. With PEER, the same
 # binaries also run on that library, and build/bench/ratios.svg charts the ratios. GNUSTEP names
-# the prefix of an installed GNUstep Base (2.x ABI), for the suites of benches/gnustep/.
+# the prefix of an installed GNUstep Base (2.x ABI), for the suites of benches/gnustep/; `desktop`
+# runs if Gorm is installed there too. LIBDISPATCH names that of libdispatch, for `queues`. GCC_PEER
+# names GCC's runtime, with which `lsar` is compared.
 RUNS ?= 5
 BENCH := $(BUILD)/bench
 SUITES ?= paths sends calls arc_workload contention $(UNCOMPARED_SUITES) \
-	$(if $(GNUSTEP),foundation startup $(SCRIPT_SUITES))
+	$(if $(LIBDISPATCH),queues) $(if $(GCC_PEER),$(GCC_SUITES)) \
+	$(if $(GNUSTEP),foundation startup $(SCRIPT_SUITES) $(if $(wildcard $(GNUSTEP)/bin/Gorm),desktop))
 SCRIPT_SUITES := tools mimalloc checks checkers
+GCC_SUITES := lsar
 # These use libarcrt-foundation, or would take libobjc2 many minutes.
 UNCOMPARED_SUITES := scaling crowds snapshots tagged_numbers
 
@@ -22,7 +27,7 @@ $(BENCH):
 	mkdir -p $@
 
 $(BENCH)/%.o: benches/support/%.c $(BENCH_HEADERS) | $(BENCH)
-	$(CLANG) $(BENCH_FLAGS) -c $< -o $@
+	$(CLANG) $(BENCH_FLAGS) -fPIC -c $< -o $@
 
 $(BENCH)/%.o: benches/support/%.m $(BENCH_HEADERS) | $(BENCH)
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude -c $< -o $@
@@ -39,6 +44,19 @@ $(BENCH)/arc_workload: benches/arc_workload.arc.m $(BENCH_SUPPORT) | $(BENCH_LIB
 $(BENCH)/tagged_numbers: benches/tagged_numbers.m $(BENCH)/measure.o | $(BUILD)/lib/libarcrt-foundation.so
 	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude $^ -larcrt-base $(BENCH_LINK) -o $@
 
+# The runtime comes first, so that its blocks runtime is the one that libdispatch uses.
+$(BENCH)/queues: benches/queues.arc.m $(BENCH)/measure.o $(BENCH)/root.o | $(BENCH_LIBRARY)
+	$(if $(LIBDISPATCH),,$(error queues needs LIBDISPATCH=, the prefix of an installed libdispatch))
+	$(CLANG) $(BENCH_OBJC_FLAGS) -Iinclude -isystem $(LIBDISPATCH)/include $^ $(BENCH_LINK) \
+	    $(LIBDISPATCH)/lib/libdispatch.so -Wl,-rpath,$(abspath $(LIBDISPATCH))/lib -o $@
+
+$(BENCH)/lsar: benches/gcc/lsar | $(BENCH)/1-files.zip $(BENCH)/20000-files.zip
+	ln -sf $(abspath $<) $@
+
+$(BENCH)/%-files.zip: | $(BENCH)
+	mkdir -p $@.d && cd $@.d && for i in $$(seq $*); do echo $$i >file-$$i.txt; done && zip -qr ../$(@F) .
+	rm -r $@.d
+
 # Built against Base's own runtime and headers, as its users' programs are.
 ON_GNUSTEP = $(if $(GNUSTEP),,$(error $(@F) needs GNUSTEP=, the prefix of an installed GNUstep Base)) \
 	$(BENCH_OBJC_FLAGS) -isystem $(GNUSTEP)/include $^ -L$(GNUSTEP)/lib \
@@ -50,16 +68,23 @@ $(BENCH)/foundation $(BENCH)/startup: $(BENCH)/%: benches/gnustep/%.arc.m $(BENC
 $(BENCH)/foundation_asan: benches/gnustep/foundation.arc.m $(BENCH)/measure.o
 	$(SANITIZER_CLANG) -fsanitize=address $(ON_GNUSTEP)
 
-$(addprefix $(BENCH)/,$(SCRIPT_SUITES)): $(BENCH)/%: benches/gnustep/% | $(BENCH)/foundation
+$(BENCH)/desktop_driver.so: benches/gnustep/desktop_driver.m $(BENCH)/measure.o
+	$(CLANG) -shared -fPIC -Wno-unused-parameter $(ON_GNUSTEP) -lgnustep-gui
+
+$(addprefix $(BENCH)/,$(SCRIPT_SUITES) desktop): $(BENCH)/%: benches/gnustep/% | $(BENCH)/foundation
 	ln -sf $(abspath $<) $@
-$(BENCH)/checkers: | $(BENCH)/foundation_asan
+$(BENCH)/checks: | $(CHECKER)
+$(BENCH)/checkers: | $(BENCH)/foundation_asan $(CHECKER)
+$(BENCH)/desktop: | $(BENCH)/desktop_driver.so
 
 BENCH_RUN = BENCH=$(abspath $(BENCH)) GNUSTEP=$(abspath $(GNUSTEP)) benches/run
 
 .PHONY: bench
 bench: $(BENCH_LIBRARY) $(addprefix $(BENCH)/,$(SUITES)) ## Run the benchmarks (see benches/bench.mk for PEER= and more)
 	@$(BENCH_RUN) $< '$(PEER)' $(RUNS) \
-	    $(addprefix $(BENCH)/,$(filter-out $(UNCOMPARED_SUITES) checkers,$(SUITES))) >$(BENCH)/samples.tsv
+	    $(addprefix $(BENCH)/,$(filter-out $(UNCOMPARED_SUITES) checkers $(GCC_SUITES),$(SUITES))) >$(BENCH)/samples.tsv
+	@$(BENCH_RUN) $< '$(GCC_PEER)' $(RUNS) \
+	    $(addprefix $(BENCH)/,$(filter $(GCC_SUITES),$(SUITES))) >>$(BENCH)/samples.tsv
 	@$(BENCH_RUN) $< '' $(RUNS) \
 	    $(addprefix $(BENCH)/,$(filter $(UNCOMPARED_SUITES) checkers,$(SUITES))) >>$(BENCH)/samples.tsv
 	@awk -f benches/support/medians.awk -f benches/support/table.awk \

@@ -18,8 +18,9 @@ function draw_bar(row, top,    parity, end) {
 
 END {
     LEFT = 400; SPAN = 400; TOP = 56; PITCH = 18; GAP = 10
-    # Of these, one has too many rows, in one arcrt does more than the peer, and one repeats names.
-    UNCHARTED = "^(calls|checks|mimalloc)$"
+    # Of these, one has too many rows, in one arcrt does more than the peer, one repeats names,
+    # and one has another peer.
+    UNCHARTED = "^(calls|checks|mimalloc|lsar)$"
     lowest = 0; highest = 1; bottom = TOP
     for (row = 1; row <= rows; row++) {
         if (!ratio(row) || suite[row] ~ UNCHARTED) continue
