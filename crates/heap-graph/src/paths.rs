@@ -15,32 +15,38 @@ fn turn(kind: NodeKind) -> u8 {
     match kind {
         // These also lead to the runtime's scratch memory, whose pointers may be stale.
         NodeKind::Root(RootKind::ThreadLocal) => 1,
-        NodeKind::Root(RootKind::Pool) => 2,
-        NodeKind::Root(RootKind::Stack) => 3,
-        NodeKind::Root(RootKind::Unowned) => 4,
+        NodeKind::Root(RootKind::Stack) => 2,
+        NodeKind::Root(RootKind::Unowned) => 3,
         _ => 0,
     }
 }
 
 impl Paths {
     pub fn new(graph: &Graph) -> Paths {
-        let mut roots: Vec<_> = graph.roots().map(|id| (turn(graph.node(id).kind), id)).collect();
-        roots.sort_unstable();
         let mut paths = Paths { order: Vec::new(), steps: vec![None; graph.node_count()] };
-        for roots in roots.chunk_by(|a, b| a.0 == b.0) {
-            let first = paths.order.len();
-            paths.order.extend(roots.iter().map(|&(_, root)| root));
-            paths.spread(graph, first);
+        // A pool is about to let go, so it is named only if nothing else may own the object.
+        let is_pool = |&id: &NodeId| graph.node(id).kind == NodeKind::Root(RootKind::Pool);
+        let (pools, others) = graph.roots().partition(is_pool);
+        paths.start_at(graph, others);
+        paths.start_at(graph, pools);
+        paths
+    }
+
+    fn start_at(&mut self, graph: &Graph, mut roots: Vec<NodeId>) {
+        let (turn, mut done) = (|id: &NodeId| turn(graph.node(*id).kind), self.order.len());
+        roots.sort_by_key(turn);
+        for roots in roots.chunk_by(|a, b| turn(a) == turn(b)) {
+            let first = self.order.len();
+            self.order.extend(roots);
+            self.spread(graph, first);
         }
         // A pointer that only possibly owns is followed if nothing else leads to its target.
-        let mut done = 0;
-        while done < paths.order.len() {
-            let first = paths.order.len();
-            (done..first).for_each(|at| paths.follow(graph, at, Ownership::may_own));
-            paths.spread(graph, first);
+        while done < self.order.len() {
+            let first = self.order.len();
+            (done..first).for_each(|at| self.follow(graph, at, Ownership::may_own));
+            self.spread(graph, first);
             done = first;
         }
-        paths
     }
 
     /// Goes on along owning edges from the nodes of `order` that come from `next` on.

@@ -131,29 +131,40 @@ fn fold(graph: Graph, holders: &[Option<NodeId>]) -> Graph {
 }
 
 /// Puts the fewest nodes under more roots that let the roots reach every node: an object that has a
-/// reference with no owner, or else a member of a cycle.
+/// reference with no owner, or else a member of a cycle. A pool does not keep an object from that,
+/// if the object will outlast it.
 fn adopt_orphans(graph: &mut Graph) {
     let may_own = |_, edge: &Edge| edge.ownership.may_own();
+    let is_pool = |&id: &NodeId| graph.node(id).kind == NodeKind::Root(RootKind::Pool);
+    let (pools, others): (Vec<_>, Vec<_>) = graph.roots().partition(is_pool);
     let mut is_reached = vec![false; graph.node_count()];
-    flood(graph, &mut is_reached, graph.roots(), may_own, |_| {});
-    let mut owners = vec![0u32; graph.node_count()];
-    for edge in graph
-        .edges
-        .items
-        .iter()
-        .filter(|it| it.ownership.owns() && it.ownership != Ownership::Likely)
-    {
-        owners[edge.to.index()] += 1;
+    flood(graph, &mut is_reached, others.into_iter(), may_own, |_| {});
+    let mut is_pooled = is_reached.clone();
+    flood(graph, &mut is_pooled, pools.into_iter(), may_own, |_| {});
+    // How many pointers to each node surely own it, and how many may.
+    let mut owners = vec![[0u32; 2]; graph.node_count()];
+    for edge in graph.edges.items.iter().filter(|it| !is_reached[it.to.index()]) {
+        let [sure, all] = &mut owners[edge.to.index()];
+        *sure += u32::from(edge.ownership.owns() && edge.ownership != Ownership::Likely);
+        *all += u32::from(edge.ownership.may_own());
     }
     let mut heads = Vec::new();
     for_each_component(graph, &is_reached, may_own, |nodes| {
-        let is_cycle = nodes.len() > 1 || owners[nodes[0].index()] > 0;
+        let is_loop = |edge: &Edge| edge.to == nodes[0] && edge.ownership.may_own();
+        let is_cycle = nodes.len() > 1 || graph.edges(nodes[0]).iter().any(is_loop);
         let rank = |&id: &NodeId| {
             let node = graph.node(id);
-            let is_explained = is_cycle && node.retain_count <= owners[id.index()];
+            let is_explained = is_cycle && node.retain_count <= owners[id.index()][0];
             (is_explained, node.kind != NodeKind::Object, node.serial, id)
         };
-        heads.extend(nodes.iter().map(rank).min().map(|(is_explained, .., id)| (id, is_explained)));
+        let is_all_explained = nodes.iter().all(|id| rank(id).0);
+        let outlasts_pools = |id: &&NodeId| {
+            !is_pooled[id.index()]
+                || graph.node(**id).retain_count > owners[id.index()][1]
+                || is_all_explained && graph.node(**id).kind.is_counted()
+        };
+        let head = nodes.iter().filter(outlasts_pools).map(rank).min();
+        heads.extend(head.map(|(is_explained, .., id)| (id, is_explained)));
     });
     let mut orphans = [("(no owner)", Vec::new()), ("(a retain cycle)", Vec::new())];
     for (head, is_cycle) in heads.into_iter().rev() {

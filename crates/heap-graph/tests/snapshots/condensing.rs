@@ -79,6 +79,33 @@ fn only_the_first_of_what_is_lost_has_no_owner() {
     assert_eq!(targets(&sketch.finish(), "(no owner)"), ["A", "Watched"]);
 }
 
+#[test]
+fn a_path_begins_in_a_pool_only_if_nothing_else_keeps_the_object() {
+    let mut sketch = Sketch::default();
+    let classes = ["List", "Passing", "Lost", "Ring", "Local", "Doubtful"];
+    let [list, passing, lost, ring, local, doubtful] = classes.map(|class| sketch.object(class, 1));
+    let pool = sketch.0.add_root(RootKind::Pool, "pool");
+    sketch.edge(pool, EdgeName::Index(0), Ownership::Declared, list);
+    sketch.ivar(list, "_item", passing);
+    for kept in [lost, ring, local, doubtful] {
+        sketch.ivar(list, "_item", kept);
+        sketch.0.node_mut(kept).retain_count = 2;
+    }
+    sketch.ivar(ring, "_next", ring);
+    sketch.root(RootKind::Stack, "stack", local);
+    let global = sketch.0.add_root(RootKind::Global, "global");
+    sketch.edge(global, EdgeName::Offset(0), Ownership::Possible, doubtful);
+    let graph = sketch.finish();
+    let root = |class| {
+        let answer = queries::why(&graph, &named(&graph, class));
+        graph.text(answer.routes.steps(answer.groups[0].route)[0].name)
+    };
+    assert_eq!(
+        classes.map(root),
+        ["pool", "pool", "(no owner)", "(a retain cycle)", "stack", "global"]
+    );
+}
+
 proptest! {
     #[test]
     fn every_object_is_kept_and_reached_and_no_byte_is_counted_twice(graph in graphs()) {
