@@ -3,12 +3,12 @@
 mod condense;
 mod format;
 #[cfg(feature = "queries")]
+mod members;
+#[cfg(feature = "queries")]
 mod parts;
 #[cfg(feature = "queries")]
 mod read;
 pub mod request;
-#[cfg(feature = "queries")]
-mod rows;
 mod v8;
 pub mod whole_file;
 mod write;

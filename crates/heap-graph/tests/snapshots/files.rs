@@ -48,8 +48,33 @@ fn a_file_cut_anywhere_is_called_truncated() {
 
 #[test]
 fn members_that_a_later_release_adds_are_passed_over() {
-    let extended = VERSION_1.replace("\"arcrt_edges\"", "\"arcrt_more\":[1,[2]],\"arcrt_edges\"");
+    let extended = VERSION_1.replace(
+        "\"arcrt_edges\"",
+        "\"arcrt_more\":[1,[2]],\"a\":-1.5e3,\"b\":null,\"arcrt_edges\"",
+    );
     assert_eq!(snapshot::read(extended.as_bytes()).unwrap(), sample::version_1());
+}
+
+#[test]
+fn a_table_may_have_spaces_but_only_whole_rows_of_numbers() {
+    let with_tallies = |rows: &str| {
+        let (before, rest) = VERSION_1.split_once("\"arcrt_tallies\":[").unwrap();
+        let after = rest.split_once(']').unwrap().1;
+        snapshot::read(format!("{before}\"arcrt_tallies\" :\r\n[{rows}]{after}").as_bytes())
+    };
+    let made =
+        |rows| Vec::from_iter(with_tallies(rows).unwrap().graph.tallies.iter().map(|it| it.made));
+    assert_eq!(made(" "), [0u64; 0]);
+    assert_eq!(made(" 1 ,\t20,3\r\n, 1,18446744073709551615,0 "), [20, u64::MAX]);
+    for rows in
+        [",", "1,2", "1,2,3,", "1,,2,3", "1,2 2,3", "1,-2,3", "1,2.0,3", "1,18446744073709551616,3"]
+    {
+        let result = with_tallies(rows);
+        assert!(
+            matches!(&result, Err(ReadError::Damaged(how)) if how.contains("arcrt_tallies")),
+            "{rows}"
+        );
+    }
 }
 
 #[test]
