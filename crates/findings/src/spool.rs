@@ -48,12 +48,17 @@ pub struct Contents<'a> {
     pub unfinished: u64,
 }
 
+fn word_of(bytes: &[u8], index: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(*bytes.get(index * WORD..)?.first_chunk()?))
+}
+
 #[derive(Clone, Copy)]
 pub struct Spool<'a>(&'a [AtomicU64; WORDS]);
 
 impl<'a> Spool<'a> {
     pub const BYTES: usize = WORDS * WORD;
     pub const WORDS: usize = WORDS;
+    pub const HEADER: usize = SHOWN_AT * WORD;
     /// A byte that is not zero at this offset says that nobody will read any more lines.
     pub const CLOSED_OFFSET: u64 = (CLOSED_AT * WORD) as u64;
 
@@ -63,20 +68,27 @@ impl<'a> Spool<'a> {
         path.into()
     }
 
-    /// The contents of a new spool. `stderr` is that of `arcrt-check`.
-    pub fn blank((device, inode): Stream) -> Vec<u8> {
-        let mut bytes = vec![0; Self::BYTES];
+    /// How a new spool begins. The rest is zeros. `stderr` is that of `arcrt-check`.
+    pub fn header((device, inode): Stream) -> [u8; Spool::HEADER] {
+        let mut bytes = [0; Spool::HEADER];
         for (index, word) in [(SIGNATURE_AT, SIGNATURE), (DEVICE_AT, device), (INODE_AT, inode)] {
             bytes[index * WORD..][..WORD].copy_from_slice(&word.to_le_bytes());
         }
         bytes
     }
 
+    /// How many bytes of the file are in use, going by its header.
+    pub fn length(bytes: &[u8]) -> Option<usize> {
+        let used = usize::try_from(word_of(bytes, USED_AT)?).ok()?;
+        (used <= WORDS - LINES_AT).then(|| (LINES_AT + used) * WORD)
+    }
+
     pub fn contents(bytes: &[u8]) -> Option<Contents<'_>> {
-        let word = |index| Some(u64::from_le_bytes(*bytes.get(index * WORD..)?.first_chunk()?));
-        let length = usize::try_from(word(USED_AT)?).ok()?.checked_mul(WORD)?;
-        let lines = bytes.get(LINES_AT * WORD..)?.get(..length)?;
-        Some(Contents { lines, dropped: word(DROPPED_AT)?, unfinished: word(UNFINISHED_AT)? })
+        Some(Contents {
+            lines: bytes.get(LINES_AT * WORD..Self::length(bytes)?)?,
+            dropped: word_of(bytes, DROPPED_AT)?,
+            unfinished: word_of(bytes, UNFINISHED_AT)?,
+        })
     }
 
     pub fn new(words: &'a [AtomicU64]) -> Option<Self> {
@@ -130,8 +142,11 @@ impl<'a> Spool<'a> {
     pub fn claim(self, bug: u64) -> bool {
         let key = bug.max(1);
         let slots = self.0[SHOWN_AT..LINES_AT].iter().cycle().skip(key as usize % SHOWN_SLOTS);
-        let mut outcomes =
-            slots.take(SHOWN_SLOTS).map(|it| it.compare_exchange(0, key, Relaxed, Relaxed));
+        // A full table is passed over much faster by loads alone.
+        let mut outcomes = slots.take(SHOWN_SLOTS).map(|slot| match slot.load(Relaxed) {
+            0 => slot.compare_exchange(0, key, Relaxed, Relaxed),
+            taken => Err(taken),
+        });
         outcomes.find(|outcome| outcome.is_ok() || *outcome == Err(key)) != Some(Err(key))
     }
 }
@@ -142,7 +157,9 @@ mod tests {
 
     fn mapped() -> Vec<AtomicU64> {
         let word = |bytes: &[u8]| u64::from_le_bytes(bytes.try_into().unwrap()).into();
-        Spool::blank((3, 4)).chunks(WORD).map(word).collect()
+        let mut words: Vec<_> = Spool::header((3, 4)).chunks(WORD).map(word).collect();
+        words.resize_with(WORDS, AtomicU64::default);
+        words
     }
 
     #[test]

@@ -5,7 +5,7 @@ use arcrt_findings::spool::{Contents, Spool};
 use std::fs::{self, File, Permissions};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
@@ -23,11 +23,17 @@ impl Folder {
         let stderr = stderr.and_then(|file| file.metadata()).map(|it| (it.dev(), it.ino()));
         let folder = tempfile::Builder::new().prefix("arcrt-check.").tempdir_in(parent())?;
         let log = folder.path().join(format!("{:016x}", RandomState::new().hash_one(0)));
-        // Written out in full, since a full disk would otherwise kill whoever first used a page.
-        let spool = Spool::blank(stderr.unwrap_or_default());
-        for (path, contents) in [(&log, &Vec::new()), (&Spool::beside(&log), &spool)] {
-            fs::write(path, contents)?;
-            fs::set_permissions(path, Permissions::from_mode(0o666))?;
+        let create = |path: &Path| {
+            let file = File::create(path)?;
+            file.set_permissions(Permissions::from_mode(0o666)).map(|()| file)
+        };
+        create(&log)?;
+        let spool = create(&Spool::beside(&log))?;
+        // Its room is taken now, since a full disk would otherwise kill whoever first used a page.
+        // SAFETY: the call takes no pointers.
+        match unsafe { libc::posix_fallocate(spool.as_raw_fd(), 0, Spool::BYTES as libc::off_t) } {
+            0 => spool.write_all_at(&Spool::header(stderr.unwrap_or_default()), 0)?,
+            error => return Err(io::Error::from_raw_os_error(error)),
         }
         fs::set_permissions(folder.path(), Permissions::from_mode(0o711))?;
         Ok(Self { folder, log })
@@ -39,9 +45,12 @@ impl Folder {
 
     /// Tells the processes that are left that nobody is listening, and reads what was logged.
     pub fn close(&self, survivors: &[u32]) -> io::Result<Run> {
-        let spool = Spool::beside(&self.log);
-        File::options().write(true).open(&spool)?.write_all_at(&[1], Spool::CLOSED_OFFSET)?;
-        let spool = fs::read(spool)?;
+        let file = File::options().read(true).write(true).open(Spool::beside(&self.log))?;
+        file.write_all_at(&[1], Spool::CLOSED_OFFSET)?;
+        let mut spool = vec![0; Spool::HEADER];
+        file.read_exact_at(&mut spool, 0)?;
+        spool.resize(Spool::length(&spool).ok_or(io::ErrorKind::InvalidData)?, 0);
+        file.read_exact_at(&mut spool[Spool::HEADER..], Spool::HEADER as u64)?;
         let Contents { lines, dropped, unfinished } =
             Spool::contents(&spool).ok_or(io::ErrorKind::InvalidData)?;
         let mut reader = LogReader::default();

@@ -1,9 +1,11 @@
 //! The JSON report; `docs/formats.md` describes it.
 
 use super::bugs::Bug;
+use super::document::{self, Streamed};
 use super::whole::{Run, Sighting};
 use crate::log::FORMAT_VERSION;
 use crate::suppressions::Suppressions;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 /// How the program itself ended.
@@ -11,6 +13,14 @@ use serde_json::{Value, json};
 pub struct Ending {
     pub exit_code: Option<i32>,
     pub signal: Option<i32>,
+}
+
+#[derive(Serialize)]
+struct Report<Bugs, Findings> {
+    #[serde(flatten)]
+    totals: Value,
+    bugs: Bugs,
+    findings: Findings,
 }
 
 impl Run {
@@ -21,12 +31,10 @@ impl Run {
         };
         let unused = self.unused(suppressions);
         let unused = unused.map(|rule| json!({ "line": rule.line, "rule": rule.to_string() }));
-        let report = json!({
+        let totals = json!({
             "version": FORMAT_VERSION,
             "exit_code": ending.exit_code,
             "signal": ending.signal,
-            "findings": self.sightings.iter().map(|it| self.sighting(it)).collect::<Value>(),
-            "bugs": self.bugs().iter().map(bug).collect::<Value>(),
             "census": self.censuses.iter().map(census).collect::<Value>(),
             "lost": self.losses.len(),
             "losses": self.losses,
@@ -37,7 +45,9 @@ impl Run {
             "held_back": self.held_back.len(),
             "unused_suppressions": unused.collect::<Value>(),
         });
-        format!("{report:#}\n")
+        let bugs = self.bugs();
+        let findings = Streamed(self.sightings.iter().map(|it| self.sighting(it)));
+        document::text(&Report { totals, bugs: Streamed(bugs.iter().map(bug)), findings })
     }
 
     fn sighting(&self, sighting: &Sighting) -> Value {

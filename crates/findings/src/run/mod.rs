@@ -1,6 +1,7 @@
 //! A whole run: what its processes logged, and the reports that are made from that.
 
 mod bugs;
+mod document;
 mod graph;
 mod json;
 mod junit;

@@ -2,6 +2,7 @@
 //! properties that GitHub's "SARIF support for code scanning" asks for.
 
 use super::bugs::Bug;
+use super::document::{self, Streamed};
 use super::summary::{explained, grouped};
 use super::whole::Run;
 use crate::finding::Trace;
@@ -10,8 +11,11 @@ use crate::kind::{Kind, Level};
 use crate::text::Style;
 use path_clean::PathClean;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde::Serialize;
 use serde_json::{Value, json};
+use std::cell::RefCell;
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::path::Path;
 
 const SCHEMA: &str =
@@ -22,31 +26,46 @@ const ROOT: &str = "%SRCROOT%";
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+#[derive(Serialize)]
+struct Log<Results> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [ToolRun<Results>; 1],
+}
+
+#[derive(Serialize)]
+struct ToolRun<Results> {
+    #[serde(flatten)]
+    setting: Value,
+    results: Results,
+}
+
 impl Run {
     /// The paths of files under `root` are relative to it.
     pub fn to_sarif(&self, root: &Path) -> String {
-        let (mut bugs, files) = (self.bugs(), Files { root });
+        let (mut bugs, files) = (self.bugs(), Files { root, artifacts: RefCell::default() });
         let left_out = bugs.len().saturating_sub(MOST_RESULTS);
         if left_out > 0 {
             bugs.sort_by_key(|bug| Reverse(bug.finding.level));
             bugs.truncate(MOST_RESULTS);
         }
         let root_uri = format!("file://{}/", escaped(root).trim_end_matches('/'));
-        let report = json!({
-            "$schema": SCHEMA,
-            "version": "2.1.0",
-            "runs": [{
-                "tool": { "driver": {
-                    "name": "arcrt-check",
-                    "version": env!("CARGO_PKG_VERSION"),
-                    "rules": Kind::ALL.iter().copied().map(rule).collect::<Value>(),
-                }},
-                "originalUriBaseIds": { ROOT: { "uri": root_uri } },
-                "invocations": [self.invocation(left_out)],
-                "results": bugs.iter().map(|bug| files.result(bug)).collect::<Value>(),
-            }],
+        let setting = json!({
+            "tool": { "driver": {
+                "name": "arcrt-check",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": Kind::ALL.iter().copied().map(rule).collect::<Value>(),
+            }},
+            "originalUriBaseIds": { ROOT: { "uri": root_uri } },
+            "invocations": [self.invocation(left_out)],
         });
-        format!("{report:#}\n")
+        let results = Streamed(bugs.iter().map(|bug| files.result(bug)));
+        document::text(&Log {
+            schema: SCHEMA,
+            version: "2.1.0",
+            runs: [ToolRun { setting, results }],
+        })
     }
 
     fn invocation(&self, left_out: usize) -> Value {
@@ -104,6 +123,8 @@ fn escaped(path: &Path) -> String {
 
 struct Files<'a> {
     root: &'a Path,
+    /// By path, since each takes system calls to resolve.
+    artifacts: RefCell<HashMap<String, Value>>,
 }
 
 impl Files<'_> {
@@ -158,7 +179,10 @@ impl Files<'_> {
     fn location(&self, frame: &Frame) -> Value {
         let mut location = json!({});
         if let Some(path) = frame.file.as_ref().or(frame.module.as_ref()) {
-            location["physicalLocation"]["artifactLocation"] = self.artifact(Path::new(path));
+            let mut artifacts = self.artifacts.borrow_mut();
+            let artifact =
+                artifacts.entry(path.clone()).or_insert_with(|| self.artifact(Path::new(path)));
+            location["physicalLocation"]["artifactLocation"] = artifact.clone();
             if let Some(line @ 1..) = frame.line {
                 location["physicalLocation"]["region"] = whole_line(line);
             }
