@@ -51,7 +51,7 @@ $(BUILD)/lib/$(SONAME): $(filter-out src/check/% src/ffi/libc/% crates/%,$(RUNTI
 		--package arcrt --lib -- $(PLAIN_FLAGS)
 	install -D $(PLAIN_OUT)/libobjc.so $@
 
-$(CHECKED): $(RUNTIME_INPUTS)
+$(CHECKED): $(RUNTIME_INPUTS) $(shell find tools/listener -type f)
 	$(strip $(CHECKED_ENV) $(CARGO_BUILD)) --package arcrt --features checked
 	install -D $(CARGO_OUT)/libobjc.so $@
 

@@ -1,6 +1,9 @@
 //! Finding the thread that answers for a process, through `/proc`, which disturbs nobody.
 
+mod peer;
 mod queue;
+
+pub use peer::peer_user;
 
 use arcrt_heap_graph::snapshot::request::{Request, SIGNAL, THREAD_NAME};
 use std::fs;

@@ -8,7 +8,6 @@ use arcrt_heap_graph::snapshot::request::{COMPLAINT, Question, Request};
 use once_cell::race::OnceBox;
 use std::ffi::c_void;
 use std::io::Write;
-use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::ptr::{null_mut, without_provenance_mut};
 
@@ -85,18 +84,7 @@ fn reply(request: Request, mut tool: &UnixStream) -> Result<(), String> {
 
 /// The rule for a debugger, which is stricter than the kernel's rule for a signal.
 fn may_be_read_by(tool: &UnixStream) -> bool {
-    let mut peer = libc::ucred { pid: 0, uid: 0, gid: 0 };
-    let (socket, mut length) = (tool.as_raw_fd(), size_of_val(&peer) as libc::socklen_t);
-    // SAFETY: `peer` has room for `length` bytes, and the other calls take no pointers.
-    unsafe {
-        libc::getsockopt(
-            socket,
-            libc::SOL_SOCKET,
-            libc::SO_PEERCRED,
-            (&raw mut peer).cast(),
-            &mut length,
-        ) == 0
-            && (peer.uid == 0
-                || peer.uid == libc::geteuid() && libc::prctl(libc::PR_GET_DUMPABLE) == 1)
-    }
+    // SAFETY: neither call takes a pointer.
+    let (own, is_dumpable) = unsafe { (libc::geteuid(), libc::prctl(libc::PR_GET_DUMPABLE) == 1) };
+    arcrt_listener::peer_user(tool).is_some_and(|user| user == 0 || user == own && is_dumpable)
 }

@@ -87,7 +87,8 @@ impl Exchange {
         let stream = self.wait(|state| match socket.accept() {
             // Anyone may connect to an abstract socket.
             Ok((stream, _)) => {
-                Ok((system::peer_user(&stream) == Some(self.listener.user)).then_some(stream))
+                Ok((arcrt_listener::peer_user(&stream) == Some(self.listener.user))
+                    .then_some(stream))
             }
             Err(error) if error.kind() != ErrorKind::WouldBlock => Err(error),
             // Two askers saw the room at once, and the kernel dropped our signal.
