@@ -10,6 +10,28 @@ pub struct Grouped<T> {
     pub items: Vec<T>,
 }
 
+impl<T: Clone + Default> Grouped<T> {
+    /// For items that can be listed twice, which takes less time and memory than [`Ungrouped`].
+    pub fn collect<Items: Iterator<Item = (NodeId, T)>>(
+        node_count: usize,
+        list: impl Fn() -> Items,
+    ) -> Self {
+        // Each node's place is counted one further on, and moves back as its items are put there.
+        let mut starts = vec![0u32; node_count + 2];
+        list().for_each(|(owner, _)| starts[owner.index() + 2] += 1);
+        for node in 1..=node_count {
+            starts[node + 1] += starts[node];
+        }
+        let mut items = vec![T::default(); starts.pop().unwrap_or(0) as usize];
+        list().for_each(|(owner, item)| {
+            let next = &mut starts[owner.index() + 1];
+            items[*next as usize] = item;
+            *next += 1;
+        });
+        Self { starts, items }
+    }
+}
+
 impl<T> Grouped<T> {
     pub fn range(&self, node: NodeId) -> Range<usize> {
         self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize

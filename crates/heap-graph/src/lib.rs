@@ -24,3 +24,7 @@ pub use model::{
 };
 pub use names::{Name, Names};
 pub use stacks::{Frame, StackId, Stacks};
+
+/// They keep the order in which their keys came, so that results do not depend on the hash.
+type IndexMap<Key, Value> = indexmap::IndexMap<Key, Value, foldhash::fast::RandomState>;
+type IndexSet<Key> = indexmap::IndexSet<Key, foldhash::fast::RandomState>;

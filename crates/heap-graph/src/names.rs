@@ -1,6 +1,6 @@
 //! Every text of a graph, each stored once.
 
-use indexmap::IndexSet;
+use crate::IndexSet;
 
 /// A text's place in [`Names`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,7 +15,7 @@ pub struct Names(IndexSet<Box<str>>);
 
 impl Default for Names {
     fn default() -> Names {
-        Names(IndexSet::from(["".into()]))
+        Names(IndexSet::from_iter(["".into()]))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Call stacks as a tree, so that stacks with the same callers share them.
 
+use crate::IndexSet;
 use crate::names::Name;
-use indexmap::IndexSet;
 
 /// A stack's number. A producer may use numbers of its own while it builds and searches a graph,
 /// and pay for function names only if it wants a snapshot: see [`crate::Graph::map_stacks`].

@@ -42,31 +42,6 @@ impl Ranges {
     }
 }
 
-/// Sorted addresses, with a sample of them that stays in the cache while millions are searched.
-pub struct Sorted {
-    all: Vec<usize>,
-    sample: Vec<usize>,
-}
-
-impl Sorted {
-    const STRIDE: usize = 64;
-
-    pub fn new(all: Vec<usize>) -> Self {
-        Self { sample: all.iter().copied().step_by(Self::STRIDE).collect(), all }
-    }
-
-    pub fn all(&self) -> &[usize] {
-        &self.all
-    }
-
-    /// The place of the last that is not above `address`.
-    pub fn floor(&self, address: usize) -> Option<usize> {
-        let first = self.sample.partition_point(|&it| it <= address).checked_sub(1)? * Self::STRIDE;
-        let near = &self.all[first..self.all.len().min(first + Self::STRIDE)];
-        Some(first + near.partition_point(|&it| it <= address) - 1)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,12 +58,6 @@ mod tests {
             let (inside, outside): (Vec<_>, Vec<_>) = (start..start + length).partition(has);
             prop_assert_eq!(Vec::from_iter(ranges.within(start..start + length).flatten()), inside);
             prop_assert_eq!(Vec::from_iter(ranges.gaps(start..start + length).flatten()), outside);
-        }
-
-        #[test]
-        fn the_floor_is_that_of_a_plain_search(all in prop::collection::btree_set(0..1000usize, 0..300), at in 0..1000usize) {
-            let expected = all.range(..=at).count().checked_sub(1);
-            prop_assert_eq!(Sorted::new(all.into_iter().collect()).floor(at), expected);
         }
     }
 }

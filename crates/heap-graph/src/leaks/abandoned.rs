@@ -4,9 +4,9 @@
 use super::buffers::{Pointer, is_mapped, is_memory};
 use super::route::{self, Path};
 use super::search::{Doubt, Search, Verdict};
+use crate::IndexMap;
 use crate::{Edge, NodeId, NodeKind, RootKind, StackId};
 use foldhash::HashMap;
-use indexmap::IndexMap;
 use std::cell::Cell;
 
 /// How many pointers may lie around the way between a registration and its object.
@@ -43,6 +43,9 @@ pub struct Abandoned {
 
 impl Search<'_> {
     pub fn abandoned(&self, registrations: &[Registration]) -> Vec<Abandoned> {
+        if registrations.is_empty() {
+            return Vec::new();
+        }
         let (graph, lookup) = (self.graph, &self.lookup);
         let registered = HashMap::from_iter(registrations.iter().map(|it| (it.node, it.registry)));
         // What is alive without the registries: only the program's pointers lead to a registration.
@@ -56,13 +59,13 @@ impl Search<'_> {
         let short_way =
             |from, is_goal: &dyn Fn(NodeId) -> bool, follows: &dyn Fn(&Edge) -> bool| {
                 let seen = Cell::new(0);
-                self.way([from].into_iter(), is_goal, |_, edge| {
+                self.way(from, is_goal, |_, edge| {
                     follows(edge) && seen.replace(seen.get() + 1) < MOST_VISITED
                 })
             };
         let owns = |edge: &Edge| edge.ownership.owns() && !is_wanted[edge.to.index()];
 
-        let mut found = IndexMap::<_, Abandoned>::new();
+        let mut found = IndexMap::<_, Abandoned>::default();
         for &registration @ Registration { node, registry, stack } in registrations {
             if is_wanted[node.index()] || !self.may_be_held[node.index()] || !self.is_own(node) {
                 continue;
@@ -92,8 +95,8 @@ impl Search<'_> {
             if source.is_some_and(|id| lookup.program.is_cancelled(graph.node(id))) {
                 continue;
             }
-            let (class, origin) = (lookup.class(object), lookup.origin(node, stack));
-            let caller = origin.calls.iter().find(|call| !call.module.is_platform());
+            let class = lookup.class(object);
+            let caller = lookup.calls(stack).find(|call| !call.module.is_platform());
             let is_own_doing =
                 caller.is_some_and(|it| it.classes().iter().any(|it| class.is_kind_of(it)));
 

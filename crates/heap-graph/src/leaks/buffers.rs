@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 pub const MAPPED: &str = "mapped memory";
 
 /// An edge, by its place among its holder's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pointer {
     pub from: NodeId,
     pub index: u32,
@@ -41,22 +41,26 @@ pub struct Buffer {
     pub is_storage: bool,
 }
 
-/// By node. Those that are not memory have no entry.
-pub struct Buffers(Vec<Buffer>);
+pub struct Buffers {
+    /// The first node that is memory. In a process's graph, the objects all come before it.
+    first: usize,
+    /// By node, from there on. Those that are not memory have no entry.
+    all: Vec<Buffer>,
+}
 
 impl Buffers {
     pub fn find(lookup: &Lookup) -> Self {
         let graph = lookup.graph;
-        let mut buffers = Self(vec![Buffer::default(); graph.node_count()]);
+        let first = graph.ids().take_while(|&id| !is_memory(graph, id)).count();
+        let mut buffers = Self { first, all: vec![Buffer::default(); graph.node_count() - first] };
         let entries = |is_wanted: fn(NodeKind) -> bool| {
             let holders = graph.ids().filter(move |&id| is_wanted(graph.node(id).kind));
             let pointers = holders.flat_map(|id| Pointer::all_of(graph, id));
             pointers.filter(|(_, edge)| leads_to_memory(graph, edge)).map(|it| (it.0, u32::MAX))
         };
         let collections = entries(NodeKind::is_counted).filter_map(|(entry, _)| {
-            let class = lookup.class(entry.from);
-            let collection = class.collection().filter(|_| class.module.is_platform())?;
-            Some((entry, collection.depth))
+            let collection = lookup.collection(entry.from)?;
+            lookup.class(entry.from).module.is_platform().then_some((entry, collection.depth))
         });
         buffers.spread(graph, collections, true);
         buffers.spread(graph, entries(NodeKind::is_counted), false);
@@ -73,7 +77,7 @@ impl Buffers {
     ) {
         let mut pending = VecDeque::from_iter(entries.map(|(it, n)| (it, it.edge(graph).to, n)));
         while let Some((entry, node, depth)) = pending.pop_front() {
-            let buffer = &mut self.0[node.index()];
+            let buffer = &mut self.all[node.index() - self.first];
             // An object that uses the buffer of one of its parts, as an invocation does, fills it.
             let is_part = |known: Pointer| {
                 const MOST_IVARS: usize = 32;
@@ -94,7 +98,7 @@ impl Buffers {
     }
 
     pub fn of(&self, node: NodeId) -> Buffer {
-        self.0[node.index()]
+        node.index().checked_sub(self.first).map_or(Buffer::default(), |at| self.all[at])
     }
 
     /// The object or root on whose behalf `node` holds its pointers, which may be the node itself.

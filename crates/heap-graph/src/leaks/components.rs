@@ -1,6 +1,7 @@
 //! Reachability and strongly connected components, with no recursion and in linear time.
 
 use crate::{Edge, Graph, NodeId};
+use smallvec::SmallVec;
 
 /// Marks what `starts` lead to along the edges that `follows` accepts, and shows `arrive` each
 /// node that was not marked before.
@@ -11,7 +12,7 @@ pub fn flood(
     mut follows: impl FnMut(NodeId, &Edge) -> bool,
     mut arrive: impl FnMut(NodeId),
 ) {
-    let mut pending = Vec::new();
+    let mut pending = SmallVec::<[_; 16]>::new();
     for start in starts {
         if !std::mem::replace(&mut is_marked[start.index()], true) {
             pending.push(start);

@@ -3,13 +3,14 @@
 use super::buffers::{Pointer, is_memory};
 use super::components::{flood, for_each_component};
 use super::lookup::is_in_family;
+use super::matching::Few;
 use super::program::Call;
 use super::route::{self, Path};
 use super::search::{Doubt, Holdings, REPEATS, Search, Verdict};
+use crate::IndexMap;
 use crate::{Edge, NodeId, NodeKind, Ownership, StackId};
 use foldhash::HashSet;
-use indexmap::IndexMap;
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
 
 /// A tangle of objects that all keep each other alive yields at most this many cycles, which keeps
 /// the search linear.
@@ -31,9 +32,9 @@ pub struct Cycle {
 
 impl Search<'_> {
     pub fn cycles(&self) -> Vec<Cycle> {
-        let (graph, is_unproven) = (self.graph, self.unproven());
-        let (mut found, mut is_counted) = (IndexMap::<_, Cycle>::new(), self.is_held.clone());
-        let is_pooled = self.reach(|_, edge| edge.ownership.may_own());
+        let (graph, is_unproven) = (self.graph, LazyCell::new(|| self.unproven()));
+        let (mut found, mut is_counted) = (IndexMap::<_, Cycle>::default(), self.is_held.clone());
+        let is_pooled = LazyCell::new(|| self.reach_further(|_, edge| edge.ownership.may_own()));
         self.for_each_tangle(|nodes| {
             let verdict = match nodes[0].index() {
                 at if self.may_be_held[at] => Verdict::HeldBack(Doubt::PerhapsHeld),
@@ -44,14 +45,17 @@ impl Search<'_> {
             nodes.sort_by_cached_key(|&node| self.rank(node));
             for way in self.ways_round(nodes) {
                 // Cycles with the same labels and closing line are one bug, whatever their length.
-                let labels =
-                    BTreeSet::from_iter(route::steps(graph, &way).map(|it| it.label(graph)));
+                let mut labels =
+                    Few::from_iter(route::steps(graph, &way).map(|it| it.label(graph)));
+                labels.sort_unstable();
+                labels.dedup();
+                labels.shrink_to_fit();
                 let closed_by = self.maker(way[way.len() - 1]);
                 let known = found
                     .entry((labels, closed_by.as_ref().map(|it| it.1.address)))
                     .or_insert_with(|| Cycle {
                         path: Path::new(graph, &way),
-                        closed_by,
+                        closed_by: closed_by.map(|(retain, call)| (retain, call.clone())),
                         verdict,
                         times: 0,
                         holds: Holdings::default(),
@@ -75,7 +79,7 @@ impl Search<'_> {
             }
         });
         let is_made_by_user =
-            |id| self.lookup.allocation(id).calls.iter().take(MOST_CALLS).any(|it| it.is_own);
+            |id| self.lookup.calls(graph.node(id).stack).take(MOST_CALLS).any(|it| it.is_own);
         for cycle in found.values_mut().filter(|it| it.times < REPEATS && it.closed_by.is_none()) {
             let members = cycle.path.steps.iter().map(|step| step.holder);
             let mut all = members.clone().chain(cycle.holds.iter().map(|it| it.example));
@@ -109,7 +113,7 @@ impl Search<'_> {
     /// The nodes that something outside the garbage may own after all, and what they own. That is so
     /// if a reference is unexplained, or is only matched and some pointer from a root leads there.
     fn unproven(&self) -> Vec<bool> {
-        let is_pointed_to = self.reach(|_, edge| edge.ownership != Ownership::Never);
+        let is_pointed_to = self.reach_further(|_, edge| edge.ownership != Ownership::Never);
         let matched =
             Pointer::all(self.graph).filter(|it| matches!(it.1.ownership, Ownership::Matched(_)));
         let starts = matched.map(|it| it.1.to).filter(|to| is_pointed_to[to.index()]);
@@ -121,12 +125,13 @@ impl Search<'_> {
 
     /// Lower for a node that makes a better beginning: an old object, and no block or collection.
     fn rank(&self, id: NodeId) -> (u8, u64) {
-        let (node, class) = (self.graph.node(id), self.lookup.class(id));
+        let node = self.graph.node(id);
         let grade = match node.kind {
-            NodeKind::Object => u8::from(
-                class.collection().is_some()
-                    && (class.module.is_platform() || class.lineage[0].starts_with("GS")),
-            ),
+            NodeKind::Object if self.lookup.collection(id).is_none() => 0,
+            NodeKind::Object => {
+                let class = self.lookup.class(id);
+                u8::from(class.module.is_platform() || class.lineage[0].starts_with("GS"))
+            }
             NodeKind::Block => 1,
             NodeKind::Cell => 2,
             _ => 3,
@@ -135,14 +140,13 @@ impl Search<'_> {
     }
 
     /// The user's call that made the reference. A setter only does what its caller asks.
-    fn maker(&self, hop: Pointer) -> Option<(StackId, Call)> {
+    fn maker(&self, hop: Pointer) -> Option<(StackId, &Call)> {
         let is_capture = matches!(self.graph.node(hop.from).kind, NodeKind::Block | NodeKind::Cell);
         let retain = hop.edge(self.graph).ownership.retain().filter(|_| !is_capture)?;
-        let origin = self.lookup.origin(hop.edge(self.graph).to, retain);
-        let mut own = origin.calls.iter().take(MOST_CALLS).filter(|call| call.is_own);
+        let mut own = self.lookup.calls(retain).take(MOST_CALLS).filter(|call| call.is_own);
         let first = own.next()?;
         let is_setter = first.selector().is_some_and(|it| is_in_family(it, "set"));
-        Some((retain, own.next().filter(|_| is_setter).unwrap_or(first).clone()))
+        Some((retain, own.next().filter(|_| is_setter).unwrap_or(first)))
     }
 
     /// The shortest cycle through each kind of edge that no cycle has used yet. Edges into the first

@@ -3,7 +3,7 @@
 
 use super::buffers::{Buffers, Pointer};
 use super::lookup::{Lookup, Origin, is_in_family};
-use super::program::{Call, Class, Code, Ivar, IvarKind, Module, Program};
+use super::program::{Call, Class, Code, Ivar, IvarKind, Module};
 use crate::{EdgeName, Name, Node, NodeKind, RootKind};
 
 /// How many methods beyond the taker may still be the one that kept the reference.
@@ -31,9 +31,9 @@ pub enum Evidence {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Field {
-    class: Name,
+    pub class: Name,
     /// Empty for the bytes after the ivars.
-    ivar: Name,
+    pub ivar: Name,
 }
 
 /// The function that allocated a pointer's holder, and its module.
@@ -60,8 +60,8 @@ impl Place {
         let (node, buffer) = (graph.node(pointer.from), buffers.of(pointer.from));
         let entry = buffer.entry.unwrap_or(pointer);
         let field = field_of(graph.node(entry.from), entry.edge(graph).name);
-        let origin = || lookup.allocation(pointer.from);
-        let maker = || origin().taker().map(|call| (call.function, call.module));
+        let maker =
+            || lookup.allocation(pointer.from).taker().map(|call| (call.function, call.module));
         match (node.kind, field, pointer.edge(graph).name) {
             (NodeKind::Root(RootKind::Global), _, EdgeName::Offset(offset)) => {
                 Self::Global(lookup.program.module_of_global(node.address + u64::from(offset)))
@@ -70,7 +70,9 @@ impl Place {
             (NodeKind::Root(_), ..) => Self::ThreadLocal,
             (NodeKind::Memory, Some(field), _) if buffer.is_storage => Self::Storage(field),
             (NodeKind::Memory, ..) => Self::Memory(field, maker()),
-            (NodeKind::Block, ..) => Self::Capture(origin().calls.first().map(|it| it.address)),
+            (NodeKind::Block, ..) => {
+                Self::Capture(lookup.calls(node.stack).next().map(|it| it.address))
+            }
             (_, Some(field), _) => Self::Ivar(field, maker()),
             _ => Self::Capture(None),
         }
@@ -85,22 +87,20 @@ impl Place {
             Self::Stack if !taker.is_some_and(|it| program.is_running(it)) => Evidence::Nothing,
             Self::Global(_) | Self::ThreadLocal | Self::Stack => Evidence::Variable,
             // A block's copy helper is a frame of its own, unless its retain is a tail call.
-            Self::Capture(copy)
-                if origin.calls.iter().take(2).any(|it| Some(it.address) == copy) =>
-            {
+            Self::Capture(copy) if origin.calls.take(2).any(|it| Some(it.address) == copy) => {
                 Evidence::Nearby
             }
             Self::Capture(_) => Evidence::Nothing,
             Self::Memory(None, maker) => in_memory(maker, origin),
             Self::Ivar(field, _) | Self::Storage(field) | Self::Memory(Some(field), _) => {
                 let (class, name) = (&*lookup.class_named(field.class), graph.text(field.ivar));
-                let ivar = program.ivar(graph.text(field.class), name).unwrap_or_default();
+                let ivar = &*lookup.ivar(field);
                 let module = match ivar.declarer.as_str() {
                     "" => class.module,
-                    declarer => program.class(declarer).module,
+                    declarer => lookup.class_called(declarer).module,
                 };
                 let is_plain_ivar = matches!(self, Self::Ivar(..)) && ivar.kind == IvarKind::Object;
-                let holder = Holder { program, class, name, ivar, module, is_plain_ivar };
+                let holder = Holder { lookup, class, name, ivar, module, is_plain_ivar };
                 holder.by_its_code(origin, target).max(holder.by_its_kind(self, origin))
             }
         };
@@ -136,10 +136,10 @@ fn in_memory(maker: Maker, origin: &Origin) -> Evidence {
 
 /// An object's class, and the ivar that is the pointer or leads to it.
 struct Holder<'a> {
-    program: &'a dyn Program,
+    lookup: &'a Lookup<'a>,
     class: &'a Class,
     name: &'a str,
-    ivar: Ivar,
+    ivar: &'a Ivar,
     /// That of the class which declares the ivar.
     module: Module,
     /// The pointer is the ivar itself, and that has an object type.
@@ -149,11 +149,11 @@ struct Holder<'a> {
 impl Holder<'_> {
     /// For a retain that the holder's methods made, or the functions that they called.
     fn by_its_code(&self, origin: &Origin, target: &Class) -> Evidence {
-        let up_to_taker = origin.calls.iter().enumerate().take(origin.taker + 1);
+        let up_to_taker = origin.calls.enumerate().take(origin.taker + 1);
         let by_method =
             up_to_taker.map(|(at, call)| self.by_method(call, at == origin.taker, origin, target));
         let is_helper = |call: &&Call| call.code == Code::Function && call.module == self.module;
-        let mut outwards = origin.calls[origin.taker..].iter();
+        let mut outwards = origin.from_taker;
         let is_through_helpers = outwards.next().is_some_and(|it| is_helper(&it))
             && outwards.find(|it| !is_helper(it)).is_some_and(|it| self.selector_of(it).is_some());
         let by_helper = match is_through_helpers {
@@ -210,7 +210,7 @@ impl Holder<'_> {
         }
         let Some(taker) = origin.taker() else { return Evidence::Nothing };
         let is_from_outside = self.module.is_platform() && !taker.module.is_platform();
-        let methods = origin.calls[origin.taker..].iter().filter(|it| it.selector().is_some());
+        let methods = origin.from_taker.filter(|it| it.selector().is_some());
         // When the platform calls the program back, its methods are nearby and have no part in it.
         let is_nearby = !is_from_outside
             && methods.take(1 + NEARBY_METHODS).any(|it| self.selector_of(it).is_some());
@@ -256,7 +256,7 @@ impl Holder<'_> {
             !self.is_plain_ivar
                 && self.module.is_platform()
                 && self.class.family().is_some()
-                && self.program.class(class).family() == self.class.family()
+                && self.lookup.class_called(class).family() == self.class.family()
         };
         call.classes()
             .iter()

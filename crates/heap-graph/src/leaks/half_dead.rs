@@ -13,7 +13,11 @@ impl Search<'_> {
     /// be running, or have put it on a list for reuse.
     pub fn half_dead(&self) -> Vec<NodeId> {
         let graph = self.graph;
-        let Some(root) = graph.roots().find(|&id| graph.text(graph.node(id).name) == DYING) else {
+        let Some(root) = graph
+            .names
+            .find(DYING)
+            .and_then(|name| graph.roots().find(|&id| graph.node(id).name == name))
+        else {
             return Vec::new();
         };
         let is_dying = |id| graph.node(id).kind.is_counted() && graph.node(id).retain_count == 0;
@@ -29,7 +33,13 @@ impl Search<'_> {
                     && may_reuse(self.buffers.holder(from))
         };
         let mut is_kept = vec![false; graph.node_count()];
-        flood(graph, &mut is_kept, self.sources().filter(|&id| id != root), follows, |_| {});
+        flood(
+            graph,
+            &mut is_kept,
+            self.sources.iter().copied().filter(|&id| id != root),
+            follows,
+            |_| {},
+        );
         let dying = graph.edges(root).iter().map(|edge| edge.to);
         dying.filter(|&id| !is_kept[id.index()] && self.is_own(id)).collect()
     }

@@ -2,9 +2,11 @@
 
 use super::buffers::{Pointer, is_mapped};
 use super::evidence::{Evidence, Place};
-use super::route::{Path, Step};
+use super::route::{self, Path, Step};
 use super::search::Search;
 use crate::{Edge, NodeId, NodeKind, Ownership, RootKind, StackId};
+use foldhash::{HashMap, HashSet};
+use std::ops::ControlFlow;
 
 /// Where the path to an object begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,33 +23,63 @@ pub enum Holding {
 }
 
 impl Search<'_> {
-    /// Absent if no pointer is seen to own it.
-    pub fn holding(&self, object: NodeId) -> Option<(Holding, Path)> {
-        let (graph, is_held) = (self.graph, self.is_held[object.index()]);
-        let path = |holding,
-                    is_start: &dyn Fn(NodeId) -> bool,
-                    follows: &dyn Fn(NodeId, &Edge) -> bool| {
-            let way =
-                self.way(graph.ids().filter(|&id| is_start(id)), |id| id == object, follows)?;
-            Some((holding, Path::new(graph, &way)))
-        };
+    /// The path to each of `objects`, except those that no pointer is seen to own. Each kind of path
+    /// takes one walk of the heap for all of them.
+    pub fn holdings_of(&self, objects: &[NodeId]) -> HashMap<NodeId, (Holding, Path)> {
+        let (graph, mut found) = (self.graph, HashMap::default());
         let is_root = |id| graph.node(id).kind.is_root();
         let is_lasting = |id| is_root(id) && graph.node(id).kind != NodeKind::Root(RootKind::Stack);
-        let is_other = |id| id != object && graph.node(id).kind.is_counted();
+        let is_counted = |id| graph.node(id).kind.is_counted();
         // Nothing says which parts of a mapping are in use, so its pointers may well be stale.
         let is_sure = |_, edge: &Edge| edge.ownership.owns() && !is_mapped(graph, edge.to);
-        let may_own = |_, edge: &Edge| {
-            edge.ownership.may_own() && (!is_held || self.is_held[edge.to.index()])
-        };
+        let may_own = |_, edge: &Edge| edge.ownership.may_own();
+        let stays_held = |from, edge: &Edge| may_own(from, edge) && self.is_held[edge.to.index()];
         let is_strong = |from, edge: &Edge| self.is_strong(from, edge);
-        path(Holding::Root, &is_lasting, &is_sure)
-            .or_else(|| path(Holding::Root, &is_root, &is_sure))
-            .or_else(|| {
-                path(if is_held { Holding::Root } else { Holding::Perhaps }, &is_root, &may_own)
-            })
-            .or_else(|| path(Holding::Cycle, &|id| id == object, &is_strong))
-            .or_else(|| path(Holding::Lost, &|id| is_other(id) && self.surplus(id) > 0, &is_strong))
-            .or_else(|| path(Holding::BelowCycle, &is_other, &is_strong))
+
+        self.find_paths(objects, Holding::Root, &is_lasting, &is_sure, &mut found);
+        self.find_paths(objects, Holding::Root, &is_root, &is_sure, &mut found);
+        let (held, others): (Vec<_>, Vec<_>) =
+            objects.iter().partition(|id| self.is_held[id.index()]);
+        self.find_paths(&held, Holding::Root, &is_root, &stays_held, &mut found);
+        self.find_paths(&others, Holding::Perhaps, &is_root, &may_own, &mut found);
+        for &object in objects {
+            if !found.contains_key(&object)
+                && let Some(way) = self.way(object, |id| id == object, is_strong)
+            {
+                found.insert(object, (Holding::Cycle, Path::new(graph, &way)));
+            }
+        }
+        let is_lost = |id| is_counted(id) && self.surplus(id) > 0;
+        self.find_paths(objects, Holding::Lost, &is_lost, &is_strong, &mut found);
+        self.find_paths(objects, Holding::BelowCycle, &is_counted, &is_strong, &mut found);
+        found
+    }
+
+    /// Adds to `found` for the objects that it lacks.
+    fn find_paths(
+        &self,
+        objects: &[NodeId],
+        holding: Holding,
+        is_start: &dyn Fn(NodeId) -> bool,
+        follows: &dyn Fn(NodeId, &Edge) -> bool,
+        found: &mut HashMap<NodeId, (Holding, Path)>,
+    ) {
+        let goals = HashSet::from_iter(objects.iter().filter(|id| !found.contains_key(id)));
+        if goals.is_empty() {
+            return;
+        }
+        let (graph, all) = (self.graph, found.len() + goals.len());
+        let firsts = self.firsts(graph.ids().filter(|&id| is_start(id)), follows);
+        route::shortest_ways(
+            graph,
+            firsts,
+            |id| goals.contains(&id),
+            follows,
+            |way| {
+                found.insert(way[way.len() - 1].edge(graph).to, (holding, Path::new(graph, &way)));
+                if found.len() < all { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            },
+        );
     }
 
     /// Each with the best evidence that one of the object's retains is its own. Those that own come

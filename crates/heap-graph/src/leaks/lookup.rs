@@ -1,7 +1,7 @@
 //! Classes, stacks and evidence, each worked out once, since a large heap asks the same few questions.
 
-use super::evidence::{Evidence, Place};
-use super::program::{Call, Class, Code, Module, Program};
+use super::evidence::{Evidence, Field, Place};
+use super::program::{Call, Calls, Class, Code, Collection, Ivar, Module, Program};
 use crate::{Graph, Name, NodeId, NodeKind, StackId};
 use foldhash::HashMap;
 use std::cell::RefCell;
@@ -21,30 +21,62 @@ fn cached<K: Hash + Eq, V: Clone>(cache: &Cache<K, V>, key: K, find: impl FnOnce
 /// A stack, the class that it retained, and whether that was its allocation.
 type RetainKey = (StackId, Name, bool);
 
+/// The answers so far. They hold while the graph's edges are being settled.
+#[derive(Default)]
+pub struct Answers {
+    classes: Cache<Name, Rc<Class>>,
+    classes_by_text: Cache<String, Rc<Class>>,
+    collections: Cache<Name, Option<Collection>>,
+    ivars: Cache<Field, Rc<Ivar>>,
+    /// How many calls come before the taker, and the stack from there on.
+    takers: Cache<RetainKey, (u32, StackId)>,
+    evidence: Cache<(Place, RetainKey), Evidence>,
+    closeness: Cache<(StackId, StackId), (usize, u64)>,
+}
+
 pub struct Lookup<'a> {
     pub graph: &'a Graph,
     pub program: &'a dyn Program,
-    classes: Cache<Name, Rc<Class>>,
-    origins: Cache<RetainKey, Rc<Origin>>,
-    evidence: Cache<(Place, RetainKey), Evidence>,
+    answers: Rc<Answers>,
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(graph: &'a Graph, program: &'a dyn Program) -> Self {
-        let (classes, origins, evidence) = Default::default();
-        Self { graph, program, classes, origins, evidence }
+    pub fn new(graph: &'a Graph, program: &'a dyn Program, answers: &Rc<Answers>) -> Self {
+        Self { graph, program, answers: Rc::clone(answers) }
+    }
+
+    /// For a class that the graph may not mention.
+    pub fn class_called(&self, name: &str) -> Rc<Class> {
+        let classes = &self.answers.classes_by_text;
+        let known = classes.borrow().get(name).cloned();
+        known.unwrap_or_else(|| cached(classes, name.into(), || self.program.class(name).into()))
     }
 
     pub fn class_named(&self, name: Name) -> Rc<Class> {
-        cached(&self.classes, name, || self.program.class(self.graph.text(name)).into())
+        cached(&self.answers.classes, name, || self.class_called(self.graph.text(name)))
     }
 
     pub fn class(&self, id: NodeId) -> Rc<Class> {
         self.class_named(self.graph.node(id).name)
     }
 
+    pub fn collection(&self, id: NodeId) -> Option<Collection> {
+        cached(&self.answers.collections, self.graph.node(id).name, || self.class(id).collection())
+    }
+
+    pub fn ivar(&self, field: Field) -> Rc<Ivar> {
+        cached(&self.answers.ivars, field, || {
+            let (class, name) = (self.graph.text(field.class), self.graph.text(field.ivar));
+            self.program.ivar(class, name).unwrap_or_default().into()
+        })
+    }
+
     pub fn is_of_own_class(&self, id: NodeId) -> bool {
         self.graph.node(id).kind == NodeKind::Object && self.class(id).is_own
+    }
+
+    pub fn calls(&self, stack: StackId) -> Calls<'a> {
+        Calls::new(self.program, stack)
     }
 
     fn key(&self, id: NodeId, stack: StackId) -> RetainKey {
@@ -52,42 +84,56 @@ impl<'a> Lookup<'a> {
     }
 
     /// `stack` is that of the node's allocation, or of one of its retains.
-    pub fn origin(&self, id: NodeId, stack: StackId) -> Rc<Origin> {
-        let key @ (.., is_allocation) = self.key(id, stack);
-        cached(&self.origins, key, || {
-            let calls = self.program.calls(stack);
+    pub fn origin(&self, id: NodeId, stack: StackId) -> Origin<'a> {
+        let (calls, key @ (.., is_allocation)) = (self.calls(stack), self.key(id, stack));
+        let (taker, from_taker) = cached(&self.answers.takers, key, || {
             let taker = match self.graph.node(id).kind {
-                NodeKind::Memory => calls.iter().take_while(|call| call.is_helper()).count(),
-                _ => find_taker(self.program, &calls, is_allocation, &self.class(id)),
+                NodeKind::Memory => calls.take_while(|call| call.is_helper()).count(),
+                _ => find_taker(self, calls, is_allocation, &self.class(id)),
             };
-            Rc::new(Origin { calls, is_allocation, taker })
-        })
+            let mut outwards = calls;
+            outwards.by_ref().take(taker).for_each(drop);
+            (taker as u32, outwards.rest)
+        });
+        Origin { calls, is_allocation, taker: taker as usize, from_taker: self.calls(from_taker) }
     }
 
-    pub fn allocation(&self, id: NodeId) -> Rc<Origin> {
+    pub fn allocation(&self, id: NodeId) -> Origin<'a> {
         self.origin(id, self.graph.node(id).stack)
     }
 
     /// The empty stack stands for a retain that was not recorded.
     pub fn evidence(&self, place: Place, target: NodeId, retain: StackId) -> Evidence {
         let find = || place.evidence(self, &self.origin(target, retain), &self.class(target));
-        cached(&self.evidence, (place, self.key(target, retain)), find)
+        cached(&self.answers.evidence, (place, self.key(target, retain)), find)
+    }
+
+    /// Larger for stacks that share more of their outer calls, and then for those that part at
+    /// calls which lie nearer to each other.
+    pub fn closeness(&self, a: StackId, b: StackId) -> (usize, u64) {
+        cached(&self.answers.closeness, (a, b), || {
+            let [a, b] = [a, b].map(|it| Vec::from_iter(self.calls(it).map(|call| call.address)));
+            let pairs = a.iter().rev().zip(b.iter().rev());
+            let mut distances = pairs.map(|(a, &b)| a.abs_diff(b)).enumerate();
+            distances.find(|it| it.1 > 0).map_or((0, 0), |(shared, distance)| (shared, !distance))
+        })
     }
 }
 
 /// Where a reference was taken, or a block of memory allocated.
-#[derive(Debug)]
-pub struct Origin {
-    /// Innermost first.
-    pub calls: Vec<Call>,
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    pub calls: Calls<'a>,
     pub is_allocation: bool,
     /// The first call that does not hand the reference on to its caller. It may be past the end.
     pub taker: usize,
+    /// That call and its callers.
+    pub from_taker: Calls<'a>,
 }
 
-impl Origin {
-    pub fn taker(&self) -> Option<&Call> {
-        self.calls.get(self.taker)
+impl<'a> Origin<'a> {
+    pub fn taker(mut self) -> Option<&'a Call> {
+        self.from_taker.next()
     }
 
     pub fn module(&self) -> Option<Module> {
@@ -101,12 +147,12 @@ impl Origin {
     /// Whether `NSApplicationMain` was loading the objects that live as long as the application.
     pub fn is_in_main_nib(&self) -> bool {
         let loads = |call: &Call| call.selector().is_some_and(|it| it.starts_with("loadNibNamed:"));
-        self.calls.windows(2).any(|pair| loads(&pair[0]) && pair[1].is_helper())
+        self.calls.zip(self.calls.skip(1)).any(|(call, caller)| loads(call) && caller.is_helper())
     }
 
     /// Whether it happened while a class was being set up, which is once in a process.
-    pub fn is_in_class_setup(&self) -> bool {
-        self.calls.iter().any(|call| matches!(call.selector(), Some("initialize" | "load")))
+    pub fn is_in_class_setup(mut self) -> bool {
+        self.calls.any(|call| matches!(call.selector(), Some("initialize" | "load")))
     }
 }
 
@@ -116,9 +162,9 @@ pub fn is_in_family(selector: &str, family: &str) -> bool {
     rest.is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_lowercase()))
 }
 
-fn find_taker(program: &dyn Program, calls: &[Call], is_allocation: bool, target: &Class) -> usize {
+fn find_taker(lookup: &Lookup, calls: Calls, is_allocation: bool, target: &Class) -> usize {
     let is_relative = |class: &String| {
-        target.is_kind_of(class) || program.class(class).family() == target.family()
+        target.is_kind_of(class) || lookup.class_called(class).family() == target.family()
     };
     // A placeholder's initialiser returns an object of another class of its cluster.
     let returns_target = |class: &String| {
@@ -141,13 +187,14 @@ fn find_taker(program: &dyn Program, calls: &[Call], is_allocation: bool, target
     let is_skipped = |call: &Call| call.is_helper() && call.code != Code::Creator;
     // A coder leaves the reference in its caller's variable, whatever that caller returns.
     let decodes = |call: &Call| call.selector().is_some_and(|it| DECODERS.contains(&it));
-    let mut taker = 0;
-    // The platform's functions count as part of the platform's method that called them.
-    while let Some(next) = (taker..calls.len()).find(|&index| !is_skipped(&calls[index]))
-        && (decodes(&calls[next]) || hands_on(&calls[next]) && !calls[..taker].iter().any(decodes))
-        && (next == taker || calls[next].module.is_platform())
-    {
-        taker = next + 1;
+    let (mut taker, mut is_decoded) = (0, false);
+    for (at, call) in calls.enumerate().filter(|(_, call)| !is_skipped(call)) {
+        // The platform's functions count as part of the platform's method that called them.
+        let passes = decodes(call) || hands_on(call) && !is_decoded;
+        if !passes || at != taker && !call.module.is_platform() {
+            break;
+        }
+        (taker, is_decoded) = (at + 1, is_decoded || decodes(call));
     }
     taker
 }

@@ -7,7 +7,10 @@ use super::buffers::Pointer;
 use super::evidence::Evidence;
 use crate::{NodeId, Ownership, StackId};
 use foldhash::HashSet;
-use std::rc::Rc;
+use smallvec::SmallVec;
+
+/// Most objects have one or two pointers and retains, which are then matched with no allocation.
+pub type Few<T> = SmallVec<[T; 4]>;
 
 /// What the same ivar, or the same table, does with the other objects that it points to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,8 +27,8 @@ pub struct Candidate {
     /// Roots all count as one holder.
     pub holder: Option<NodeId>,
     pub habit: Habit,
-    /// For each of the object's retains.
-    pub evidence: Rc<[Evidence]>,
+    /// Where its row of the evidence begins. Pointers that are alike share one.
+    pub row: usize,
     /// Absent until it is decided.
     pub ownership: Option<Ownership>,
 }
@@ -42,9 +45,12 @@ pub struct Retain {
     pub may_be_held: bool,
 }
 
+#[derive(Default)]
 pub struct Matching {
     pub candidates: Vec<Candidate>,
     pub retains: Vec<Retain>,
+    /// Each row has an entry for each retain.
+    pub evidence: Vec<Evidence>,
     /// How many references are left, beside those of the pointers that are declared strong.
     pub room: u32,
     /// How many references belong to one or another of the pointers that possibly own.
@@ -57,18 +63,25 @@ pub type Closeness<'a> = &'a dyn Fn(Pointer, StackId) -> (usize, u64);
 
 impl Matching {
     pub fn run(&mut self, closeness: Closeness) {
-        let alike = self.candidates.chunk_by(|a, b| Rc::ptr_eq(&a.evidence, &b.evidence));
-        let ranks = alike.flat_map(|run| run[0].evidence.iter().map(|&it| (it, run[0].habit)));
-        let ranks =
-            std::collections::BTreeSet::from_iter(ranks.filter(|it| it.0 >= Evidence::Nearby));
-        ranks.into_iter().rev().for_each(|rank| self.round(rank, closeness));
+        let mut ranks = Few::new();
+        for alike in self.candidates.chunk_by(|a, b| a.row == b.row) {
+            for &evidence in &self.evidence[alike[0].row..][..self.retains.len()] {
+                let rank = (evidence, alike[0].habit);
+                if evidence >= Evidence::Nearby
+                    && let Err(place) = ranks.binary_search(&rank)
+                {
+                    ranks.insert(place, rank);
+                }
+            }
+        }
+        ranks.iter().rev().for_each(|&rank| self.round(rank, closeness));
         for at in 0..self.candidates.len() {
             let is_declared = self.candidates[at].habit == Habit::Declared;
             if is_declared && self.room == 0 {
                 // With no reference to spare, whatever retains are left are theirs.
                 self.give(at, (Evidence::Against, Habit::Borrows), closeness);
             } else if !is_declared && self.room > 0 {
-                for retain in Vec::from_iter(self.wanted(at, (Evidence::Nothing, Habit::Borrows))) {
+                for retain in Few::from_iter(self.wanted(at, (Evidence::Nothing, Habit::Borrows))) {
                     self.retains[retain].may_be_held = true;
                     self.candidates[at].ownership = Some(Ownership::Possible);
                 }
@@ -78,7 +91,8 @@ impl Matching {
 
     /// The retains that are left, and for which an undecided candidate has at least that rank.
     fn wanted(&self, at: usize, rank: Rank) -> impl DoubleEndedIterator<Item = usize> {
-        let Candidate { habit, evidence, ownership, .. } = &self.candidates[at];
+        let Candidate { habit, row, ownership, .. } = &self.candidates[at];
+        let evidence = &self.evidence[*row..][..self.retains.len()];
         (0..if ownership.is_none() { evidence.len() } else { 0 }).filter(move |&it| {
             let Retain { left, is_undone, .. } = self.retains[it];
             left > 0
@@ -89,12 +103,16 @@ impl Matching {
 
     fn round(&mut self, rank: Rank, closeness: Closeness) {
         let all = 0..self.candidates.len();
-        let wanting = all.clone().filter(|&at| self.wanted(at, rank).next().is_some());
+        let mut firsts =
+            Few::from_iter(all.clone().filter(|&at| self.wanted(at, rank).next().is_some()));
         // One retain may serve several pointers of one holder, as in an ordered set.
-        let mut holders = HashSet::default();
-        let (firsts, others): (Vec<_>, Vec<_>) =
-            wanting.partition(|&at| holders.insert(self.candidates[at].holder));
-        let (mut winners, mut losers) = (Vec::new(), Vec::new());
+        let mut others = Few::new();
+        if firsts.len() > 1 {
+            let mut holders = HashSet::default();
+            (firsts, others) =
+                firsts.iter().copied().partition(|&at| holders.insert(self.candidates[at].holder));
+        }
+        let (mut winners, mut losers) = (Few::new(), Few::new());
         for (number, &at) in firsts.iter().chain(&others).enumerate() {
             match self.give(at, rank, closeness) {
                 _ if rank.1 == Habit::Declared => {}
@@ -103,29 +121,36 @@ impl Matching {
                 _ => {}
             }
         }
+        if !winners.is_empty() && winners.len() < all.len() {
+            self.dispute(rank, &winners, &losers);
+        }
+    }
+
+    /// A retain is nobody's for sure if an undecided pointer has as good a claim as its winner.
+    fn dispute(&mut self, rank: Rank, winners: &[(usize, usize)], losers: &[usize]) {
         // An object's code may as well have taken the last reference for a variable, or a registry.
         let has_rivals = rank.0 < Evidence::Setter
             && self.room == 0
             && winners.iter().any(|it| self.candidates[it.0].holder.is_some());
-        let won = HashSet::from_iter(winners.iter().map(|it| it.1));
-        let mut disputed = HashSet::default();
-        for at in all {
-            let Candidate { habit, evidence, ownership: ownership @ None, .. } =
-                &mut self.candidates[at]
-            else {
+        let mut won = Few::from_iter(winners.iter().map(|it| it.1));
+        won.sort_unstable();
+        won.dedup();
+        let mut is_disputed = Few::from_elem(false, self.retains.len());
+        for (at, candidate) in self.candidates.iter_mut().enumerate() {
+            let Candidate { habit, row, ownership: ownership @ None, .. } = candidate else {
                 continue;
             };
             let has_lost = losers.binary_search(&at).is_ok();
-            let disputes = |&&it: &&usize| match evidence[it] {
+            let disputes = |&&it: &&usize| match self.evidence[*row + it] {
                 Evidence::Variable | Evidence::Handed if has_rivals => *habit != Habit::Declared,
                 evidence => has_lost && (self.room == 0 || (evidence, *habit) >= rank),
             };
             for &retain in won.iter().filter(disputes) {
                 *ownership = Some(Ownership::Possible);
-                disputed.insert(retain);
+                is_disputed[retain] = true;
             }
         }
-        for (at, retain) in winners.into_iter().filter(|it| disputed.contains(&it.1)) {
+        for &(at, retain) in winners.iter().filter(|it| is_disputed[it.1]) {
             let before = self.candidates[at].ownership.replace(Ownership::Possible);
             self.retains[retain].unmatched += i32::from(before != Some(Ownership::Likely));
             (self.retains[retain].may_be_held, self.shared) = (true, self.shared + 1);
@@ -138,8 +163,8 @@ impl Matching {
         let Candidate { pointer, habit, .. } = self.candidates[at];
         let has_room =
             |&it: &usize| self.room > 0 || habit == Habit::Declared || self.retains[it].is_undone;
-        let choice =
-            Vec::from_iter(self.wanted(at, rank).rev().filter(has_room).take(MOST_COMPARED));
+        let wanted = self.wanted(at, rank).rev().filter(has_room);
+        let choice = SmallVec::<[_; MOST_COMPARED]>::from_iter(wanted.take(MOST_COMPARED));
         let chosen = match choice[..] {
             [only, ..] if choice.len() == 1 || self.candidates.len() == 1 => only,
             _ => *choice

@@ -29,7 +29,7 @@ pub use half_dead::DYING;
 pub use holders::Holding;
 pub use lookup::{DECODERS, is_in_family};
 pub use lost::{Blindness, Lost};
-pub use program::{Call, Class, Code, Ivar, IvarKind, Module, Program};
+pub use program::{Call, Calls, Class, Code, Ivar, IvarKind, Module, Program};
 pub use route::{Path, Step};
 pub use search::{Doubt, Held, Holdings, Search, Verdict, is_zombie};
 

@@ -72,8 +72,9 @@ pub enum IvarKind {
 }
 
 pub trait Program {
-    /// Innermost first, without the runtime's frames.
-    fn calls(&self, stack: StackId) -> Vec<Call>;
+    /// The innermost call of a stack that is not empty, and the stack of its caller. No call is the
+    /// runtime's.
+    fn split(&self, stack: StackId) -> Option<(&Call, StackId)>;
     fn class(&self, name: &str) -> Class;
     fn ivar(&self, class: &str, name: &str) -> Option<Ivar>;
     /// Whether some thread is still inside the function.
@@ -90,6 +91,30 @@ pub trait Program {
     fn undone_retains(&self, object: &Node) -> &[StackId];
     /// Whether the memory is a dispatch source that has been cancelled.
     fn is_cancelled(&self, source: &Node) -> bool;
+}
+
+/// The calls of a stack, innermost first.
+#[derive(Clone, Copy)]
+pub struct Calls<'a> {
+    program: &'a dyn Program,
+    /// Those that are yet to come.
+    pub(super) rest: StackId,
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(program: &'a dyn Program, stack: StackId) -> Self {
+        Self { program, rest: stack }
+    }
+}
+
+impl<'a> Iterator for Calls<'a> {
+    type Item = &'a Call;
+
+    fn next(&mut self) -> Option<&'a Call> {
+        let (call, callers) = self.program.split(self.rest)?;
+        self.rest = callers;
+        Some(call)
+    }
 }
 
 /// What one of Foundation's families of collections promises.

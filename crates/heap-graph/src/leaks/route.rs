@@ -5,6 +5,7 @@ use crate::{Edge, EdgeName, Graph, Name, NodeId, Ownership};
 use foldhash::HashMap;
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::ops::ControlFlow;
 
 /// A path shows a longer run of the same ivar as one step with a number.
 const LONGEST_SPELLED_OUT: usize = 3;
@@ -26,6 +27,12 @@ pub struct Step {
 pub type Label = (Name, Option<EdgeName>);
 
 impl Step {
+    /// `first` is in the holder, and `last` points to the next object. They may be the same.
+    pub(super) fn new(graph: &Graph, first: Pointer, last: Pointer) -> Self {
+        let (via, ownership) = (first.edge(graph).name, last.edge(graph).ownership);
+        Self { holder: first.from, via, ownership, repeats: 1 }
+    }
+
     pub fn label(&self, graph: &Graph) -> Label {
         let via = match self.via {
             EdgeName::Ivar(_) => Some(self.via),
@@ -60,12 +67,8 @@ impl Path {
 }
 
 pub fn steps(graph: &Graph, way: &[Pointer]) -> impl Iterator<Item = Step> {
-    way.chunk_by(|_, next| is_memory(graph, next.from)).map(|hops| Step {
-        holder: hops[0].from,
-        via: hops[0].edge(graph).name,
-        ownership: hops[hops.len() - 1].edge(graph).ownership,
-        repeats: 1,
-    })
+    let runs = way.chunk_by(|_, next| is_memory(graph, next.from));
+    runs.map(|hops| Step::new(graph, hops[0], hops[hops.len() - 1]))
 }
 
 /// The way with the fewest objects that begins with one of `firsts` and ends at a goal. It costs
@@ -76,6 +79,22 @@ pub fn shortest_way(
     is_goal: impl Fn(NodeId) -> bool,
     follows: impl Fn(NodeId, &Edge) -> bool,
 ) -> Option<Vec<Pointer>> {
+    let mut found = None;
+    shortest_ways(graph, firsts, is_goal, follows, |way| {
+        found = Some(way);
+        ControlFlow::Break(())
+    });
+    found
+}
+
+/// Shows `arrive` such a way to each goal, the shortest first.
+pub fn shortest_ways(
+    graph: &Graph,
+    firsts: impl Iterator<Item = Pointer>,
+    is_goal: impl Fn(NodeId) -> bool,
+    follows: impl Fn(NodeId, &Edge) -> bool,
+    mut arrive: impl FnMut(Vec<Pointer>) -> ControlFlow<()>,
+) {
     // The pointer by which each node was reached, and whether that was the first of its way.
     let mut reached_by = HashMap::default();
     let mut pending = VecDeque::from_iter(firsts.map(|first| (first, true)));
@@ -87,8 +106,12 @@ pub fn shortest_way(
             let before = |&(hop, is_first): &(Pointer, bool)| {
                 reached_by.get(&hop.from).copied().filter(|_| !is_first)
             };
-            let backwards = Vec::from_iter(std::iter::successors(Some(arrival), before));
-            return Some(backwards.into_iter().rev().map(|it| it.0).collect());
+            let mut way =
+                Vec::from_iter(std::iter::successors(Some(arrival), before).map(|it| it.0));
+            way.reverse();
+            if arrive(way).is_break() {
+                return;
+            }
         }
         for (next, _) in Pointer::all_of(graph, node).filter(|it| follows(node, it.1)) {
             match is_memory(graph, node) {
@@ -97,5 +120,4 @@ pub fn shortest_way(
             }
         }
     }
-    None
 }

@@ -2,14 +2,14 @@
 
 use super::routes::{Holder, Routes};
 use super::sites::Sites;
+use crate::IndexMap;
 use crate::graph::Graph;
 use crate::model::Node;
 use crate::names::Name;
 use crate::paths::Paths;
 use crate::stacks::Frame;
-use indexmap::IndexMap;
+use foldhash::HashMap;
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
 /// Names are those of the newer graph.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,7 +57,7 @@ pub fn diff(old: &Graph, new: &Graph) -> Vec<ClassChange> {
     let routes = Routes::new(new, &Paths::new(new), is_made.clone());
     let sites = Sites::new(&new.stacks);
 
-    let (mut origins, mut holders) = (IndexMap::new(), HashMap::new());
+    let (mut origins, mut holders) = (IndexMap::default(), HashMap::default());
     for id in new.ids().filter(|id| is_made[id.index()]) {
         let (node, route) = (new.node(id), routes.of(id));
         let holder = route
@@ -68,7 +68,7 @@ pub fn diff(old: &Graph, new: &Graph) -> Vec<ClassChange> {
     }
     origins.sort_by_key(|_, origin| Reverse((origin.size, origin.count)));
 
-    let mut changes: IndexMap<Name, ClassChange> = IndexMap::new();
+    let mut changes: IndexMap<Name, ClassChange> = IndexMap::default();
     for ((class, ..), origin) in origins {
         let change = changes.entry(class).or_insert(ClassChange { class, ..Default::default() });
         change.origins.push(origin);

@@ -1,11 +1,11 @@
 //! Plain memory, by where it was allocated.
 
 use super::sites::Sites;
+use crate::IndexMap;
 use crate::graph::Graph;
 use crate::stacks::Frame;
-use indexmap::IndexMap;
+use foldhash::HashMap;
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MemoryRow {
@@ -19,7 +19,7 @@ pub struct MemoryRow {
 
 /// The largest first.
 pub fn memory_by_site(graph: &Graph) -> Vec<MemoryRow> {
-    let (sites, mut rows) = (Sites::new(&graph.stacks), IndexMap::new());
+    let (sites, mut rows) = (Sites::new(&graph.stacks), IndexMap::default());
     for blocks in &graph.memory {
         let (site, caller) = (sites.of(blocks.stack), graph.stacks.frames(blocks.stack).next());
         let row =

@@ -3,12 +3,12 @@
 //! When a path comes back to a class that it has passed, as in a list or a tree, the route goes
 //! back to that place, and the steps between are kept aside as a loop.
 
+use crate::IndexMap;
 use crate::graph::Graph;
 use crate::model::{EdgeName, NodeId, NodeKind};
 use crate::names::Name;
 use crate::paths::Paths;
-use indexmap::IndexMap;
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// Larger than that of any route that this one extends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,7 +66,7 @@ impl Routes {
             }
         }
         let nodes = vec![None; graph.node_count()];
-        let mut routes = Routes { moves: IndexMap::new(), loops: HashMap::new(), nodes };
+        let mut routes = Routes { moves: IndexMap::default(), loops: HashMap::default(), nodes };
         for &id in paths.order.iter().filter(|id| is_wanted[id.index()]) {
             let (node, mut length) = (graph.node(id), 0);
             let from = paths.last_step(id).and_then(|(holder, edge)| {

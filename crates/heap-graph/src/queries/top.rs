@@ -2,11 +2,11 @@
 
 use super::retained::Retained;
 use super::sites::Sites;
+use crate::IndexMap;
 use crate::graph::Graph;
 use crate::model::{Node, NodeKind};
 use crate::names::Name;
 use crate::stacks::Frame;
-use indexmap::IndexMap;
 use std::collections::HashSet;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -48,7 +48,7 @@ pub fn by_site(graph: &Graph) -> Vec<Row> {
 }
 
 fn group(graph: &Graph, site: impl Fn(&Node) -> Option<Frame>) -> Rows {
-    let mut rows = Rows::new();
+    let mut rows = Rows::default();
     let mut count = |node: &Node| {
         let (class, site) = (node.name, site(node));
         let entry = rows.entry((class, site));

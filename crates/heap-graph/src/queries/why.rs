@@ -3,11 +3,11 @@
 use super::retained::Retained;
 use super::routes::{RouteId, Routes, Step};
 use super::sites::Sites;
+use crate::IndexMap;
 use crate::graph::Graph;
 use crate::model::{NodeId, Ownership};
 use crate::paths::Paths;
 use crate::stacks::Frame;
-use indexmap::IndexMap;
 use std::cmp::Reverse;
 use std::hash::Hash;
 
@@ -58,7 +58,7 @@ pub fn why(graph: &Graph, objects: &[NodeId]) -> Answer {
     let paths = Paths::new(graph);
     let routes = Routes::new(graph, &paths, is_wanted.clone());
 
-    let mut groups = IndexMap::new();
+    let mut groups = IndexMap::default();
     for (example, (route, longest)) in objects.iter().filter_map(|&id| Some((id, routes.of(id)?))) {
         let group = groups.entry(route).or_insert(Group { route, count: 0, longest, example });
         (group.count, group.longest) = (group.count + 1, group.longest.max(longest));
@@ -91,7 +91,7 @@ pub fn why(graph: &Graph, objects: &[NodeId]) -> Answer {
 }
 
 fn totals<Key: Hash + Eq>(counts: impl Iterator<Item = (Key, i64)>) -> Vec<(Key, i64)> {
-    let mut totals = IndexMap::new();
+    let mut totals = IndexMap::default();
     counts.for_each(|(key, count)| *totals.entry(key).or_default() += count);
     let mut totals: Vec<(Key, i64)> = totals.into_iter().filter(|total| total.1 != 0).collect();
     totals.sort_by_key(|total| Reverse(total.1.abs()));

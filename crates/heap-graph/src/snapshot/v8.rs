@@ -1,10 +1,10 @@
 //! A graph in the terms of V8's tools. Our own reader needs little of this.
 
+use crate::IndexSet;
 use crate::graph::Graph;
 use crate::model::{Edge, EdgeName, Node, NodeId, NodeKind};
 use crate::paths::Paths;
 use crate::stacks::{Frame, StackId};
-use indexmap::IndexSet;
 use serde_json::{Value, json};
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -3,14 +3,18 @@
 use super::finding;
 use super::links::Namer;
 use crate::check::record::symbols::Frame;
-use arcrt_heap_graph::leaks::{Evidence, Search, Step};
+use arcrt_heap_graph::leaks::{Evidence, Holding, Path, Search, Step};
 use arcrt_heap_graph::{NodeId, Ownership};
 
 const MOST_LINES: usize = 12;
 
-pub fn lines(names: &Namer, search: &Search, object: NodeId) -> Vec<String> {
-    let mut lines =
-        vec![format!("held by: {}", names.text_of_holding(object, &search.holding(object)))];
+pub fn lines(
+    names: &Namer,
+    search: &Search,
+    object: NodeId,
+    holding: Option<&(Holding, Path)>,
+) -> Vec<String> {
+    let mut lines = vec![format!("held by: {}", names.text_of_holding(object, holding))];
     let pointers = search.pointers_to(object);
     lines.push(format!("pointers to it: {}", pointers.len()));
     let mut texts =

@@ -159,7 +159,7 @@ pub fn half_dead(names: &Namer, object: NodeId) -> Finding {
 pub fn still_alive(
     names: &Namer,
     object: NodeId,
-    holding: &Option<(Holding, Path)>,
+    holding: Option<&(Holding, Path)>,
     expected_at: StackId,
 ) -> Finding {
     let node = names.graph.node(object);
@@ -174,7 +174,7 @@ pub fn still_alive(
         trace("allocation", "Allocated", node.stack),
     ];
     finding.site = Frame::site(&finding.traces[0].frames).cloned();
-    finding.held_by = holding.as_ref().map(|(_, path)| names.links(path)).unwrap_or_default();
+    finding.held_by = holding.map(|(_, path)| names.links(path)).unwrap_or_default();
     finding.ledger = ledger(names, object, names.graph.ledger(object));
     Finding { class: Some(names.class(object)), address: Some(node.address as usize), ..finding }
 }

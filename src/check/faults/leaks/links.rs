@@ -121,7 +121,7 @@ impl Namer<'_> {
         Self::text(links, links.first().map_or("", |link| &link.class))
     }
 
-    pub fn text_of_holding(&self, object: NodeId, holding: &Option<(Holding, Path)>) -> String {
+    pub fn text_of_holding(&self, object: NodeId, holding: Option<&(Holding, Path)>) -> String {
         let Some((holding, path)) = holding else {
             return "no pointer owns it, so a release is missing".into();
         };

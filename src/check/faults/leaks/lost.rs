@@ -12,7 +12,7 @@ use crate::check::record::{introspect, left_behind, records};
 use crate::check::report::{Finding, Kind};
 use arcrt_heap_graph::NodeKind;
 use arcrt_heap_graph::StackId;
-use arcrt_heap_graph::leaks::{Call, Lost, Module, Program, is_in_family};
+use arcrt_heap_graph::leaks::{Call, Calls, Lost, Module, Program, is_in_family};
 
 const RELEASE_ADVICE: &str = "\
 Balance that reference with a release or an autorelease, in dealloc if an ivar held it.
@@ -105,8 +105,8 @@ fn memory(names: &Namer, lost: &Lost) -> Finding {
     // Other code's memory may only have been lent to the object.
     let is_holders =
         |call: &Call| call.classes().iter().any(|it| names.code.class(it).is_kind_of(&class));
-    let calls = names.code.calls(lost.stack);
-    if calls.iter().find(|call| call.selector().is_some()).is_some_and(is_holders) {
+    let mut calls = Calls::new(names.code, lost.stack);
+    if calls.find(|call| call.selector().is_some()).is_some_and(is_holders) {
         finding.advice = DEALLOC_ADVICE.into();
     }
     finding
@@ -132,9 +132,9 @@ fn object(names: &Namer, lost: &Lost) -> Finding {
         finding.ledger = finding::ledger(names, lost.node, &lost.unmatched);
     }
     let class = names.class(lost.node);
-    let calls = names.code.calls(lost.stack);
+    let calls = Calls::new(names.code, lost.stack);
     let mut inner =
-        calls.iter().take_while(|it| Some(it.address) != lost.taker.as_ref().map(|it| it.address));
+        calls.take_while(|it| Some(it.address) != lost.taker.as_ref().map(|it| it.address));
     let is_init = |call: &&Call| call.selector().is_some_and(|it| is_in_family(it, "init"));
     let replacer =
         inner.find(is_init).filter(|call| is_allocation && call.module == Module::Program);

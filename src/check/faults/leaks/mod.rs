@@ -148,8 +148,10 @@ fn explain(names: &Namer, search: &Search) {
     if all.len() > 2 * AT_EACH_END {
         all.drain(AT_EACH_END..all.len() - AT_EACH_END);
     }
+    let holdings = search.holdings_of(&all);
     for id in all {
-        let (node, lines) = (names.graph.node(id), describe::lines(names, search, id).join("\n  "));
+        let lines = describe::lines(names, search, id, holdings.get(&id)).join("\n  ");
+        let node = names.graph.node(id);
         report::print(format_args!(
             "explain: {class} {:#x}, retain count {}\n  {lines}",
             node.address, node.retain_count
@@ -188,7 +190,7 @@ struct Extras {
 fn search<T: Serialize + DeserializeOwned>(
     caller: Thread,
     stops_threads: bool,
-    question: impl FnOnce(&Namer, &Search, Extras) -> T,
+    question: impl Fn(&Namer, &Search, Extras) -> T,
 ) -> Result<T, String> {
     let request = Request { caller, stops_threads, by_symbol: false };
     let answer = graph::with_capture(
@@ -232,9 +234,11 @@ fn still_alive(names: &Namer, search: &Search, unmet: &[Expectation]) -> Vec<(Fi
         let stack = StackId(unmet[place].stack.id());
         ((names.graph.node(id).name, stack), (id, stack))
     });
+    let groups = grouped(keyed);
+    let holdings = search.holdings_of(&Vec::from_iter(groups.iter().map(|&((id, _), _)| id)));
     let finding =
-        |((id, stack), times)| (finding::still_alive(names, id, &search.holding(id), stack), times);
-    grouped(keyed).into_iter().map(finding).collect()
+        |((id, stack), times)| (finding::still_alive(names, id, holdings.get(&id), stack), times);
+    groups.into_iter().map(finding).collect()
 }
 
 pub fn expect_dealloc(value: Id) {
@@ -266,7 +270,8 @@ pub fn describe(object: Object, entry: usize) -> Vec<String> {
     let (caller, _undisturbed) = (Thread::calling(entry), Undisturbed::new());
     let lines = search(caller, false, |names, search, _| {
         let id = objects(names.graph).find(|&id| names.graph.node(id).serial == serial);
-        id.map(|id| describe::lines(names, search, id)).unwrap_or_default()
+        id.map(|id| describe::lines(names, search, id, search.holdings_of(&[id]).get(&id)))
+            .unwrap_or_default()
     });
     lines.unwrap_or_else(|reason| vec![format!("its holders could not be found: {reason}")])
 }

@@ -12,7 +12,7 @@ use crate::class::{lookup, registry};
 use crate::object::Class;
 use crate::object::block::BlockLayout;
 use crate::sys::image;
-use crate::sys::table::Map;
+use crate::sys::table::{Map, new_map};
 use arcrt_findings::{Frame, is_named_own, is_own_code, is_platform};
 use arcrt_heap_graph::leaks::{self, Call, Code, Module, Program};
 use arcrt_heap_graph::{Node, StackId};
@@ -65,6 +65,8 @@ pub struct LoadedCode<'a> {
     threads: Whereabouts,
     undone: Map<u64, Vec<StackId>>,
     functions: OnceCell<(Arc<Methods>, HashMap<usize, Code>)>,
+    /// By return address and function. They are never freed, since the copy is about to end.
+    calls: RefCell<Map<(usize, usize), &'static Call>>,
     running: OnceCell<HashMap<usize, Vec<usize>>>,
     /// Whether the function of the call at each address is running.
     answers: RefCell<HashMap<u64, bool>>,
@@ -94,7 +96,8 @@ impl<'a> LoadedCode<'a> {
         });
         modules.sort_unstable_by_key(|(segment, ..)| segment.start);
         let (functions, running, answers) = Default::default();
-        Self { space, modules, classes, threads, undone, functions, running, answers }
+        let calls = RefCell::new(new_map());
+        Self { space, modules, classes, threads, undone, functions, calls, running, answers }
     }
 
     /// With whether it is the user's own.
@@ -107,6 +110,20 @@ impl<'a> LoadedCode<'a> {
     /// For the address of a block in the graph.
     pub fn code_of_block(&self, block: u64) -> Option<usize> {
         self.space.word(block as usize + offset_of!(BlockLayout, invoke))
+    }
+
+    fn call(&self, address: usize, function: usize) -> Call {
+        let (methods, functions) =
+            self.functions.get_or_init(|| (Methods::current(), find_foundation_functions()));
+        let code = match methods.of(function) {
+            [] => functions.get(&function).cloned().unwrap_or_default(),
+            all @ [first, ..] => Code::Method {
+                classes: all.iter().map(|&it| methods.class_name(it).into()).collect(),
+                selector: Rc::from(first.selector.to_string_lossy()),
+            },
+        };
+        let (module, is_own) = self.module_at(address - 1).unwrap_or(UNKNOWN);
+        Call { address: address as u64, function: function as u64, module, is_own, code }
     }
 
     fn class_named(&self, name: &str) -> Option<Class> {
@@ -131,28 +148,12 @@ fn find_foundation_functions() -> HashMap<usize, Code> {
 const UNKNOWN: (Module, bool) = (Module::Program, true);
 
 impl Program for LoadedCode<'_> {
-    fn calls(&self, stack: StackId) -> Vec<Call> {
-        let (methods, functions) =
-            self.functions.get_or_init(|| (Methods::current(), find_foundation_functions()));
-        let code = |function| match methods.of(function) {
-            [] => functions.get(&function).cloned().unwrap_or_default(),
-            all @ [first, ..] => Code::Method {
-                classes: all.iter().map(|&it| methods.class_name(it).into()).collect(),
-                selector: Rc::from(first.selector.to_string_lossy()),
-            },
-        };
-        let call = |frame: Stack| {
-            let (address, function) = (frame.return_address(), frame.function());
-            let (module, is_own) = self.module_at(address - 1).unwrap_or(UNKNOWN);
-            Call {
-                address: address as u64,
-                function: function as u64,
-                module,
-                is_own,
-                code: code(function),
-            }
-        };
-        Stack::from_id(stack.0).outwards().map(call).collect()
+    fn split(&self, stack: StackId) -> Option<(&Call, StackId)> {
+        let frame = Stack::from_id(stack.0).outwards().next()?;
+        let key @ (address, function) = (frame.return_address(), frame.function());
+        let describe = || &*Box::leak(Box::new(self.call(address, function)));
+        let call = *self.calls.borrow_mut().entry(key).or_insert_with(describe);
+        Some((call, StackId(frame.caller().unwrap_or_default().id())))
     }
 
     fn class(&self, name: &str) -> leaks::Class {

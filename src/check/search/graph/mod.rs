@@ -7,6 +7,7 @@ mod code;
 mod copy;
 mod fields;
 mod implicit;
+mod index;
 mod objects;
 mod plain;
 mod roots;
@@ -48,17 +49,17 @@ pub struct Capture<'a> {
 }
 
 /// Runs `work` in a copy of the process, where it must not call `malloc`, and returns its result.
-/// The caller must hold none of the runtime's locks.
+/// For a very long result it runs again, in another copy. The caller must hold none of the runtime's locks.
 pub fn with_capture(
     request: Request,
-    work: impl FnOnce(Capture) -> Vec<u8>,
+    work: impl Fn(Capture) -> Vec<u8>,
 ) -> Result<Vec<u8>, String> {
     let Request { caller, stops_threads, by_symbol } = request;
     copy::run(caller, stops_threads, |original| work(capture(&original, by_symbol)))
 }
 
 /// The same for a snapshot: everything is named, ownership is settled, and no thread is disturbed.
-pub fn with_graph(caller: Thread, work: impl FnOnce(Graph) -> Vec<u8>) -> Result<Vec<u8>, String> {
+pub fn with_graph(caller: Thread, work: impl Fn(Graph) -> Vec<u8>) -> Result<Vec<u8>, String> {
     let request = Request { caller, stops_threads: false, by_symbol: true };
     with_capture(request, |Capture { mut graph, code, .. }| {
         leaks::settle(&mut graph, &code);

@@ -1,7 +1,7 @@
 //! The living objects, as the first nodes of a graph.
 
+use super::index::Index;
 use super::undone::Finder;
-use crate::check::process::ranges::Sorted;
 use crate::check::record::base;
 use crate::check::record::event::Slot;
 use crate::check::record::ledger::Bookkeeper;
@@ -16,7 +16,7 @@ use arcrt_heap_graph::{Builder, LedgerLine, Name, Node, NodeId, NodeKind, StackI
 pub struct Objects {
     /// In the order of their addresses, which is that of their nodes.
     pub list: Vec<Object>,
-    pub addresses: Sorted,
+    index: Index,
     /// Where each object's `stores` begin, and then where the last one's end.
     store_starts: Vec<u32>,
     /// The variables that the runtime has stored an object in, and where that happened.
@@ -37,7 +37,6 @@ impl Objects {
         name_of_block: impl Fn(usize) -> String,
     ) -> Self {
         let books = Bookkeeper::default();
-        let addresses = Sorted::new(list.iter().map(|object| object.address()).collect());
         let (mut store_starts, mut stores, mut library_retains) = (vec![0], Vec::new(), Vec::new());
         let (mut weak_variables, mut class_names, mut block_names) =
             (new_map(), new_map(), new_map());
@@ -98,9 +97,10 @@ impl Objects {
                 );
             }
         }
+        let size = |at| graph.node(NodeId(at as u32)).size as usize;
         Self {
+            index: Index::new(list.len(), |at| list[at].address(), size),
             list,
-            addresses,
             store_starts,
             stores,
             library_retains,
@@ -114,10 +114,15 @@ impl Objects {
         self.undone
     }
 
+    /// The one object that `address` may lie in, and the offset from its start.
+    #[inline]
+    pub fn near(&self, address: usize) -> Option<(NodeId, usize)> {
+        let at = self.index.floor(address, |at| self.list[at].address())?;
+        Some((NodeId(at as u32), address - self.list[at].address()))
+    }
+
     pub fn at(&self, address: usize) -> Option<NodeId> {
-        let index =
-            self.addresses.floor(address).filter(|&it| self.addresses.all()[it] == address)?;
-        Some(NodeId(index as u32))
+        self.near(address).filter(|&(_, offset)| offset == 0).map(|(id, _)| id)
     }
 
     pub fn retains_by_libraries(&self, block: NodeId) -> &[(NodeId, StackId)] {

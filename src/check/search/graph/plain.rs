@@ -1,15 +1,17 @@
 //! The blocks and the mappings of the program that are no objects.
 
+use super::index::Index;
 use crate::check::process::blocks::{self, Block};
 use crate::check::process::mappings;
-use crate::check::process::ranges::{Ranges, Sorted};
+use crate::check::process::ranges::Ranges;
 use crate::check::process::space::Space;
 use crate::sys::arch::ADDRESS_BITS;
 use crate::sys::pages;
 
 pub struct PlainMemory {
     /// In the order of their addresses.
-    pub starts: Sorted,
+    pub starts: Vec<usize>,
+    index: Index,
     pub mappings: Ranges,
 }
 
@@ -33,15 +35,18 @@ pub fn for_each_block(space: &Space, mut visit: impl FnMut(Block)) {
 
 impl PlainMemory {
     pub fn new(starts: Vec<usize>) -> Self {
-        Self { starts: Sorted::new(starts), mappings: mappings::all().into_iter().collect() }
+        let size = |at| blocks::at(starts[at]).map_or(0, Block::size);
+        let index = Index::new(starts.len(), |at| starts[at], size);
+        Self { starts, index, mappings: mappings::all().into_iter().collect() }
     }
 
     /// The block that `value` points into, and its place in `starts`. A program may keep flags or a
     /// counter in the bits above an address.
+    #[inline]
     pub fn block_at(&self, value: usize) -> Option<(usize, Block)> {
         let address = value & ((1 << ADDRESS_BITS.max(48)) - 1);
-        let index = self.starts.floor(address)?;
-        let block = blocks::at(self.starts.all()[index])?;
+        let index = self.index.floor(address, |at| self.starts[at])?;
+        let block = blocks::at(self.starts[index])?;
         (address - block.start() < block.size().max(1)).then_some((index, block))
     }
 }

@@ -38,7 +38,8 @@ pub fn write(caller: Thread, has_contents: bool, out: impl AsFd) -> Result<(), S
         naming::name_stacks(&mut graph);
         naming::add_tallies(&mut graph);
         let contents = if has_contents { contents::read(&mut graph) } else { Default::default() };
-        let written = snapshot::write(&Snapshot { process, graph, contents }, &out);
+        let written =
+            snapshot::write(&Snapshot { process: process.clone(), graph, contents }, &out);
         written.err().map_or(Vec::new(), |error| error.to_string().into_bytes())
     })?;
     if complaint.is_empty() { Ok(()) } else { Err(String::from_utf8_lossy(&complaint).into()) }

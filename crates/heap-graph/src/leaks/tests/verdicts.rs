@@ -259,9 +259,39 @@ fn an_object_is_explained_by_a_lasting_root_before_a_stack_or_a_mapping() {
     world.root(RootKind::Global, holder);
     world.own(holder, "_held", object);
     world.search(|search, _| {
-        let Some((Holding::Root, path)) = search.holding(object) else { panic!("a root holds it") };
+        let Some((Holding::Root, path)) = search.holdings_of(&[object]).remove(&object) else {
+            panic!("a root holds it")
+        };
         assert_eq!(text(search.graph, &path), "root Holder_held");
         assert_eq!(search.pointers_to(object).len(), 3);
+    });
+}
+
+#[test]
+fn objects_that_are_explained_together_each_get_their_own_kind_of_path() {
+    let mut world = World::default();
+    let all =
+        ["Near", "Far", "Lost", "Owned", "Ring", "Below"].map(|it| world.object(it, &["main"]));
+    let [near, far, lost, owned, ring, below] = all;
+    world.root(RootKind::Global, near);
+    for (from, to) in [(near, far), (lost, owned), (ring, ring), (ring, below)] {
+        world.own(from, "_next", to);
+    }
+    world.search(|search, _| {
+        let found = search.holdings_of(&all);
+        let told =
+            |id| found.get(&id).map(|it| format!("{:?} {}", it.0, text(search.graph, &it.1)));
+        assert_eq!(
+            all.map(|id| told(id).unwrap_or_default()),
+            [
+                "Root root",
+                "Root root Near_next",
+                "",
+                "Lost Lost_next",
+                "Cycle Ring_next",
+                "BelowCycle Ring_next"
+            ]
+        );
     });
 }
 

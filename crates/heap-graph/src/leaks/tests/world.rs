@@ -16,7 +16,8 @@ pub struct World {
 #[derive(Default)]
 struct MadeUpCode {
     frames: Vec<String>,
-    stacks: Vec<Vec<usize>>,
+    /// Each has its innermost frame's number for an address.
+    stacks: Vec<(Call, StackId)>,
     undone: Vec<StackId>,
 }
 
@@ -32,30 +33,25 @@ fn module(name: &str) -> Module {
     }
 }
 
+fn call(frame: usize, text: &str) -> Call {
+    let method = text.strip_prefix("-[").and_then(|it| it.strip_suffix(']')?.split_once(' '));
+    let code = method.map(|(class, selector)| Code::Method {
+        classes: [class.into()].into(),
+        selector: selector.into(),
+    });
+    Call {
+        address: frame as u64,
+        function: frame as u64,
+        module: module(text.trim_start_matches("-[")),
+        is_own: !module(text.trim_start_matches("-[")).is_platform(),
+        code: code.unwrap_or_default(),
+    }
+}
+
 impl Program for MadeUpCode {
-    fn calls(&self, stack: StackId) -> Vec<Call> {
-        let call = |&frame: &usize| {
-            let text = &self.frames[frame];
-            let method =
-                text.strip_prefix("-[").and_then(|it| it.strip_suffix(']')?.split_once(' '));
-            let code = method.map(|(class, selector)| Code::Method {
-                classes: [class.into()].into(),
-                selector: selector.into(),
-            });
-            Call {
-                address: frame as u64,
-                function: frame as u64,
-                module: module(text.trim_start_matches("-[")),
-                is_own: !module(text.trim_start_matches("-[")).is_platform(),
-                code: code.unwrap_or_default(),
-            }
-        };
-        self.stacks
-            .get((stack.0 as usize).wrapping_sub(1))
-            .into_iter()
-            .flatten()
-            .map(call)
-            .collect()
+    fn split(&self, stack: StackId) -> Option<(&Call, StackId)> {
+        let (call, callers) = self.stacks.get((stack.0 as usize).checked_sub(1)?)?;
+        Some((call, *callers))
     }
 
     fn class(&self, name: &str) -> Class {
@@ -108,13 +104,20 @@ impl Program for MadeUpCode {
 
 impl World {
     pub fn stack(&mut self, text: &str) -> StackId {
-        fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-            let place = list.iter().position(|it| *it == item).unwrap_or(list.len());
-            list.extend((place == list.len()).then_some(item));
-            place
-        }
-        let frames = text.split(" < ").map(|it| intern(&mut self.code.frames, it.into())).collect();
-        StackId(intern(&mut self.code.stacks, frames) as u32 + 1)
+        let frames = &mut self.code.frames;
+        let (innermost, callers) = text.split_once(" < ").unwrap_or((text, ""));
+        let frame = frames.iter().position(|it| it == innermost).unwrap_or_else(|| {
+            frames.push(innermost.into());
+            frames.len() - 1
+        });
+        let callers = if callers.is_empty() { StackId::EMPTY } else { self.stack(callers) };
+        let stacks = &mut self.code.stacks;
+        let known = stacks.iter().position(|it| (it.0.address, it.1) == (frame as u64, callers));
+        let place = known.unwrap_or_else(|| {
+            stacks.push((call(frame, innermost), callers));
+            stacks.len() - 1
+        });
+        StackId(place as u32 + 1)
     }
 
     /// It was allocated at `main`, and has one reference for each of `retains`.
@@ -199,7 +202,7 @@ impl World {
 
     pub fn search<T>(self, question: impl FnOnce(&Search, &dyn Fn(StackId) -> String) -> T) -> T {
         let (mut graph, code) = (self.graph.finish(), self.code);
-        let innermost = |stack: StackId| code.frames[code.stacks[stack.0 as usize - 1][0]].clone();
+        let innermost = |stack: StackId| code.line(&code.stacks[stack.0 as usize - 1].0);
         question(&Search::new(&mut graph, &code, self.first_own), &innermost)
     }
 

@@ -13,7 +13,7 @@ use crate::object::Class;
 use crate::sys::table::{Map, new_map};
 use arcrt_heap_graph::leaks::MAPPED;
 use arcrt_heap_graph::{
-    Builder, Edge, EdgeName, Node, NodeId, NodeKind, Ownership, RootKind, StackId,
+    Builder, Edge, EdgeName, Name, Node, NodeId, NodeKind, Ownership, RootKind, StackId,
 };
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -30,6 +30,9 @@ pub struct Scanner<'a> {
     unread: VecDeque<NodeId>,
     fields: Map<(Class, usize, bool), (EdgeName, Ownership)>,
     code_on_stacks: Vec<usize>,
+    /// The names of the two kinds of plain memory.
+    malloc: Name,
+    mapped: Name,
 }
 
 /// What a word has been found to point to.
@@ -49,12 +52,19 @@ enum Source {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(graph: Builder, space: &'a Space, objects: &'a Objects, plain: PlainMemory) -> Self {
+    pub fn new(
+        mut graph: Builder,
+        space: &'a Space,
+        objects: &'a Objects,
+        plain: PlainMemory,
+    ) -> Self {
         Self {
+            malloc: graph.name("malloc"),
+            mapped: graph.name(MAPPED),
             graph,
             space,
             objects,
-            block_nodes: vec![None; plain.starts.all().len()],
+            block_nodes: vec![None; plain.starts.len()],
             plain,
             mapping_nodes: new_map(),
             unread: VecDeque::new(),
@@ -109,8 +119,8 @@ impl<'a> Scanner<'a> {
     pub fn read_blocks_held_unseen(&mut self) {
         let (mut root, mut count) = (None, 0);
         for index in 0..self.block_nodes.len() {
-            let block = blocks::at(self.plain.starts.all()[index])
-                .filter(|_| self.block_nodes[index].is_none());
+            let block =
+                blocks::at(self.plain.starts[index]).filter(|_| self.block_nodes[index].is_none());
             if let Some(block) = block.filter(|&block| Origin::of(block).is_held_unseen()) {
                 let name = "the runtime or the dynamic linker";
                 let from =
@@ -130,7 +140,7 @@ impl<'a> Scanner<'a> {
     pub fn read_lost_blocks(&mut self) {
         for index in 0..self.block_nodes.len() {
             if let (None, Some(block)) =
-                (self.block_nodes[index], blocks::at(self.plain.starts.all()[index]))
+                (self.block_nodes[index], blocks::at(self.plain.starts[index]))
             {
                 self.node_of_block(index, block);
             }
@@ -139,7 +149,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn read_plain_memory(&mut self) {
-        let (space, mapped) = (self.space, self.graph.name(MAPPED));
+        let (space, mapped) = (self.space, self.mapped);
         while let Some(id) = self.unread.pop_front() {
             let Node { address, size, name, .. } = *self.graph.node(id);
             let range = address as usize..(address + size) as usize;
@@ -164,8 +174,7 @@ impl<'a> Scanner<'a> {
         if value < LOWEST {
             return None;
         }
-        if let Some(index) = self.objects.addresses.floor(value) {
-            let (id, offset) = (NodeId(index as u32), value - self.objects.addresses.all()[index]);
+        if let Some((id, offset)) = self.objects.near(value) {
             if offset == 0 {
                 return Some(Target::Object(id));
             }
@@ -189,7 +198,8 @@ impl<'a> Scanner<'a> {
     fn node_of_block(&mut self, index: usize, block: Block) -> NodeId {
         let id = self.block_nodes[index].unwrap_or_else(|| {
             let origin = Origin::of(block);
-            let id = self.add_memory("malloc", block.range(), StackId(origin.moment().stack.id()));
+            let id =
+                self.add_memory(self.malloc, block.range(), StackId(origin.moment().stack.id()));
             self.graph.node_mut(id).serial = origin.is_inherited().into();
             id
         });
@@ -198,13 +208,14 @@ impl<'a> Scanner<'a> {
 
     fn node_of_mapping(&mut self, range: Range<usize>) -> NodeId {
         let known = self.mapping_nodes.get(&range.start).copied();
-        let id = known.unwrap_or_else(|| self.add_memory(MAPPED, range.clone(), StackId::EMPTY));
+        let id =
+            known.unwrap_or_else(|| self.add_memory(self.mapped, range.clone(), StackId::EMPTY));
         self.mapping_nodes.insert(range.start, id);
         id
     }
 
-    fn add_memory(&mut self, name: &str, range: Range<usize>, stack: StackId) -> NodeId {
-        let (name, address, size) = (self.graph.name(name), range.start as u64, range.len() as u64);
+    fn add_memory(&mut self, name: Name, range: Range<usize>, stack: StackId) -> NodeId {
+        let (address, size) = (range.start as u64, range.len() as u64);
         let id =
             self.graph.add_node(Node { address, size, stack, ..Node::new(NodeKind::Memory, name) });
         self.unread.push_back(id);
