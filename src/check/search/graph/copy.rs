@@ -12,7 +12,8 @@ use corosensei::stack::DefaultStack;
 use once_cell::race::OnceBox;
 use std::io;
 
-/// For the answer.
+/// For the answer, unless that turns out to be longer. A program that has called `mlockall` pays
+/// for all of it.
 const MAILBOX_SIZE: usize = 32 << 20;
 const STACK_SIZE: usize = 1 << 20;
 const HEADER: usize = size_of::<usize>();
@@ -41,14 +42,33 @@ pub struct Original {
 pub fn run(
     caller: Thread,
     stops_threads: bool,
-    work: impl FnOnce(Original) -> Vec<u8>,
+    work: impl Fn(Original) -> Vec<u8>,
 ) -> Result<Vec<u8>, String> {
+    let mut room = MAILBOX_SIZE;
+    loop {
+        match attempt(caller, stops_threads, room, &work)? {
+            Reply::Answer(answer) => return Ok(answer),
+            Reply::TooLong(length) => room = 2 * length,
+        }
+    }
+}
+
+enum Reply {
+    Answer(Vec<u8>),
+    TooLong(usize),
+}
+
+fn attempt(
+    caller: Thread,
+    stops_threads: bool,
+    room: usize,
+    work: impl FnOnce(Original) -> Vec<u8>,
+) -> Result<Reply, String> {
     let _inside = Inside::enter();
     let locks = ALL_LOCKS.get().ok_or("the checks have not started")?;
     let failed = |what: &'static str| move |error: io::Error| format!("{what}: {error}");
     // SAFETY: the copy writes, and we read once it has ended.
-    let mut mailbox =
-        unsafe { Shared::<u8>::new(MAILBOX_SIZE) }.map_err(failed("cannot map memory"))?;
+    let mut mailbox = unsafe { Shared::<u8>::new(room) }.map_err(failed("cannot map memory"))?;
     let stack = DefaultStack::new(STACK_SIZE).map_err(failed("cannot map memory"))?;
     let (id, has_swapped) =
         (std::process::id() as libc::pid_t, space::status("VmSwap:") != Some(0));
@@ -77,25 +97,21 @@ pub fn run(
 
     let signal = copy.map_err(failed("cannot fork"))?.wait();
     let (header, body) = mailbox.items().split_first_chunk::<HEADER>().ok_or("no answer")?;
-    match (isize::from_ne_bytes(*header), signal) {
+    match (usize::from_ne_bytes(*header), signal) {
         (0, Some(libc::SIGALRM)) => Err(format!("it took more than {patience} seconds")),
         (0, Some(signal)) => Err(format!("the copy of the process was ended by signal {signal}")),
         (0, None) => Err("the copy of the process ended early".into()),
-        (length @ 1.., _) => Ok(body[..length as usize - 1].to_vec()),
-        (length, _) => Err(String::from_utf8_lossy(&body[..length.unsigned_abs()]).into()),
+        (header, _) => Ok(match body.get(..header - 1) {
+            Some(answer) => Reply::Answer(answer.to_vec()),
+            None => Reply::TooLong(header - 1),
+        }),
     }
 }
 
-/// The header is 1 more than the length of an answer, or minus that of an error.
+/// The header is 1 more than the length of the answer, whether or not that fits.
 fn post(answer: Vec<u8>, header: &mut [u8], body: &mut [u8]) {
-    let answer = match answer.len() <= body.len() {
-        true => Ok(answer),
-        false => Err(format!("its result is larger than {} MiB", MAILBOX_SIZE >> 20)),
-    };
-    let (bytes, length) = match &answer {
-        Ok(bytes) => (&bytes[..], bytes.len() as isize + 1),
-        Err(error) => (error.as_bytes(), -(error.len() as isize)),
-    };
-    body[..bytes.len()].copy_from_slice(bytes);
-    header.copy_from_slice(&length.to_ne_bytes());
+    if let Some(room) = body.get_mut(..answer.len()) {
+        room.copy_from_slice(&answer);
+    }
+    header.copy_from_slice(&(answer.len() + 1).to_ne_bytes());
 }
