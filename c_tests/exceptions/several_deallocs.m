@@ -52,6 +52,21 @@ static void among_associations(void) {
     objc_release(owner);
 }
 
+static id dying_owner;
+
+static void leave_throwers_and_throw(METHOD) {
+    static char keys[3];
+    for (int i = 0; i < 3; i++) hand_to(dying_owner, &keys[i], i ? new_instance(thrower) : new_probe());
+    dispose_and_throw(self, command);
+}
+
+static void among_associations_made_during_teardown(void) {
+    Class bequeather = overriding("Bequeather", "dealloc", AS_IMP(leave_throwers_and_throw));
+    hand_to(dying_owner = new_probe(), &dying_owner, new_instance(bequeather));
+    expect_three_throws(objc_release, dying_owner);
+    CHECK_ALIVE(0);
+}
+
 static bool has_added_throwers;
 
 // The first link whose child has to wait puts three throwers in the queue behind it.
@@ -78,5 +93,6 @@ static void among_deferred_deaths(void) {
 int main(void) {
     thrower = overriding("Thrower", "dealloc", AS_IMP(dispose_and_throw));
     among_associations();
+    among_associations_made_during_teardown();
     join(start_thread_with_stack(among_deferred_deaths, 256 << 10));
 }

@@ -10,8 +10,7 @@ use crate::sys::fork::Forkable;
 use crate::sys::inline_map::{InlineMap, Key};
 use crate::sys::report::fatal;
 use crate::sys::stripes::{Striped, striped};
-use crate::sys::table::{LazyMap, StripeHasher, shrink_if_sparse};
-use hashbrown::hash_map::Entry;
+use crate::sys::table::StripeHasher;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -52,27 +51,26 @@ type Owned = InlineMap<Association, 2>;
 
 pub struct Table {
     /// No entry is empty.
-    owners: LazyMap<Id, Owned, StripeHasher>,
+    owners: InlineMap<Owned, 1, StripeHasher>,
     /// Values that an atomic getter is retaining.
     pins: Pins,
 }
 
-pub static TABLES: Striped<Table> = striped!(Table { owners: LazyMap::new(), pins: Pins::new() });
+pub static TABLES: Striped<Table> = striped!(Table { owners: InlineMap::new(), pins: Pins::new() });
 
 impl Table {
     #[inline(always)]
     fn remove(&mut self, owner: Id) -> Option<Owned> {
-        // Every object with a raw isa comes here when it dies, mostly in vain.
-        if self.owners.is_empty() {
-            return None;
-        }
-        let owned = self.owners.to_mut().remove(&owner)?;
-        shrink_if_sparse(self.owners.to_mut());
-        Some(owned)
+        self.owners.remove(Key::new(owner.bits())?)
+    }
+
+    #[inline(always)]
+    fn get_mut(&mut self, owner: Id) -> Option<&mut Owned> {
+        self.owners.get_mut(Key::new(owner.bits())?)
     }
 
     fn remove_one(&mut self, owner: Id, key: Key) -> Option<Association> {
-        let owned = self.owners.to_mut().get_mut(&owner)?;
+        let owned = self.get_mut(owner)?;
         let old = owned.remove(key);
         if owned.is_empty() {
             self.remove(owner);
@@ -108,9 +106,12 @@ fn table_key(key: usize) -> Key {
 /// policies.
 #[inline(always)]
 pub fn set(owner: Id, key: usize, value: Id, policy: Policy, copy: impl FnOnce(Id) -> Id) {
-    if owner.is_nil() && !value.is_nil() {
-        fatal!("cannot associate {value} with nil: objc_setAssociatedObject needs an owner");
-    }
+    let Some(owner_key) = Key::new(owner.bits()) else {
+        if !value.is_nil() {
+            fatal!("cannot associate {value} with nil: objc_setAssociatedObject needs an owner");
+        }
+        return;
+    };
     let value = match policy.0 & Policy::SETTER {
         _ if value.is_nil() => value,
         Policy::ASSIGN => value,
@@ -122,15 +123,12 @@ pub fn set(owner: Id, key: usize, value: Id, policy: Policy, copy: impl FnOnce(I
     let (key, association) = (table_key(key), Association { value, policy });
     let (old, is_first_raw) = if value.is_nil() {
         (table.remove_one(owner, key), false)
+    } else if let Some(owned) = table.owners.get_mut(owner_key) {
+        (owned.insert(key, association), false)
     } else {
-        match table.owners.to_mut().entry(owner) {
-            Entry::Occupied(owned) => (owned.into_mut().insert(key, association), false),
-            Entry::Vacant(place) => {
-                place.insert(Owned::with(key, association));
-                // Under the lock, so that no other setter can return before `get` would look here.
-                (None, owner.object().is_some_and(|owner| !flag_associations(owner)))
-            }
-        }
+        table.owners.add(owner_key, Owned::with(key, association));
+        // Under the lock, so that no other setter can return before `get` would look here.
+        (None, owner.object().is_some_and(|owner| !flag_associations(owner)))
     };
     let old = old.filter(|old| old.policy.owns_value());
     pinned_count::unlock_and_release(table, old.map_or(Id::NIL, |old| old.value));
@@ -174,8 +172,7 @@ pub fn get(owner: Id, key: usize) -> Id {
         return Id::NIL;
     }
     let mut table = TABLES.lock(owner.bits());
-    let found =
-        table.owners.to_mut().get_mut(&owner).and_then(|owned| owned.get_mut(table_key(key)));
+    let found = table.get_mut(owner).and_then(|owned| owned.get_mut(table_key(key)));
     match found.copied() {
         Some(Association { value, policy }) if policy.is_atomic() => {
             pinned_count::retain_and_unlock(table, value);
@@ -196,54 +193,53 @@ pub fn remove_all(owner: Id) {
             to_release.push(association.value);
         }
     });
-    if !kept.is_empty() {
-        table.owners.to_mut().insert(owner, kept);
+    if !kept.is_empty()
+        && let Some(owner) = Key::new(owner.bits())
+    {
+        table.owners.add(owner, kept);
     }
     drop(table);
-    let mut values = to_release.iter().copied();
-    unwinding::finish_each(|| values.next(), count::release);
+    release_each(&to_release);
 }
 
 /// For teardown. It repeats, since a value's `dealloc` may give the owner another association.
+#[inline(always)]
 pub(super) fn release_all(owner: Id) {
-    let mut later = SmallVec::new();
     unwinding::finish_each(
         #[inline(always)]
-        || if later.is_empty() { take_owned_values(owner, &mut later) } else { later.pop() },
-        count::release,
+        move || TABLES.lock(owner.bits()).remove(owner),
+        #[inline(always)]
+        |owned| match owned.lone_entry() {
+            Some((_, lone)) if lone.policy.owns_value() => count::release(lone.value),
+            _ => release_in_order(owned),
+        },
     );
 }
 
-/// Removes every association, and returns the value to release first, which is often the only one.
-/// The rest go into the empty `later`, with the next at the end.
-#[inline(always)]
-fn take_owned_values(owner: Id, later: &mut SmallVec<[Id; 4]>) -> Option<Id> {
-    let owned = TABLES.lock(owner.bits()).remove(owner)?;
-    match owned.lone_entry() {
-        Some((_, lone)) => lone.policy.owns_value().then_some(lone.value),
-        None => put_in_order(owned, later),
-    }
-}
-
+/// The system's values go last.
 #[inline(never)]
-fn put_in_order(owned: Owned, later: &mut SmallVec<[Id; 4]>) -> Option<Id> {
-    let mut ordinary = 0;
+fn release_in_order(owned: Owned) {
+    let (mut values, mut ordinary) = (SmallVec::<[Id; 4]>::new(), 0);
     owned.consume(|_, Association { value, policy }| match policy {
         _ if !policy.owns_value() => {}
-        _ if policy.is_system() => later.push(value),
+        _ if policy.is_system() => values.push(value),
         _ => {
-            later.insert(ordinary, value);
+            values.insert(ordinary, value);
             ordinary += 1;
         }
     });
-    later.reverse();
-    later.pop()
+    release_each(&values);
+}
+
+fn release_each(values: &[Id]) {
+    let mut values = values.iter().copied();
+    unwinding::finish_each(|| values.next(), count::release);
 }
 
 /// Each key of `owner`, with what it holds. Nothing is retained.
 pub fn list(owner: Id) -> Vec<(usize, Association)> {
-    let table = TABLES.lock(owner.bits());
-    let all = table.owners.get(&owner).into_iter().flat_map(Owned::iter);
+    let mut table = TABLES.lock(owner.bits());
+    let all = table.get_mut(owner).into_iter().flat_map(|owned| owned.iter());
     all.map(|(key, association)| (disguise(key.get()), *association)).collect()
 }
 
@@ -251,7 +247,9 @@ pub fn list(owner: Id) -> Vec<(usize, Association)> {
 pub fn all() -> Vec<(Id, usize, Association)> {
     let mut all = Vec::new();
     for table in TABLES.iter() {
-        for (&owner, owned) in table.lock().owners.iter() {
+        for (owner, owned) in table.lock().owners.iter() {
+            // SAFETY: the key was an owner's, whose teardown removes it.
+            let owner = unsafe { Id::from_bits(owner.get()) };
             all.extend(owned.iter().map(|(key, it)| (owner, disguise(key.get()), *it)));
         }
     }

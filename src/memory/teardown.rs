@@ -136,16 +136,13 @@ pub(super) unsafe fn run_destructors(object: Object, class: Class) {
 fn detach(object: Object, finish: impl Fn(Object)) {
     match Home::of(object) {
         Home::Packed(isa) if !isa.has_side_data() => finish(object),
-        Home::Packed(isa) if isa.has_only_weak_references() => detach_weak_only(object, finish),
+        Home::Packed(isa) if isa.has_only_weak_references() => {
+            weak::clear(side_table::lock(object), object);
+            finish(object);
+        }
         Home::Block(block) if !block_count::has_side_data(block) => finish(object),
         _ => detach_side_data(object, finish),
     }
-}
-
-#[inline(never)]
-fn detach_weak_only(object: Object, finish: impl Fn(Object)) {
-    weak::clear(side_table::lock(object), object);
-    finish(object);
 }
 
 #[inline(never)]
@@ -183,14 +180,18 @@ fn release_associations_and(object: Object, rest: impl Fn(Object)) {
 }
 
 /// Sets the object's weak variables to nil, and drops its side count.
-#[inline]
+#[inline(always)]
 pub fn clear_side_table(object: Object) {
-    let isa = object.isa().load();
-    if isa.is_weakly_referenced() || !isa.is_packed() {
+    #[inline(never)]
+    fn clear(object: Object, isa: Isa) {
         let mut table = weak::clear(side_table::lock(object), object);
         if !isa.is_packed() {
             table.raw_counts.set(object, SideCount::default());
         }
+    }
+    let isa = object.isa().load();
+    if isa.is_weakly_referenced() || !isa.is_packed() {
+        clear(object, isa);
     }
     if isa.has_side_count() {
         packed_count::take_overflow(object);

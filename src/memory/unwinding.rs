@@ -14,14 +14,15 @@ pub fn install_catcher(catcher: Catcher) {
 /// Does `work` on each item until `next` has none. If that throws, the rest is done while the
 /// exception passes. Only one exception can travel, so any later ones are dropped.
 #[inline(always)]
-pub(super) fn finish_each<T: Copy>(next: impl FnMut() -> Option<T>, work: impl FnMut(T)) {
-    struct Rest<T: Copy, N: FnMut() -> Option<T>, W: FnMut(T)>(N, W);
-    impl<T: Copy, N: FnMut() -> Option<T>, W: FnMut(T)> Drop for Rest<T, N, W> {
+pub(super) fn finish_each<T>(next: impl FnMut() -> Option<T>, work: impl FnMut(T)) {
+    struct Rest<T, N: FnMut() -> Option<T>, W: FnMut(T)>(N, W);
+    impl<T, N: FnMut() -> Option<T>, W: FnMut(T)> Drop for Rest<T, N, W> {
         #[cold]
         fn drop(&mut self) {
             let catcher = CATCHER.get().expect("start-up installs it");
             while let Some(item) = self.0() {
-                catcher(&mut || self.1(item));
+                let mut item = Some(item);
+                catcher(&mut || item.take().into_iter().for_each(&mut self.1));
             }
         }
     }

@@ -1,25 +1,24 @@
 //! A map keyed by address that holds its first few entries inline and the rest in a hash table.
 
 use super::table::{Map, NeighbourHasher, new_map_hashed_by, shrink_if_sparse};
+use std::hash::Hasher;
 use std::num::NonZeroUsize;
 
 pub type Key = NonZeroUsize;
 
-type Rest<V> = Map<Key, V, NeighbourHasher<5>>;
-
-pub struct InlineMap<V, const N: usize> {
+pub struct InlineMap<V, const N: usize, H = NeighbourHasher<5>> {
     inline: [Option<(Key, V)>; N],
     /// Never empty when present.
-    rest: Option<Box<Rest<V>>>,
+    rest: Option<Box<Map<Key, V, H>>>,
 }
 
-impl<V, const N: usize> Default for InlineMap<V, N> {
+impl<V, const N: usize, H: Hasher + Default> Default for InlineMap<V, N, H> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<V, const N: usize> InlineMap<V, N> {
+impl<V, const N: usize, H: Hasher + Default> InlineMap<V, N, H> {
     pub const fn new() -> Self {
         Self { inline: [const { None }; N], rest: None }
     }
@@ -123,17 +122,24 @@ impl<V, const N: usize> InlineMap<V, N> {
 }
 
 #[inline(never)]
-fn get_from<V>(rest: &mut Rest<V>, key: Key) -> Option<&mut V> {
+fn get_from<V, H: Hasher + Default>(rest: &mut Map<Key, V, H>, key: Key) -> Option<&mut V> {
     rest.get_mut(&key)
 }
 
 #[inline(never)]
-fn add_to<V>(rest: &mut Option<Box<Rest<V>>>, key: Key, value: V) -> &mut V {
+fn add_to<V, H: Hasher + Default>(
+    rest: &mut Option<Box<Map<Key, V, H>>>,
+    key: Key,
+    value: V,
+) -> &mut V {
     rest.get_or_insert_with(|| Box::new(new_map_hashed_by())).entry(key).insert(value).into_mut()
 }
 
 #[inline(never)]
-fn remove_from<V>(rest: &mut Option<Box<Rest<V>>>, key: Key) -> Option<V> {
+fn remove_from<V, H: Hasher + Default>(
+    rest: &mut Option<Box<Map<Key, V, H>>>,
+    key: Key,
+) -> Option<V> {
     let map = rest.as_mut()?;
     let value = map.remove(&key);
     if map.is_empty() {
@@ -145,7 +151,7 @@ fn remove_from<V>(rest: &mut Option<Box<Rest<V>>>, key: Key) -> Option<V> {
 }
 
 #[inline(never)]
-fn consume_all<V>(rest: &mut Rest<V>, take: &mut dyn FnMut(Key, V)) {
+fn consume_all<V, H>(rest: &mut Map<Key, V, H>, take: &mut dyn FnMut(Key, V)) {
     rest.drain().for_each(|(key, value)| take(key, value));
 }
 

@@ -70,13 +70,13 @@ impl WeakTable {
     #[inline(always)]
     fn shrink_if_sparse(&mut self) {
         let referrers = self.referrers.to_mut();
-        if is_sparse(referrers.len(), referrers.capacity()) {
+        if is_sparse(referrers.len(), referrers.num_buckets()) {
             std::hint::cold_path();
             referrers.shrink_to(referrers.len() * 2, Referrers::hash);
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn register(&mut self, object: Object, variable: Variable) {
         self.get_or_add(object).variables.insert(variable.address(), ());
     }
@@ -109,6 +109,7 @@ impl WeakTable {
         }
     }
 
+    #[inline(never)]
     pub(super) fn handle_for(&mut self, object: Object) -> Handle {
         if let Some(handle) = self.get_or_add(object).handle {
             return handle;
