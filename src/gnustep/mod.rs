@@ -7,6 +7,7 @@
 //! | Stores a weak slot's contents as an object | Its own stores look the handle up | Once Base is loaded |
 //! | `NSCopyObject` copies the isa | [`copy`] replaces it | Once Base is loaded |
 //! | Retains a stack block to keep it | Its own retains copy the block | Once Base is loaded |
+//! | Makes a call for each superclass in `-isKindOfClass:` | Its own walks are made in one call | Once Base is loaded |
 //! | Runs the resolvers in its proxy hook | The runtime does not run them too | Once Base is loaded |
 //! | Its forwarding code dies with the pool | Lookups return `_objc_msgForward` | Once Base is loaded |
 //! | Defines `objc_enumerationMutation` | [`enumeration`] passes the call on | Always |
@@ -16,6 +17,7 @@
 
 pub mod copy;
 pub mod enumeration;
+mod kinds;
 pub mod kvo;
 mod stack_blocks;
 mod weak_slots;
@@ -59,6 +61,7 @@ fn adapt_to(base: &Image) {
     weak_slots::adapt_to(base);
     copy::adapt_to(base);
     stack_blocks::adapt_to(base);
+    kinds::adapt_to(base);
     forwarding::leave_questions_to_proxy_hook();
     forwarding::keep_hooked_code_private();
     if !holds_the_runtime(base) {

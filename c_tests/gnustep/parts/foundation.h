@@ -40,5 +40,11 @@ void objc_enumerationMutation(id collection);
 // Keeps a block as `[block retain]` does when compiled for the 2.2 ABI.
 id mock_keep_block(id block);
 
+BOOL GSObjCIsKindOf(Class class, Class ancestor);
+// Calls that from inside the library.
+BOOL mock_is_kind_of(Class class, Class ancestor);
+// How many times the library's own definition has run.
+int mock_walks(void);
+
 // Makes an instance in a stack buffer that holds `garbage`, and returns the class that it reports.
 Class mock_class_of_stack_instance(Class class, size_t garbage);

@@ -25,6 +25,18 @@ void objc_enumerationMutation(id collection) { @throw collection; }
 
 id mock_keep_block(id block) { return objc_retain(block); }
 
+static int walks;
+
+__attribute__((noinline)) BOOL GSObjCIsKindOf(Class class, Class ancestor) {
+    walks++;
+    while (class && class != ancestor) class = class_getSuperclass(class);
+    return class != Nil;
+}
+
+BOOL mock_is_kind_of(Class class, Class ancestor) { return GSObjCIsKindOf(class, ancestor); }
+
+int mock_walks(void) { return walks; }
+
 Class mock_class_of_stack_instance(Class class, size_t garbage) {
     size_t buffer[4] = {garbage};
     object_setClass((id)buffer, class);
