@@ -17,8 +17,6 @@ struct Cluster {
 
 /// It holds no addresses, and asks for the start of a block by its place in their order.
 pub struct Index {
-    /// Most words that are no pointers lie outside it.
-    span: Range<usize>,
     clusters: Vec<Cluster>,
     /// For each bucket, and for the end of each cluster, how many blocks begin before it.
     before: Vec<u32>,
@@ -48,18 +46,19 @@ impl Index {
             next = last + 1;
             before.push(next as u32);
         }
-        let ends = clusters.first().zip(clusters.last());
-        let span = ends.map_or(0..0, |(first, last)| first.span.start..last.span.end);
-        Self { span, clusters, before }
+        Self { clusters, before }
+    }
+
+    /// Every block lies in one of them.
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+        self.clusters.iter().map(|cluster| cluster.span.clone())
     }
 
     /// The last block that begins at or before `address`. It may be absent if that ends too soon.
     #[inline]
     pub fn floor(&self, address: usize, start: impl Fn(usize) -> usize) -> Option<usize> {
-        if address.wrapping_sub(self.span.start) >= self.span.len() {
-            return None;
-        }
-        let cluster = &self.clusters[self.clusters.partition_point(|it| it.span.end <= address)];
+        let cluster =
+            self.clusters.get(self.clusters.partition_point(|it| it.span.end <= address))?;
         let offset = address.checked_sub(cluster.span.start)?;
         let bucket = cluster.first_bucket + (offset >> cluster.shift);
         let (mut low, mut high) = (self.before[bucket] as usize, self.before[bucket + 1] as usize);
@@ -68,6 +67,32 @@ impl Index {
             (low, high) = if start(middle) <= address { (middle + 1, high) } else { (low, middle) };
         }
         Some(low - 1)
+    }
+}
+
+/// Stops nearly every word that is no pointer with one test, as the bytes of a picture need. It has
+/// a bit for each mebibyte, whatever the top bits of the address, in which a program may keep flags.
+pub struct Sieve(Box<[u64; Sieve::BITS / 64]>);
+
+impl Sieve {
+    const BITS: usize = 1 << 18;
+    const STEP: usize = 1 << 20;
+
+    pub fn new(ranges: impl Iterator<Item = Range<usize>>) -> Self {
+        let mut words = Box::new([0; _]);
+        for range in ranges {
+            for step in (range.start / Self::STEP..range.end.div_ceil(Self::STEP)).take(Self::BITS)
+            {
+                words[step % Self::BITS / 64] |= 1 << (step % 64);
+            }
+        }
+        Self(words)
+    }
+
+    #[inline(always)]
+    pub fn passes(&self, word: usize) -> bool {
+        let step = word / Self::STEP;
+        self.0[step % Self::BITS / 64] >> (step % 64) & 1 != 0
     }
 }
 
@@ -90,11 +115,14 @@ mod tests {
             }
             let start = |at: usize| blocks[at].start;
             let index = Index::new(blocks.len(), start, |at| blocks[at].len());
+            let sieve = Sieve::new(index.spans());
+            prop_assert!(!sieve.passes(end + Sieve::STEP));
             let edges = blocks.iter().flat_map(|it| [it.start - 1, it.start, it.end - 1, it.end]);
             for address in edges.chain([noise, noise % end]) {
                 let holds = |&at: &usize| address.wrapping_sub(start(at)) < blocks[at].len().max(1);
                 let found = index.floor(address, start).filter(holds);
                 prop_assert_eq!(found, (0..blocks.len()).find(holds));
+                prop_assert!(found.is_none() || sieve.passes(address | 0xabcd << 48));
             }
         }
     }

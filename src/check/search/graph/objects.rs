@@ -16,7 +16,7 @@ use arcrt_heap_graph::{Builder, LedgerLine, Name, Node, NodeId, NodeKind, StackI
 pub struct Objects {
     /// In the order of their addresses, which is that of their nodes.
     pub list: Vec<Object>,
-    index: Index,
+    pub index: Index,
     /// Where each object's `stores` begin, and then where the last one's end.
     store_starts: Vec<u32>,
     /// The variables that the runtime has stored an object in, and where that happened.

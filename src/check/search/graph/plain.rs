@@ -11,7 +11,7 @@ use crate::sys::pages;
 pub struct PlainMemory {
     /// In the order of their addresses.
     pub starts: Vec<usize>,
-    index: Index,
+    pub index: Index,
     pub mappings: Ranges,
 }
 

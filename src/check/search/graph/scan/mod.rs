@@ -2,6 +2,7 @@
 
 mod instances;
 
+use super::index::Sieve;
 use super::objects::Objects;
 use super::plain::PlainMemory;
 use super::roots::Root;
@@ -23,6 +24,7 @@ pub struct Scanner<'a> {
     space: &'a Space,
     objects: &'a Objects,
     plain: PlainMemory,
+    sieve: Sieve,
     /// For each plain block, once something has led to it. That of a `__block` variable is among them.
     block_nodes: Vec<Option<NodeId>>,
     /// By their starts.
@@ -58,7 +60,9 @@ impl<'a> Scanner<'a> {
         objects: &'a Objects,
         plain: PlainMemory,
     ) -> Self {
+        let blocks = objects.index.spans().chain(plain.index.spans());
         Self {
+            sieve: Sieve::new(blocks.chain(plain.mappings.within(0..usize::MAX))),
             malloc: graph.name("malloc"),
             mapped: graph.name(MAPPED),
             graph,
@@ -167,13 +171,13 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn target(&mut self, value: usize, source: Source) -> Option<Target> {
-        /// The kernel maps nothing lower, and most words that are no pointers are small.
-        const LOWEST: usize = 4096;
-        if value < LOWEST {
-            return None;
-        }
+        if self.sieve.passes(value) { self.look_up(value, source) } else { None }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, value: usize, source: Source) -> Option<Target> {
         if let Some((id, offset)) = self.objects.near(value) {
             if offset == 0 {
                 return Some(Target::Object(id));
