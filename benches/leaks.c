@@ -18,7 +18,7 @@ typedef struct {
     double bytes;
 } Cost;
 
-static void fail(const char *shape, const char *why) {
+_Noreturn static void fail(const char *shape, const char *why) {
     fprintf(stderr, "%s: %s\n", shape, why);
     exit(1);
 }
