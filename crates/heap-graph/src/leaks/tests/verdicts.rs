@@ -270,11 +270,11 @@ fn an_object_is_explained_by_a_lasting_root_before_a_stack_or_a_mapping() {
 #[test]
 fn objects_that_are_explained_together_each_get_their_own_kind_of_path() {
     let mut world = World::default();
-    let all =
-        ["Near", "Far", "Lost", "Owned", "Ring", "Below"].map(|it| world.object(it, &["main"]));
-    let [near, far, lost, owned, ring, below] = all;
+    let all = ["Near", "Far", "Lost", "Owned", "Ring", "Below", "Last"]
+        .map(|it| world.object(it, &["main"]));
+    let [near, far, lost, owned, ring, below, last] = all;
     world.root(RootKind::Global, near);
-    for (from, to) in [(near, far), (lost, owned), (ring, ring), (ring, below)] {
+    for (from, to) in [(near, far), (lost, owned), (ring, ring), (ring, below), (below, last)] {
         world.own(from, "_next", to);
     }
     world.search(|search, _| {
@@ -289,7 +289,8 @@ fn objects_that_are_explained_together_each_get_their_own_kind_of_path() {
                 "",
                 "Lost Lost_next",
                 "Cycle Ring_next",
-                "BelowCycle Ring_next"
+                "BelowCycle Ring_next",
+                "BelowCycle Below_next"
             ]
         );
     });
