@@ -54,6 +54,27 @@ OWN_FRAME static void crowded(void) {
     steps++;
 }
 
+OWN_FRAME static id make_at(int depth) {
+    id object = depth ? make_at(depth - 1) : [NSObject new];
+    steps++;
+    return object;
+}
+
+// The last allocation differs from a thousand before it only in a frame that is far out.
+OWN_FRAME static void breaks_a_habit(void) {
+    id object;
+    for (int i = 0; i < 1000; i++) {
+#line 300
+        object = make_at(9);
+        [object release];
+    }
+#line 400
+    object = make_at(9);
+    [object release];
+    [object hash];
+    steps++;
+}
+
 static void light(void) {
     int captured = getpid();
     long before = arcrt_count_live_objects(Nil);
@@ -73,6 +94,7 @@ static void light(void) {
 int main(int argc, char **argv) {
     PLAY_IF_NAMED(deep);
     PLAY_IF_NAMED(crowded);
+    PLAY_IF_NAMED(breaks_a_habit);
     PLAY_IF_NAMED(light);
 
     const char *text = reports_of("deep", 1);
@@ -86,6 +108,10 @@ int main(int argc, char **argv) {
     CHECK_IN_ORDER(text, "limit of 20 stack frames", "ARCRT_CHECK_STACK_FRAMES", "This use", "use_dead stacks.m:100");
     CHECK_EQ(occurrences(text, "limit of"), 1);
     CHECK_LACKS(text, "crowded");
+
+    text = reports_of("breaks_a_habit", 1);
+    CHECK_IN_ORDER(text, "Last released", "stacks.m:401", "Allocated", "stacks.m:400");
+    CHECK_LACKS(text, "stacks.m:30");
 
     strict_reports_of("ARCRT_CHECK=heap", "light", 0);
 }

@@ -7,7 +7,8 @@ use crate::sys::tls::{ThreadState, thread_state};
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, compiler_fence};
 
 pub use super::threads::is_alone;
 pub use crate::sys::inside::Inside;
@@ -103,6 +104,21 @@ impl<T: Default> Boxed<T> {
         let result = work(&mut value);
         if is_kept {
             self.0.set(Some(value));
+        }
+        result
+    }
+
+    /// Like `with`, in less code. Absent if `with` would make a value.
+    #[inline(always)]
+    pub fn if_made<R>(&self, work: impl FnOnce(&mut T) -> Option<R>) -> Option<R> {
+        let mut value = self.0.take()?;
+        // The fences keep the work between the two stores, for a signal handler.
+        compiler_fence(SeqCst);
+        let result = work(&mut value);
+        compiler_fence(SeqCst);
+        if let Some(handlers) = self.0.replace(Some(value)) {
+            std::hint::cold_path();
+            drop(handlers);
         }
         result
     }

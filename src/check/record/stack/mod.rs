@@ -1,12 +1,14 @@
 //! Call stacks, whole, and cheap enough to take at every retain.
 //!
-//! `tree` stores them, so that each is a 32-bit number. `walk` finds the calling thread's by
-//! stepping only through the frames that have changed since its last.
+//! `tree` stores them, so that each is a 32-bit number. A thread keeps its last one as a `trail`, and
+//! `forecast` guesses how that has changed. If it guesses wrong, `walk` steps through the new frames.
 
+mod forecast;
 mod handler;
 mod registers;
 mod room;
 mod rules;
+mod trail;
 mod tree;
 mod walk;
 mod word_table;

@@ -3,6 +3,7 @@
 use addr2line::gimli::{Register, Vendor};
 use std::mem::MaybeUninit;
 
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Registers {
     pub return_address: usize,

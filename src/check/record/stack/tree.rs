@@ -8,6 +8,8 @@ use crate::sys::lock::Lock;
 use crate::sys::options::Variable;
 use crate::sys::report::report;
 use crate::sys::table::{Map, new_map};
+use once_cell::race::OnceBox;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// How far out a call is sought among its own callers.
@@ -28,6 +30,7 @@ struct Node {
     depth: u32,
     site: u32,
     routine: u32,
+    is_in_signal_handler: bool,
     /// Zero until it is known. Relaxed: it names an older node, which came with this one.
     asker: AtomicU32,
 }
@@ -40,23 +43,35 @@ static EMPTY: Node = Node {
     depth: 0,
     site: 0,
     routine: 0,
+    is_in_signal_handler: false,
     asker: AtomicU32::new(0),
 };
 
-/// Stack `n` is at `n - 1`. It grows only under the tree's lock, and is read without.
-static NODES: boxcar::Vec<Node> = boxcar::Vec::new();
+const CHUNK: usize = 1 << 10;
+type Chunk = [OnceLock<Node>; CHUNK];
+
+/// By id. It grows only under the tree's lock, and is read without.
+static NODES: [OnceBox<Chunk>; (1 << Stack::BITS) / CHUNK] = [const { OnceBox::new() }; _];
 
 pub struct Tree {
     callees: Map<(Stack, usize), Stack>,
+    /// By return address.
+    calls: Map<usize, Call>,
     /// Numbers the sites and the routines, each of which is a pair of code addresses.
     pairs: Map<(usize, usize), u32>,
+    newest: Stack,
     is_full: bool,
 }
 
 impl Forkable for Tree {}
 
-pub static TREE: Lock<Tree> =
-    Lock::new(Tree { callees: new_map(), pairs: new_map(), is_full: false });
+pub static TREE: Lock<Tree> = Lock::new(Tree {
+    callees: new_map(),
+    calls: new_map(),
+    pairs: new_map(),
+    newest: Stack(0),
+    is_full: false,
+});
 
 impl Stack {
     /// How many bits an id takes.
@@ -76,7 +91,8 @@ impl Stack {
 
     #[inline(always)]
     fn node(self) -> &'static Node {
-        self.0.checked_sub(1).and_then(|index| NODES.get(index as usize)).unwrap_or(&EMPTY)
+        let chunk = NODES[self.0 as usize / CHUNK % NODES.len()].get();
+        chunk.and_then(|chunk| chunk[self.0 as usize % CHUNK].get()).unwrap_or(&EMPTY)
     }
 
     fn unless_empty(self) -> Option<Self> {
@@ -107,7 +123,7 @@ impl Stack {
     }
 
     pub fn is_in_signal_handler(self) -> bool {
-        self.outwards().any(|it| Rule::of(it.return_address()).has(Rule::SIGNAL))
+        self.node().is_in_signal_handler
     }
 
     /// Equal for stacks with the same innermost call, and the same innermost call in own code.
@@ -171,14 +187,17 @@ impl Stack {
     #[cold]
     #[inline(never)]
     pub(super) fn calling(self, return_address: usize) -> Self {
-        if let Some(&known) = TREE.lock().callees.get(&(self, return_address)) {
+        let tree = TREE.lock();
+        if let Some(&known) = tree.callees.get(&(self, return_address)) {
             return known;
         }
-        let call = Call {
-            return_address,
-            function: function_start(return_address).unwrap_or(return_address),
-            is_own: Rule::of(return_address).has(Rule::OWN_CODE),
-        };
+        let known = tree.calls.get(&return_address).copied();
+        drop(tree);
+        let call = known.unwrap_or_else(|| {
+            let call = Call::returning_to(return_address);
+            TREE.lock().calls.insert(return_address, call);
+            call
+        });
         let limit = settings::get().map_or(MOST_FRAMES, |it| it.stack_frames.min(MOST_FRAMES));
         let mut tree = TREE.lock();
         if tree.callees.len() < limit {
@@ -212,12 +231,25 @@ struct Call {
     return_address: usize,
     function: usize,
     is_own: bool,
+    /// A signal handler returns here.
+    is_signal: bool,
 }
 
 impl Call {
+    fn returning_to(return_address: usize) -> Self {
+        let rule = Rule::of(return_address);
+        let function = function_start(return_address).unwrap_or(return_address);
+        Self {
+            return_address,
+            function,
+            is_own: rule.has(Rule::OWN_CODE),
+            is_signal: rule.has(Rule::SIGNAL),
+        }
+    }
+
     fn innermost_of(stack: Stack) -> Self {
         let &Node { return_address, function, .. } = stack.node();
-        Self { return_address, function, is_own: stack.is_own() }
+        Self { return_address, function, is_own: stack.is_own(), is_signal: false }
     }
 }
 
@@ -232,7 +264,7 @@ impl Tree {
     }
 
     fn add(&mut self, caller: Stack, call: Call) -> Stack {
-        let new = Stack(NODES.count() as u32 + 1);
+        let new = Stack(self.newest.0 + 1);
         if new.0 >> Stack::BITS != 0 {
             return caller;
         }
@@ -240,7 +272,13 @@ impl Tree {
             _ if call.is_own => (new, call),
             own => (own, Call::innermost_of(own)),
         };
-        NODES.push(Node {
+        let chunk = NODES[new.0 as usize / CHUNK].get_or_init(|| {
+            // Built on the heap, since the program's stack may be small.
+            let nodes: Box<[_]> = (0..CHUNK).map(|_| OnceLock::new()).collect();
+            nodes.try_into().ok().expect("it has that length")
+        });
+        self.newest = new;
+        chunk[new.0 as usize % CHUNK].get_or_init(|| Node {
             return_address: call.return_address,
             function: call.function,
             caller,
@@ -248,6 +286,7 @@ impl Tree {
             depth: caller.depth() + 1,
             site: self.number((call.return_address, own_call.return_address)),
             routine: self.number((call.function, own_call.function)),
+            is_in_signal_handler: call.is_signal || caller.is_in_signal_handler(),
             asker: AtomicU32::new(0),
         });
         new
@@ -266,7 +305,8 @@ impl Stack {
     pub fn made_up(calls: &[usize]) -> Self {
         calls.iter().fold(Self(0), |caller, &call| {
             let (function, is_own) = (call / 100 * 100, call < 1000);
-            TREE.lock().callee(caller, Call { return_address: call, function, is_own })
+            TREE.lock()
+                .callee(caller, Call { return_address: call, function, is_own, is_signal: false })
         })
     }
 }

@@ -1,22 +1,21 @@
 //! Finding the calling thread's stack, in programs with or without frame pointers.
 //!
-//! A thread remembers the frames of its last stack. A walk ends at the first of them that is still
-//! there, so it costs a few steps, and one comparison for each frame further out.
+//! A walk ends at the first frame of the trail that is still there, so it takes only a few steps.
 
+use super::forecast::Forecasts;
 use super::registers::Registers;
 use super::rules::{RULES, Rule};
+use super::trail::{self, Frame, Trail};
 use super::tree::Stack;
 use crate::check::process::cpu::Interruption;
 use crate::check::process::images;
 use crate::check::process::thread::{self, Boxed};
 use crate::language::exceptions::unwinder;
-use crate::sys::arch::ADDRESS_BITS;
+use crate::sys::arch::{ADDRESS_BITS, stack_pointer};
 use crate::sys::thread::ExitHook;
 use crate::sys::tls::thread_state;
 use crate::sys::{kernel, pages};
 
-/// When this many frames in a row are as they were, those further out are taken to be so too.
-const COMPARED: usize = 256;
 /// Once a stack has this many frames and has reached own code, it is not worth the full unwinder.
 const ENOUGH: usize = 32;
 const REMEMBERED_CALLS: usize = 2048;
@@ -32,16 +31,19 @@ impl Moment {
     #[inline(always)]
     pub fn now() -> Self {
         #[inline(never)]
-        fn stack_from(registers: Registers) -> Stack {
-            walker().with(
-                &AT_EXIT,
-                #[inline(always)]
-                |walker| walker.walk(registers),
-            )
+        fn present_stack() -> Stack {
+            let forecast = walker().if_made(|Walker { forecasts, trail, .. }| {
+                // SAFETY: a walk through another stack leaves the trail empty.
+                unsafe { forecasts.follow(trail, stack_pointer()) }
+            });
+            // Both start from this frame, so that a walk can serve as a forecast.
+            forecast.unwrap_or_else(|| stack_from(&Registers::here()))
         }
-        // Taken here, which spares the walk one frame.
-        let stack = stack_from(Registers::here());
-        Self { stack, thread: thread::current().number() }
+        #[inline(never)]
+        fn stack_from(registers: &Registers) -> Stack {
+            walker().with(&AT_EXIT, |walker| walker.walk(*registers))
+        }
+        Self { stack: present_stack(), thread: thread::current().number() }
     }
 
     /// Where a signal found this thread. Its first frame is the very instruction.
@@ -66,38 +68,43 @@ impl Moment {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Anchor {
     slot: usize,
-    word: usize,
+    call: u32,
 }
 
 impl Anchor {
+    /// The innermost one at or beyond `address`, at this thread's last [`Moment::now`].
+    fn first_from(address: usize) -> Option<Self> {
+        let find = |walker: &mut Walker| {
+            walker.trail.frames().iter().copied().rfind(|it| it.slot >= address)
+        };
+        walker().with(&AT_EXIT, find).map(|Frame { slot, call, .. }| Self { slot, call })
+    }
+
     /// Of the frame that holds the local variable at `address`, or of its caller, as they were at
     /// this thread's last [`Moment::now`].
     pub fn above(address: usize) -> Option<Self> {
-        let find = |walker: &mut Walker| {
-            walker.trail.iter().map(|&(anchor, _)| anchor).rfind(|anchor| anchor.slot > address)
-        };
-        thread::current().stack().contains(&address).then(|| walker().with(&AT_EXIT, find))?
+        thread::current().stack().contains(&address).then(|| Self::first_from(address + 1))?
     }
 
     /// Whether the frame has certainly ended. Any thread may ask.
     pub fn is_gone(self) -> bool {
         let is_ours = thread::current().stack().contains(&self.slot);
-        let was_passed_over = |walker: &mut Walker| {
-            let mut anchors = walker.trail.iter().map(|&(anchor, _)| anchor);
-            anchors.rfind(|anchor| anchor.slot >= self.slot).is_some_and(|anchor| anchor != self)
-        };
-        if is_ours && walker().with(&AT_EXIT, was_passed_over) {
+        if is_ours && Self::first_from(self.slot).is_some_and(|anchor| anchor != self) {
             return true;
         }
         // SAFETY: this thread's stack has reached that far, or the kernel has just read it.
-        !(is_ours || kernel::can_read(self.slot)) || unsafe { read(self.slot) } != self.word
+        !(is_ours || kernel::can_read(self.slot))
+            || unsafe { trail::has_changed(self.slot, self.call) }
     }
+}
 
-    /// The mask drops aarch64's pointer-authentication code.
-    #[inline(always)]
-    fn return_address(self) -> usize {
-        self.word & ((1 << ADDRESS_BITS) - 1)
-    }
+/// A frame that a step has reached.
+#[derive(Clone, Copy)]
+struct Found {
+    slot: usize,
+    return_address: usize,
+    /// For the next step.
+    rule: Rule,
 }
 
 /// # Safety
@@ -116,10 +123,11 @@ struct Call {
 }
 
 struct Walker {
-    /// The last stack, outermost first, with the stack that ends at each frame.
-    trail: Vec<(Anchor, Stack)>,
+    /// The last stack, outermost first. The runtime's own frames are here, and in no `Stack`.
+    trail: Trail,
+    forecasts: Forecasts,
     /// The frames of the walk under way that are not on the trail, innermost first.
-    fresh: Vec<(Anchor, Rule)>,
+    fresh: Vec<Found>,
     /// Spares most steps through the tree its lock.
     calls: Box<[Call; REMEMBERED_CALLS]>,
 }
@@ -129,7 +137,8 @@ impl Default for Walker {
         // Built on the heap, since the program's stack may be small.
         let calls = vec![Call::default(); REMEMBERED_CALLS].try_into();
         Self {
-            trail: Vec::new(),
+            trail: Trail::default(),
+            forecasts: Forecasts::default(),
             fresh: Vec::new(),
             calls: calls.ok().expect("it has that length"),
         }
@@ -145,10 +154,11 @@ static AT_EXIT: ExitHook = {
     ExitHook::new(discard)
 };
 
-/// Moves to the caller's frame. It reads only the part of the stack that is in use, so a rule that
+/// Moves to the caller's frame, and returns the slot and the return address.
+/// It reads only the part of the stack that is in use, so a rule that
 /// `dlclose` has made stale can spoil a trace but cannot crash.
 #[inline(always)]
-fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<Anchor> {
+fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<(usize, usize)> {
     let mut caller = registers.stack + rule.frame_size();
     if rule.has(Rule::FROM_FRAME_POINTER) {
         caller = registers.frame.wrapping_add(rule.frame_size());
@@ -166,35 +176,21 @@ fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<Anchor> {
         if rule.frame_pointer_depth() != 0 {
             registers.frame = read(caller - rule.frame_pointer_depth());
         }
-        Some(Anchor { slot, word: read(slot) })
+        // The mask drops aarch64's pointer-authentication code.
+        Some((slot, read(slot) & ((1 << ADDRESS_BITS) - 1)))
     }
-}
-
-/// # Safety
-/// The slots must be readable.
-#[inline(always)]
-unsafe fn innermost_changed(trail: &[(Anchor, Stack)]) -> Option<usize> {
-    // SAFETY: the caller's promise.
-    let has_changed = |(old, _): &(Anchor, _)| unsafe { read(old.slot) != old.word };
-    // In fours, so that the loop is unrolled.
-    let (rest, fours) = trail.as_rchunks::<4>();
-    for (index, four) in fours.iter().enumerate().rev() {
-        if let Some(changed) = four.iter().rposition(has_changed) {
-            return Some(rest.len() + index * 4 + changed);
-        }
-    }
-    rest.iter().rposition(has_changed)
 }
 
 impl Walker {
-    #[inline(always)]
     fn walk(&mut self, registers: Registers) -> Stack {
-        let is_elsewhere = !thread::current().stack().contains(&registers.stack);
         let Some(kept) = self.by_rules(registers) else { return self.by_unwinder() };
+        let ended = self.trail.frames().len() - kept;
         let stack = self.extend_trail(kept);
-        if is_elsewhere {
+        if thread::current().stack().contains(&registers.stack) {
+            self.forecasts.learn(self.trail.frames(), kept, ended, registers.stack);
+        } else {
             // That stack may be gone by the next walk.
-            self.trail.clear();
+            self.trail.truncate(0);
         }
         stack
     }
@@ -202,12 +198,12 @@ impl Walker {
     #[inline(always)]
     fn extend_trail(&mut self, kept: usize) -> Stack {
         self.trail.truncate(kept);
-        let mut stack = self.trail.last().map_or(Stack::default(), |&(_, stack)| stack);
-        while let Some((anchor, rule)) = self.fresh.pop() {
+        let mut stack = self.trail.frames().last().map_or(Stack::default(), |frame| frame.stack);
+        while let Some(Found { slot, return_address, rule }) = self.fresh.pop() {
             if !rule.has(Rule::IN_RUNTIME) {
-                stack = self.calling(stack, anchor.return_address());
+                stack = self.calling(stack, return_address);
             }
-            self.trail.push((anchor, stack));
+            self.trail.push(Frame { slot, call: return_address as u32, stack });
         }
         stack
     }
@@ -219,34 +215,30 @@ impl Walker {
         if !bounds.contains(&registers.stack) {
             return self.on_another_stack(registers);
         }
-        let mut anchor = Anchor { slot: 0, word: registers.return_address };
-        let mut kept = self.trail.len();
-        let mut rule = Rule::in_view(rules, anchor.return_address());
+        let mut kept = self.trail.frames().len();
+        let mut rule = Rule::in_view(rules, registers.return_address);
         loop {
-            anchor = match step(&mut registers, rule, bounds.end) {
-                Some(anchor) if anchor.return_address() != 0 => anchor,
-                Some(_) => return Some(0),
+            let (slot, return_address) = match step(&mut registers, rule, bounds.end) {
+                Some((_, 0)) => return Some(0),
+                Some(caller) => caller,
                 None => return self.is_done_at(rule).then_some(0),
             };
-            rule = Rule::in_view(rules, anchor.return_address());
-            if rule.has(Rule::IN_RUNTIME) && self.fresh.is_empty() {
-                continue;
-            }
-            while let [outer @ .., (old, _)] = &self.trail[..kept]
-                && old.slot <= anchor.slot
+            rule = Rule::in_view(rules, return_address);
+            while !rule.has(Rule::IN_RUNTIME)
+                && let Some(old) = self.trail.frames()[..kept].last()
+                && old.slot <= slot
             {
-                if (old.slot, old.word) != (anchor.slot, anchor.word) {
+                if (old.slot, old.call) != (slot, return_address as u32) {
                     kept -= 1;
                     continue;
                 }
-                let unchecked = outer.len().saturating_sub(COMPARED);
                 // SAFETY: these slots lie between the one just read and the top of the stack.
-                match unsafe { innermost_changed(&outer[unchecked..]) } {
-                    Some(changed) => kept = unchecked + changed,
+                match unsafe { self.trail.innermost_ended(kept - 1) } {
+                    Some(ended) => kept = ended,
                     None => return Some(kept),
                 }
             }
-            self.fresh.push((anchor, rule));
+            self.fresh.push(Found { slot, return_address, rule });
         }
     }
 
@@ -260,10 +252,10 @@ impl Walker {
         let mut top = registers.stack.next_multiple_of(page);
         while !self.has_enough() {
             match step(&mut registers, rule, top) {
-                Some(anchor) if anchor.return_address() == 0 => break,
-                Some(anchor) => {
-                    rule = Rule::of(anchor.return_address());
-                    self.fresh.push((anchor, rule));
+                Some((_, 0)) => break,
+                Some((slot, return_address)) => {
+                    rule = Rule::of(return_address);
+                    self.fresh.push(Found { slot, return_address, rule });
                 }
                 None if rule.has(Rule::UNUSUAL) => return self.is_done_at(rule).then_some(0),
                 None if rule.has(Rule::OUTERMOST) || top - registers.stack > LARGEST_FRAME => break,
@@ -279,11 +271,11 @@ impl Walker {
     fn is_done_at(&self, rule: Rule) -> bool {
         !rule.has(Rule::UNUSUAL)
             || self.has_enough()
-            || self.fresh.iter().any(|(_, rule)| rule.has(Rule::IN_UNWINDER))
+            || self.fresh.iter().any(|it| it.rule.has(Rule::IN_UNWINDER))
     }
 
     fn has_enough(&self) -> bool {
-        self.fresh.len() >= ENOUGH && self.fresh.iter().any(|(_, rule)| rule.has(Rule::OWN_CODE))
+        self.fresh.len() >= ENOUGH && self.fresh.iter().any(|it| it.rule.has(Rule::OWN_CODE))
     }
 
     /// Far slower, but it gets past a signal handler's frame and a realigned one.
@@ -296,7 +288,7 @@ impl Walker {
     /// Leaves out the frames before `first`.
     fn by_unwinder_from(&mut self, mut first: Option<usize>) -> Stack {
         self.fresh.clear();
-        self.trail.clear();
+        self.trail.truncate(0);
         let (mut calls, mut has_own) = (Vec::new(), false);
         unwinder::walk_stack(&mut |frame| {
             let return_address = frame.call_address().wrapping_add(1);
@@ -361,7 +353,20 @@ mod tests {
             descend::<0>(path, &mut || {
                 descend::<1>(path, &mut || descend::<2>(path, &mut compare))
             });
-            assert!(!fast.trail.is_empty());
+            assert!(!fast.trail.frames().is_empty());
+        }
+    }
+
+    #[test]
+    fn a_forecast_gives_what_a_whole_walk_finds() {
+        for path in (0..400).map(|turn| turn * turn / 7 % 8) {
+            let mut compare = || {
+                let stack = Moment::now().stack;
+                assert_eq!(stack.caller(), Some(Walker::default().walk(Registers::here())));
+            };
+            descend::<0>(path, &mut || {
+                descend::<1>(path, &mut || descend::<2>(path, &mut compare))
+            });
         }
     }
 }
