@@ -1,9 +1,7 @@
 // New objects get the memory of those that have left the quarantine. Nothing of its earlier use comes
 // with it.
 // checks: own
-#include "parts/gallery.h"
-#include <arcrt.h>
-#include <malloc.h>
+#include "parts/memory.h"
 
 // Enough deaths to push any earlier one out of a quarantine of 64 KiB.
 enum { CROWD = 400, ODD_SIZE = 120 };
@@ -62,6 +60,46 @@ static void lost_beside_stale_memory(void) {
     for (int i = 0; i < 1000; i++) CHECK(arcrt_new(lost));
 }
 
+// Each living block has a byte of its own all through, which an overlap with another would spoil.
+static void blocks_of_every_kind_stay_apart(void) {
+    static struct { unsigned char *bytes; size_t size; } living[5000];
+    for (size_t step = 0; step < 100000; step++) {
+        size_t index = step * 7 % 5000, size = 1 + (size_t)rand() % 600;
+        unsigned char *old = living[index].bytes, *bytes;
+        for (size_t i = 0; i < living[index].size; i++) CHECK_EQ(old[i], index % 251);
+        free(old);
+        if (step % 4 == 0) {
+            bytes = hidden(calloc(1, size));
+            for (size_t i = 0; i < size; i++) CHECK(!bytes[i]);
+        } else if (step % 4 == 1) {
+            bytes = hidden(memalign(64, size));
+            CHECK((uintptr_t)bytes % 64 == 0);
+        } else {
+            bytes = step % 4 == 2 ? malloc(size) : realloc(malloc(1), size);
+        }
+        living[index].bytes = memset(bytes, index % 251, size);
+        living[index].size = size;
+    }
+}
+
+enum { MANY = 300000 };
+
+static void *free_many(size_t size) {
+    static void *blocks[MANY];
+    for (int i = 0; i < MANY; i++) blocks[i] = malloc(size);
+    for (int i = 0; i < MANY; i++) free(blocks[i]);
+    return blocks[0];
+}
+
+static void freed_again_much_later(void) { free(free_many(40)); }
+
+static void most_memory_goes_back(void) {
+    size_t before = mallinfo2().uordblks;
+    free_many(200);
+    size_t kept = mallinfo2().uordblks - before;
+    CHECK_MSG(kept < 6 << 20, "%zu bytes were kept", kept);
+}
+
 static Outcome play(const char *scene) {
     return run_self(scene, "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=64k", NULL);
 }
@@ -75,12 +113,23 @@ int main(int argc, char **argv) {
     odd = arcrt_class_create("Odd", ODD_SIZE, NULL);
     PLAY_IF_NAMED(every_size_comes_zeroed_and_large_enough);
     PLAY_IF_NAMED(used_in_two_lives);
+    PLAY_IF_NAMED(blocks_of_every_kind_stay_apart);
+    PLAY_IF_NAMED(freed_again_much_later);
+    PLAY_IF_NAMED(most_memory_goes_back);
     PLAY_IF_NAMED(lost);
     PLAY_IF_NAMED(lost_beside_stale_memory);
 
     Outcome outcome = play("every_size_comes_zeroed_and_large_enough");
     CHECK_EXITED(outcome, 0);
     CHECK_STR_EQ(outcome.err, "");
+
+    CHECK_EXITED(play_with_4_mib("blocks_of_every_kind_stay_apart"), 0);
+    // jemalloc gives no more room than it is asked for, where glibc rounds up. It is not cross-built.
+    if (!test_mode_is("qemu"))
+        CHECK_EXITED(run_self("blocks_of_every_kind_stay_apart", "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=4M",
+                              "LD_PRELOAD=libjemalloc.so", NULL), 0);
+    CHECK_CONTAINS(play_with_4_mib("freed_again_much_later").err, "free of a block that is already freed");
+    CHECK_EXITED(play_with_4_mib("most_memory_goes_back"), 0);
 
     outcome = play("used_in_two_lives");
     CHECK_EXITED(outcome, 23);

@@ -3,10 +3,10 @@
 //! the checks see it freed.
 
 use super::faults::{blocks as plain, quarantine, zombies};
-use super::process::blocks::{self, ALIGNMENT, Block, LEAST_ROOM, Note};
+use super::process::blocks::{self, ALIGNMENT, Block, Note};
 use super::process::settings::{Check, Settings};
 use super::process::thread::Inside;
-use super::process::{fill, guard, next};
+use super::process::{fill, guard, next, spares};
 use super::record::origin::Origin;
 use super::record::stack::Moment;
 use super::record::{left_behind, records};
@@ -55,7 +55,7 @@ pub struct Request {
 impl Request {
     #[inline(always)]
     pub fn new(size: usize) -> Self {
-        Self { size, room: size.max(LEAST_ROOM), alignment: ALIGNMENT, is_zeroed: false }
+        Self { size, room: spares::room_for(size), alignment: ALIGNMENT, is_zeroed: false }
     }
 
     #[inline(always)]
@@ -66,6 +66,29 @@ impl Request {
     #[inline(always)]
     pub fn aligned(size: usize, alignment: usize) -> Self {
         Self { alignment, ..Self::new(size) }
+    }
+
+    /// Null if there is no spare for it.
+    #[inline(always)]
+    fn take_spare(self, settings: &Settings, origin: Origin) -> *mut c_void {
+        if self.alignment > ALIGNMENT {
+            return null_mut();
+        }
+        let Some(start) = spares::take(self.room, settings.spare_bytes()) else {
+            return null_mut();
+        };
+        let block = with_exposed_provenance_mut::<c_void>(start);
+        // SAFETY: the block is the allocator's, has that room, and is ours alone.
+        unsafe {
+            if !blocks::insert(start, self.size, false, origin.note()) {
+                next::free(block);
+                return null_mut();
+            }
+            if self.is_zeroed {
+                block.write_bytes(0, self.size);
+            }
+        }
+        block
     }
 
     /// Null, with `errno` set, if there is no memory.
@@ -113,10 +136,14 @@ fn allocate_watched(settings: &Settings, request: Request) -> *mut c_void {
     let moment = Moment::now();
     let mut block = if settings.guards { allocate_guarded(request, moment) } else { null_mut() };
     if block.is_null() {
+        block = request.take_spare(settings, Origin::new(moment));
+    }
+    if block.is_null() {
         block = request.pass_on(Origin::new(moment));
     }
     if block.is_null() && request.size < 1 << (ADDRESS_BITS - 1) {
         quarantine::empty();
+        spares::free_all();
         block = request.pass_on(Origin::new(moment));
     }
     if !block.is_null() && !request.is_zeroed {
@@ -129,7 +156,7 @@ fn allocate_watched(settings: &Settings, request: Request) -> *mut c_void {
 #[inline(never)]
 fn allocate_guarded(Request { size, room, alignment, .. }: Request, moment: Moment) -> *mut c_void {
     // One that has room to grow could not end at the guard.
-    let is_exact = room == size.max(LEAST_ROOM);
+    let is_exact = room == spares::room_for(size);
     let Some(start) = guard::allocate(size, alignment, moment.stack.site(), is_exact) else {
         return null_mut();
     };
@@ -183,7 +210,7 @@ fn is_stale(block: Block) -> bool {
     // SAFETY: the program takes it for a block that is in use.
     is_plain_in_use(block)
         && unsafe { next::malloc_usable_size(with_exposed_provenance_mut(block.start())) }
-            < block.size()
+            < spares::room_for(block.size())
 }
 
 /// Reports a pointer at which no block begins, if it is certainly not the allocator's.
@@ -207,9 +234,7 @@ fn free_watched(settings: &Settings, block: Block) {
         None => free_object(settings, block).map(|block| (block, Moment::default())),
     };
     match freed {
-        Some((block, moment)) if quarantines => {
-            quarantine::admit(block, moment, settings.quarantine_bytes)
-        }
+        Some((block, moment)) if quarantines => quarantine::admit(block, moment, settings),
         Some((block, _)) => quarantine::give_back(block),
         None => report_second_free(block),
     }
@@ -228,6 +253,12 @@ fn free_plain(block: Block, origin: Origin, needs_moment: bool) -> Option<(Block
 
 #[inline(always)]
 fn free_object(settings: &Settings, block: Block) -> Option<Block> {
+    if !settings.keeps_ledgers() {
+        let (block, ()) = records::mark_freed(block, |_, _, _| ())?;
+        // SAFETY: the program has given it up.
+        unsafe { fill::as_freed(block.range()) };
+        return Some(block);
+    }
     let (block, death) = records::mark_freed(block, zombies::Death::of)?;
     if let Some(class) = death.class.filter(|_| settings.checks.has(Check::Leaks)) {
         // SAFETY: the object reaches to the end of its block.
@@ -282,7 +313,7 @@ pub unsafe fn reallocate(pointer: *mut c_void, size: usize) -> *mut c_void {
                 block.remove();
             }
             // SAFETY: the caller's promise.
-            let moved = unsafe { next::realloc(pointer, size.max(LEAST_ROOM)) };
+            let moved = unsafe { next::realloc(pointer, spares::room_for(size)) };
             let (start, size) =
                 if moved.is_null() { (pointer, old_size) } else { (moved, Some(size)) };
             if let Some(size) = size {

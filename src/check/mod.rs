@@ -23,7 +23,7 @@ use faults::{crashes, pools, quarantine, races, stack_blocks, zombies};
 use process::settings::{self, Check, Settings};
 use process::thread::{Inside, Undisturbed};
 use process::threads::{self, Thread};
-use process::{guard, images, mappings, private_heap, signals};
+use process::{guard, images, mappings, private_heap, signals, spares};
 use record::{captures, left_behind, plumbing, records, stack, symbols};
 use search::graph;
 use std::ffi::{c_int, c_void};
@@ -143,6 +143,7 @@ static LOCK_ORDER: &[&dyn ForkLock] = &[
     &leaks::expectations::EXPECTATIONS,
     &records::LIVE,
     &quarantine::QUARANTINE,
+    &spares::SPARES,
     &zombies::USES,
     &left_behind::OWNERS,
     &pools::LARGE_POOLS,

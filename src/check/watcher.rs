@@ -37,9 +37,56 @@ pub fn start(settings: &'static Settings) {
 }
 
 impl Settings {
+    /// False if the operation is to be skipped.
+    #[inline(always)]
+    fn see(&self, operation: Use, object: Object) -> bool {
+        let slot = match (operation == Use::Release).then(|| expected().take_release(object)) {
+            // `unpooled` has recorded it. If the object is dead, that was reported when it died.
+            Some(Some(None)) => return !is_dead(object),
+            expectation => expectation.flatten().flatten(),
+        };
+        if is_dead(object) {
+            zombies::report_use(object, Misuse::from(operation));
+            return false;
+        }
+        // A signal handler has interrupted the checks, which may hold any of their locks.
+        if Inside::is_active() {
+            return true;
+        }
+        if operation == Use::Release {
+            // Or the ledger would take this release for that of the value which was returned.
+            return_value::pool_if_parked(object);
+        }
+        if !is_counted(object) {
+            let _inside = Inside::enter();
+            zombies::clues::note_uncounted(operation, object);
+            return !self.checks.has(Check::Zombies) || stack_blocks::permits(operation, object);
+        }
+        let is_wanted = self.keeps_ledgers() || self.checks.has(Check::Races);
+        let action = match operation {
+            Use::Retain if is_wanted => Action::Retain,
+            Use::Release if is_wanted => Action::Release,
+            Use::Return => Action::Return,
+            // An autorelease is recorded once it has its slot in a pool.
+            _ => return true,
+        };
+        let moment = record(object, action, slot);
+        match action {
+            Action::Retain => captures::note_owned(object),
+            Action::Release => captures::note_released(object),
+            _ => expected().returned_to.set(moment.stack.id()),
+        }
+        match action {
+            Action::Retain => self.watch_caller(moment, object, Side::New),
+            Action::Release => self.watch_caller(moment, object, Side::Old),
+            _ => {}
+        }
+        true
+    }
+
     #[inline(always)]
     fn watch_caller(&self, moment: Moment, object: Object, side: Side) {
-        if self.checks.has(Check::Races) {
+        if self.checks.has(Check::Races) && !thread::is_alone() {
             let _inside = Inside::enter();
             races::watch_caller(moment, object, side);
         }
@@ -90,17 +137,15 @@ impl Expected {
 }
 
 #[inline(always)]
-fn moment_of(object: Object) -> Moment {
-    records::prefetch(object);
-    plumbing::request_for(object)
-}
-
-#[inline(always)]
 fn record(object: Object, action: Action, slot: Option<Slot>) -> Moment {
     let _inside = Inside::enter();
-    let moment = moment_of(object);
-    records::with(object, |record| record.add(Event::new(action, moment).with_slot(slot)));
-    moment
+    records::with_after(
+        object,
+        #[inline(always)]
+        || plumbing::request_for(object),
+        #[inline(always)]
+        |record, moment| record.add(Event::new(action, moment).with_slot(slot)),
+    )
 }
 
 /// False for what never dies, and for what a `dealloc` does to its own object, which must not push
@@ -152,48 +197,12 @@ impl Observer for Settings {
     }
 
     fn permits(&self, operation: Use, object: Object) -> bool {
-        let slot = match (operation == Use::Release).then(|| expected().take_release(object)) {
-            // `unpooled` has recorded it. If the object is dead, that was reported when it died.
-            Some(Some(None)) => return !is_dead(object),
-            expectation => expectation.flatten().flatten(),
-        };
-        if is_dead(object) {
-            zombies::report_use(object, Misuse::from(operation));
-            return false;
+        // The two commonest each get code of their own.
+        match operation {
+            Use::Retain => self.see(Use::Retain, object),
+            Use::Release => self.see(Use::Release, object),
+            _ => self.see(operation, object),
         }
-        // A signal handler has interrupted the checks, which may hold any of their locks.
-        if Inside::is_active() {
-            return true;
-        }
-        if operation == Use::Release {
-            // Or the ledger would take this release for that of the value which was returned.
-            return_value::pool_if_parked(object);
-        }
-        if !is_counted(object) {
-            let _inside = Inside::enter();
-            zombies::clues::note_uncounted(operation, object);
-            return !self.checks.has(Check::Zombies) || stack_blocks::permits(operation, object);
-        }
-        let is_wanted = self.keeps_ledgers() || self.checks.has(Check::Races);
-        let action = match operation {
-            Use::Retain if is_wanted => Action::Retain,
-            Use::Release if is_wanted => Action::Release,
-            Use::Return => Action::Return,
-            // An autorelease is recorded once it has its slot in a pool.
-            _ => return true,
-        };
-        let moment = record(object, action, slot);
-        match action {
-            Action::Retain => captures::note_owned(object),
-            Action::Release => captures::note_released(object),
-            _ => expected().returned_to.set(moment.stack.id()),
-        }
-        match action {
-            Action::Retain => self.watch_caller(moment, object, Side::New),
-            Action::Release => self.watch_caller(moment, object, Side::Old),
-            _ => {}
-        }
-        true
     }
 
     fn unclaimed(&self, object: Object) {
@@ -202,18 +211,19 @@ impl Observer for Settings {
 
     fn pooled(&self, object: Object, depth: usize) {
         let Some(_inside) = Inside::enter_first() else { return };
-        let moment = match expected().return_of(object) {
-            Some(moment) => moment,
-            None => moment_of(object),
-        };
+        let returned = expected().return_of(object);
         expected().unclaimed.set(0);
-        if self.keeps_ledgers() {
-            captures::note_released(object);
-            records::with(object, |record| {
-                record.pooled = record.pooled.saturating_add(1);
-                record.add(Event::new(Action::Autorelease, moment));
-            });
-        }
+        captures::note_released(object);
+        let moment = records::with_after(
+            object,
+            || returned.unwrap_or_else(|| plumbing::request_for(object)),
+            |record, moment| {
+                if self.keeps_ledgers() {
+                    record.pooled = record.pooled.saturating_add(1);
+                    record.add(Event::new(Action::Autorelease, moment));
+                }
+            },
+        );
         if self.checks.has(Check::Pools) {
             pools::note_addition(object, depth, moment);
         }
@@ -227,11 +237,9 @@ impl Observer for Settings {
         if is_dead(object) {
             zombies::leave_pool(object);
         } else if self.keeps_ledgers() {
-            records::prefetch(object);
-            let drain = Event::new(Action::Drain, Moment::now());
-            records::with(object, |record| {
+            records::with_after(object, Moment::now, |record, moment| {
                 record.pooled = record.pooled.saturating_sub(1);
-                record.add(drain);
+                record.add(Event::new(Action::Drain, moment));
             });
         }
         expected().expect_release(object, None);

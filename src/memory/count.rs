@@ -30,6 +30,7 @@ extern "C-unwind" fn route_retain(object: Object) -> Id {
     match Home::if_unobserved(object) {
         Some(Home::Block(block)) => _ = block_count::increment(block),
         Some(Home::Permanent) => {}
+        _ if overrides::has_none(object) => return root::retain_at_home(object),
         _ => return retain_by_class(object),
     }
     std::hint::black_box(object.id())
@@ -82,6 +83,7 @@ pub(super) extern "C-unwind" fn route_release(object: Object) {
     match Home::if_unobserved(object) {
         Some(Home::Block(block)) if block_count::decrement(block) => death::destroy(object),
         Some(Home::Block(_) | Home::Permanent) => {}
+        _ if overrides::has_none(object) => root::release_at_home(object),
         _ => release_by_class(object),
     }
 }

@@ -18,6 +18,12 @@ pub(super) fn known_class(object: Object) -> Option<Class> {
     (flags.contains(ClassFlags::CUSTOM_COUNTING) && !is_built_in).then(|| isa.class())
 }
 
+/// A quick test that `counting_class` would do nothing, and give none.
+#[inline(always)]
+pub(super) fn has_none(object: Object) -> bool {
+    !object.class().has(ClassFlags::CUSTOM_COUNTING | ClassFlags::AWAITS_INITIALIZE)
+}
+
 /// Whether `+initialize` is due before `object` is counted: it may add an override, and must
 /// precede one.
 #[inline(always)]

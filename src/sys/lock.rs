@@ -34,7 +34,8 @@ struct RawLock {
 
 impl RawLock {
     // Not `inline(always)`, so that cold callers share one copy.
-    #[inline]
+    #[cfg_attr(not(feature = "checked"), inline)]
+    #[cfg_attr(feature = "checked", inline(always))]
     fn take(&self) {
         if thread::is_only_thread() && !self.word.is_taken() {
             return self.word.take_alone();

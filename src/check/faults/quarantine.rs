@@ -3,7 +3,8 @@
 
 use super::{blocks as plain, zombies};
 use crate::check::process::blocks::{self, Block, Note};
-use crate::check::process::{fill, guard, next};
+use crate::check::process::settings::Settings;
+use crate::check::process::{fill, guard, next, spares};
 use crate::check::record::records::{self, Record};
 use crate::check::record::stack::Moment;
 use crate::sys::arch::prefetch;
@@ -11,22 +12,32 @@ use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use std::collections::VecDeque;
 
-const LOOK_AHEAD: usize = 4;
+const LOOK_AHEAD: usize = 8;
 /// What the allocator and the table spend on a block, roughly.
 const OVERHEAD: usize = 24;
 /// Each takes two of the kernel's mappings, so they must leave room for blocks that are in use.
 const MOST_GUARDED: usize = guard::MOST_BLOCKS / 2;
+/// Blocks leave many at a time, so that their memory can be fetched ahead.
+const LARGEST_BATCH: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 struct Freed {
     start: usize,
-    footprint: usize,
     /// For plain memory. An object's record has its own.
     moment: Moment,
 }
 
+/// Blocks that leave together.
+#[derive(Default)]
+struct Batch {
+    blocks: Vec<Freed>,
+    bytes: usize,
+}
+
 struct Queue {
-    blocks: VecDeque<Freed>,
+    full: VecDeque<Batch>,
+    newest: Batch,
+    /// Of the full ones.
     bytes: usize,
 }
 
@@ -35,95 +46,86 @@ pub struct Quarantine([Queue; 2]);
 
 impl Forkable for Quarantine {}
 
-pub static QUARANTINE: Lock<Quarantine> =
-    Lock::new(Quarantine([const { Queue { blocks: VecDeque::new(), bytes: 0 } }; 2]));
+pub static QUARANTINE: Lock<Quarantine> = Lock::new(Quarantine(
+    [const { Queue { full: VecDeque::new(), newest: Batch { blocks: Vec::new(), bytes: 0 }, bytes: 0 } };
+        2],
+));
 
 impl Queue {
-    #[inline(always)]
-    fn push(&mut self, freed: Freed) {
-        if self.blocks.len() == self.blocks.capacity() {
-            // Doubling could take the queue far past the limit.
-            self.blocks.reserve_exact(self.blocks.len() / 4 + 64);
-        }
-        self.bytes += freed.footprint;
-        self.blocks.push_back(freed);
+    fn close_batch(&mut self) {
+        let next = Batch { blocks: Vec::with_capacity(self.newest.blocks.len()), bytes: 0 };
+        self.bytes += self.newest.bytes;
+        self.full.push_back(std::mem::replace(&mut self.newest, next));
     }
 
-    #[inline(always)]
-    fn pop_beyond(&mut self, bytes: usize, count: usize) -> Option<Freed> {
-        let is_over = self.bytes > bytes || self.blocks.len() > count;
-        let oldest = self.blocks.pop_front_if(|_| is_over)?;
-        self.bytes -= oldest.footprint;
-        // The next to leave are long cold. A record is found through the table, so that comes first.
-        if let Some(later) = self.blocks.get(2 * LOOK_AHEAD) {
-            // Two cache lines, from the word before the block, which `free` is likely to read.
-            [later.start - 8, later.start + 56].into_iter().for_each(prefetch);
-            blocks::prefetch(later.start);
-        }
-        if let Some(block) = self.blocks.get(LOOK_AHEAD).and_then(|it| blocks::at(it.start)) {
-            records::prefetch_of_block(block);
-        }
+    fn pop_beyond(&mut self, limit: usize) -> Option<Batch> {
+        let oldest = self.full.pop_front_if(|_| self.bytes > limit)?;
+        self.bytes -= oldest.bytes;
         Some(oldest)
     }
 }
 
 /// Takes over a block that is marked as freed and filled, and lets the oldest go until `limit` is kept.
 #[inline(always)]
-pub fn admit(block: Block, moment: Moment, limit: usize) {
+pub fn admit(block: Block, moment: Moment, settings: &Settings) {
+    let (limit, spare_bytes) = (settings.quarantine_bytes, settings.spare_bytes());
     debug_assert!(block.is_freed());
     let record = if let Note::Record(_) = block.note() { size_of::<Record>() } else { 0 };
-    let (size, most) = match block.is_guarded() {
-        true => (guard::pages_of(block.range()).len(), MOST_GUARDED),
-        false => (block.size(), usize::MAX),
+    let size = match block.is_guarded() {
+        true => guard::pages_of(block.range()).len().max(limit / MOST_GUARDED),
+        false => block.size(),
     };
     let footprint = size + record + OVERHEAD + size_of::<Freed>();
-    let freed = Freed { start: block.start(), footprint, moment };
+    let freed = Freed { start: block.start(), moment };
     if block.is_guarded() {
         // SAFETY: it is one of the guard's.
         unsafe { guard::close(block.range()) };
     }
     // One giant must not push out everyone else only to leave itself.
     if footprint > limit {
-        return let_go(freed);
+        return let_go(&[freed], 0);
     }
     let index = usize::from(block.is_guarded());
     let mut quarantine = QUARANTINE.lock();
-    quarantine.0[index].push(freed);
-    while let Some(oldest) = quarantine.0[index].pop_beyond(limit, most) {
-        let is_last = quarantine.0[index].bytes <= limit;
+    let queue = &mut quarantine.0[index];
+    queue.newest.blocks.push(freed);
+    queue.newest.bytes += footprint;
+    if queue.newest.bytes >= LARGEST_BATCH.min(limit / 64) {
+        std::hint::cold_path();
+        queue.close_batch();
         drop(quarantine);
-        let_go(oldest);
-        if is_last {
-            return;
-        }
-        quarantine = QUARANTINE.lock();
+        let pop = || QUARANTINE.lock().0[index].pop_beyond(limit);
+        std::iter::from_fn(pop).for_each(|batch| let_go(&batch.blocks, spare_bytes));
     }
+}
+
+fn take_all() -> Vec<Batch> {
+    let mut all = Vec::new();
+    for queue in &mut QUARANTINE.lock().0 {
+        all.extend(queue.full.drain(..).chain([std::mem::take(&mut queue.newest)]));
+        queue.bytes = 0;
+    }
+    all
 }
 
 /// For when the allocator has nothing left.
 #[cold]
 pub fn empty() {
-    let pop = || QUARANTINE.lock().0.iter_mut().find_map(|queue| queue.pop_beyond(0, 0));
-    std::iter::from_fn(pop).for_each(let_go);
+    take_all().into_iter().for_each(|batch| let_go(&batch.blocks, 0));
 }
 
 /// When the plain block at `start` was freed.
 pub fn moment_of(start: usize) -> Option<Moment> {
     let quarantine = QUARANTINE.lock();
-    let mut all = quarantine.0.iter().rev().flat_map(|queue| queue.blocks.iter().rev());
-    all.find(|freed| freed.start == start).map(|freed| freed.moment)
+    let batches = quarantine.0.iter().flat_map(|queue| queue.full.iter().chain([&queue.newest]));
+    let mut all = batches.flat_map(|batch| &batch.blocks);
+    all.rfind(|freed| freed.start == start).map(|freed| freed.moment)
 }
 
 /// For the exit. The blocks leave the queues, and stay marked as freed.
 pub fn check_all() {
-    let queues = QUARANTINE.lock().0.each_mut().map(|queue| {
-        queue.bytes = 0;
-        std::mem::take(&mut queue.blocks)
-    });
-    for freed in queues.into_iter().flatten() {
-        if let Some(block) = blocks::at(freed.start) {
-            check(block, freed.moment);
-        }
+    for batch in take_all() {
+        for_each_sound(&batch.blocks, |_| ());
     }
 }
 
@@ -144,21 +146,48 @@ fn check(block: Block, moment: Moment) -> bool {
     false
 }
 
+/// Checks each block, and visits those that may be used again.
 #[inline(always)]
-fn let_go(freed: Freed) {
-    // It is gone if the program has also passed it to the allocator by another door.
-    if let Some(block) = blocks::at(freed.start).filter(|block| block.is_freed())
-        && !check(block, freed.moment)
-    {
-        give_back(block);
+fn for_each_sound(batch: &[Freed], mut visit: impl FnMut(Block)) {
+    for (index, freed) in batch.iter().enumerate() {
+        // They are long cold. A record is found through the table, so that comes first.
+        if let Some(later) = batch.get(index + 2 * LOOK_AHEAD) {
+            // Two cache lines, from the word before the block, which `free` is likely to read.
+            [later.start - 8, later.start + 56].into_iter().for_each(prefetch);
+            blocks::prefetch(later.start);
+        }
+        if let Some(block) = batch.get(index + LOOK_AHEAD).and_then(|it| blocks::at(it.start)) {
+            records::prefetch_of_block(block);
+        }
+        // It is gone if the program has also passed it to the allocator by another door.
+        if let Some(block) = blocks::at(freed.start).filter(|block| block.is_freed())
+            && !check(block, freed.moment)
+        {
+            visit(block);
+        }
     }
+}
+
+#[inline(never)]
+fn let_go(batch: &[Freed], spare_bytes: usize) {
+    for_each_sound(batch, |block| {
+        records::forget(block);
+        // A spare stays marked as freed, so that a second `free` does not reach the allocator.
+        // SAFETY: `Request` asked for that room, and the program has given the block up.
+        let is_kept = !block.is_guarded()
+            && unsafe { spares::keep(block.start(), spares::room_for(block.size()), spare_bytes) };
+        if !is_kept {
+            give_back(block);
+        }
+    });
 }
 
 /// Takes a block out of the table, and returns its memory to where that came from.
 #[inline(always)]
 pub fn give_back(block: Block) {
     let range = block.range();
-    records::remove(block);
+    records::forget(block);
+    block.remove();
     // SAFETY: the block was in the table, so it came from one of the two and has not gone back.
     unsafe {
         match block.is_guarded() {

@@ -16,7 +16,7 @@ use crate::object::block::Block;
 use crate::sys::arch::stack_pointer;
 use crate::sys::fork::Forkable;
 use crate::sys::stripes::{Striped, striped};
-use crate::sys::table::{Map, new_map};
+use crate::sys::table::LazyMap;
 use arcrt_findings::Level;
 
 const SUMMARY: &str = "a block on the stack was retained, and outlived its frame";
@@ -33,11 +33,11 @@ struct Retained {
 }
 
 /// By address.
-pub struct Blocks(Map<usize, Retained>);
+pub struct Blocks(LazyMap<usize, Retained>);
 
 impl Forkable for Blocks {}
 
-pub static RETAINED: Striped<Blocks> = striped!(Blocks(new_map()));
+pub static RETAINED: Striped<Blocks> = striped!(Blocks(LazyMap::new()));
 
 /// For an object that is not counted. False if it is such a block and its frame has ended.
 #[inline(always)]
@@ -59,14 +59,16 @@ fn note_retain(block: Block) {
     let (address, first) = (block.object().address(), plumbing::request_for(block.object()));
     let (frame, code) = (Anchor::above(address), block.layout().invoke.addr());
     let mut blocks = RETAINED.lock(address);
-    match (blocks.0.get_mut(&address), frame) {
+    match (blocks.0.to_mut().get_mut(&address), frame) {
         (Some(known), _) if known.code == code && frame.is_none_or(|it| it == known.frame) => {
             known.count += 1;
         }
         // An exception may have skipped the release of an earlier block in this place.
-        (_, Some(frame)) => _ = blocks.0.insert(address, Retained { count: 1, first, frame, code }),
+        (_, Some(frame)) => {
+            _ = blocks.0.to_mut().insert(address, Retained { count: 1, first, frame, code })
+        }
         // It is on another thread's stack, or on a coroutine's.
-        (_, None) => _ = blocks.0.remove(&address),
+        (_, None) => _ = blocks.0.to_mut().remove(&address),
     }
     drop(blocks);
     signals::see_every_fault();
@@ -76,6 +78,7 @@ fn note_retain(block: Block) {
 fn note_release(address: usize) -> bool {
     let retained = {
         let blocks = &mut RETAINED.lock(address).0;
+        let blocks = blocks.to_mut();
         let Some(retained) = blocks.get_mut(&address) else { return true };
         retained.count -= 1;
         let retained = *retained;
@@ -97,7 +100,8 @@ fn note_release(address: usize) -> bool {
 fn take_outlived() -> Vec<(usize, Retained)> {
     let mut outlived = Vec::new();
     for blocks in RETAINED.iter() {
-        outlived.extend(blocks.lock().0.extract_if(|_, retained| retained.frame.is_gone()));
+        outlived
+            .extend(blocks.lock().0.to_mut().extract_if(|_, retained| retained.frame.is_gone()));
     }
     outlived
 }
@@ -144,7 +148,7 @@ pub fn report_culprit(registers: &[usize]) -> bool {
         retained.frame.is_gone().then_some((address, retained))
     };
     let Some((address, retained)) = registers.iter().find_map(outlived) else { return false };
-    RETAINED.lock(address).0.remove(&address);
+    RETAINED.lock(address).0.to_mut().remove(&address);
     report(address, retained, None, Level::Error, || dangling::anywhere(address));
     true
 }

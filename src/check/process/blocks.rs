@@ -151,7 +151,9 @@ pub fn insert(start: usize, size: usize, is_guarded: bool, note: Note) -> bool {
 /// The block that begins at `address`, which may be any word.
 #[inline(always)]
 pub fn at(address: usize) -> Option<Block> {
-    leaf_of(address)?.block(address).filter(|block| block.start == address)
+    let block = leaf_of(address)?.block(address)?;
+    let is_there = address % GRANULE == (block.word & IN_UPPER_HALF) as usize * 2;
+    is_there.then_some(Block { start: address, ..block })
 }
 
 #[inline(always)]
@@ -225,7 +227,7 @@ impl Block {
         self.start..self.start + self.size()
     }
 
-    /// The program has freed it, and it is in the quarantine.
+    /// The program has freed it, and it is in the quarantine or a spare.
     #[inline(always)]
     pub fn is_freed(self) -> bool {
         self.word & FREED != 0

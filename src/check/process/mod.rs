@@ -15,6 +15,7 @@ pub mod ranges;
 pub mod settings;
 pub mod signals;
 pub mod space;
+pub mod spares;
 pub mod stderr;
 pub mod stop;
 mod table;

@@ -37,6 +37,12 @@ impl Settings {
             .any(|&check| self.checks.has(check))
     }
 
+    /// How much memory may wait for reuse after it has left the quarantine.
+    #[inline(always)]
+    pub fn spare_bytes(&self) -> usize {
+        if self.checks.has(Check::Zombies) { self.quarantine_bytes / 4 } else { 0 }
+    }
+
     #[inline(always)]
     pub fn keeps_ledgers(&self) -> bool {
         self.checks.has(Check::Zombies) || self.checks.has(Check::Leaks)

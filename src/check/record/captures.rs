@@ -7,7 +7,7 @@ use crate::object::Object;
 use crate::object::block::{Block, BlockLayout};
 use crate::sys::fork::Forkable;
 use crate::sys::stripes::{Striped, striped};
-use crate::sys::table::{Map, new_map};
+use crate::sys::table::LazyMap;
 use crate::sys::tls::{ThreadState, thread_state};
 use smallvec::SmallVec;
 use std::cell::Cell;
@@ -34,11 +34,11 @@ impl Owned {
 }
 
 /// By a block's code, since all copies of one literal are laid out alike.
-pub struct Layouts(Map<usize, Owned>);
+pub struct Layouts(LazyMap<usize, Owned>);
 
 impl Forkable for Layouts {}
 
-pub static LAYOUTS: Striped<Layouts> = striped!(Layouts(new_map()));
+pub static LAYOUTS: Striped<Layouts> = striped!(Layouts(LazyMap::new()));
 
 pub fn owned(block: Block) -> Owned {
     let code = block.layout().invoke.addr();
@@ -106,7 +106,7 @@ pub fn watch(block: Block, helper: &dyn Fn()) {
     }
     let code = block.layout().invoke.addr();
     let mut layouts = LAYOUTS.lock(code);
-    let owned = layouts.0.entry(code).or_default();
+    let owned = layouts.0.to_mut().entry(code).or_default();
     // SAFETY: the block is that large.
     let captures = unsafe { words(block.object(), size_of::<BlockLayout>()..block.size()) };
     // Each retain accounts for one capture: the same object may be captured weakly too.

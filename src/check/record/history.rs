@@ -21,9 +21,9 @@ pub struct Record {
     size: u32,
     /// How many slots of pools hold it, in all threads.
     pub pooled: u32,
-    ring: [Event; HISTORY],
     /// It may since have been disposed of, or be no class at all after a plain `free`.
     pub class_at_death: Option<Class>,
+    ring: [Event; HISTORY],
 }
 
 const _: () = assert!(size_of::<Record>() == 144);
@@ -39,14 +39,10 @@ impl Record {
     /// Makes it a new object's, without touching the ring.
     #[inline(always)]
     pub fn begin(&mut self, serial: u64, size: u32, has_header: bool, allocation: Event) {
-        debug_assert!(self.lines.is_empty() && allocation.action() == Action::Allocate);
+        debug_assert!(allocation.action() == Action::Allocate);
+        self.lines = Box::default();
         self.serial_and_state = serial << SERIAL | if has_header { HAS_HEADER } else { 0 };
         (self.allocation, self.size, self.pooled) = (allocation, size, 0);
-    }
-
-    #[inline(always)]
-    pub fn end(&mut self) {
-        self.lines = Box::default();
     }
 
     /// Whether something else begins the object's block.

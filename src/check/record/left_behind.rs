@@ -7,7 +7,7 @@ use crate::check::process::blocks::{self, Block};
 use crate::object::{Class, Object};
 use crate::sys::fork::Forkable;
 use crate::sys::stripes::{Striped, striped};
-use crate::sys::table::{Map, new_map};
+use crate::sys::table::LazyMap;
 
 /// Of each object. What follows is an array, and no ivar.
 const MOST_BYTES: usize = 4 << 10;
@@ -21,11 +21,11 @@ pub struct LeftBehind {
 }
 
 /// By the start of the block.
-pub struct Owners(Map<usize, LeftBehind>);
+pub struct Owners(LazyMap<usize, LeftBehind>);
 
 impl Forkable for Owners {}
 
-pub static OWNERS: Striped<Owners> = striped!(Owners(new_map()));
+pub static OWNERS: Striped<Owners> = striped!(Owners(LazyMap::new()));
 
 /// # Safety
 /// The object must have `size` bytes.
@@ -40,7 +40,7 @@ pub unsafe fn note_death(object: Object, class: Class, size: usize) {
             && let Some(block) = blocks::at(word).filter(|block| !block.is_freed())
             && Origin::of_plain(block).is_some_and(|origin| origin.mark_left_behind(block))
         {
-            OWNERS.lock(word).0.insert(word, LeftBehind { class, offset });
+            OWNERS.lock(word).0.to_mut().insert(word, LeftBehind { class, offset });
         }
     }
 }
@@ -52,5 +52,5 @@ pub fn of(block: Block) -> Option<LeftBehind> {
 }
 
 pub fn forget(block: Block) {
-    OWNERS.lock(block.start()).0.remove(&block.start());
+    OWNERS.lock(block.start()).0.to_mut().remove(&block.start());
 }

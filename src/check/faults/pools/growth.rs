@@ -11,7 +11,7 @@ use crate::object::{Class, Object};
 use crate::sys::arch::thread_pointer;
 use crate::sys::fork::Forkable;
 use crate::sys::stripes::{Striped, striped};
-use crate::sys::table::{Map, new_map};
+use crate::sys::table::LazyMap;
 use crate::sys::thread::ExitHook;
 use crate::sys::tls::thread_state;
 use arcrt_findings::Tally;
@@ -41,7 +41,11 @@ thread_state!(fn pools() -> Boxed<Vec<Pool>> = "arcrt_check_pools");
 static AT_EXIT: ExitHook = {
     extern "C" fn discard(_: *mut std::ffi::c_void) {
         pools().discard();
-        LARGE_POOLS.lock(thread_pointer()).0.retain(|&(thread, _), _| thread != thread_pointer());
+        LARGE_POOLS
+            .lock(thread_pointer())
+            .0
+            .to_mut()
+            .retain(|&(thread, _), _| thread != thread_pointer());
     }
     ExitHook::new(discard)
 };
@@ -56,16 +60,16 @@ struct Contents {
 type Hasher = std::hash::BuildHasherDefault<crate::sys::table::WordHasher>;
 
 /// By thread and depth.
-pub struct LargePools(Map<(usize, usize), Contents>);
+pub struct LargePools(LazyMap<(usize, usize), Contents>);
 
 impl Forkable for LargePools {
     /// What the pools held before the fork is the parent's to report.
     fn forget_other_threads(&mut self) {
-        self.0.clear();
+        self.0 = LazyMap::new();
     }
 }
 
-pub static LARGE_POOLS: Striped<LargePools> = striped!(LargePools(new_map()));
+pub static LARGE_POOLS: Striped<LargePools> = striped!(LargePools(LazyMap::new()));
 
 #[inline(always)]
 pub fn note_addition(object: Object, depth: usize, moment: Moment) {
@@ -89,7 +93,7 @@ pub fn note_addition(object: Object, depth: usize, moment: Moment) {
 #[inline(never)]
 fn add_to_large_pool(class: Class, depth: usize, moment: Moment) {
     let mut large = LARGE_POOLS.lock(thread_pointer());
-    let contents = large.0.entry((thread_pointer(), depth)).or_default();
+    let contents = large.0.to_mut().entry((thread_pointer(), depth)).or_default();
     contents.sources.entry((moment.stack.asker().site(), class)).or_insert((moment, 0)).1 += 1;
     contents.objects += 1;
     if contents.objects + LARGE == TOO_LARGE {
@@ -106,7 +110,7 @@ pub fn note_removal() {
     pools().with(&AT_EXIT, |pools| {
         let Some(pool) = pools.last_mut() else { return };
         if std::mem::take(&mut pool.is_large) {
-            LARGE_POOLS.lock(thread_pointer()).0.remove(&(thread_pointer(), pool.depth));
+            LARGE_POOLS.lock(thread_pointer()).0.to_mut().remove(&(thread_pointer(), pool.depth));
         }
         pool.objects -= 1;
         pools.pop_if(|pool| pool.objects == 0);
@@ -118,7 +122,7 @@ pub fn report_open_pools() {
     for large in LARGE_POOLS.iter() {
         let is_due =
             |it: &&Contents| (TOO_LARGE_AT_EXIT..TOO_LARGE).contains(&(it.objects + LARGE));
-        let due: Vec<_> = large.lock().0.values().filter(is_due).cloned().collect();
+        let due: Vec<_> = large.lock().0.iter().map(|(_, it)| it).filter(is_due).cloned().collect();
         due.iter().for_each(report);
     }
 }

@@ -69,10 +69,10 @@ pub fn watch(variable: Variable, new: Id) -> Id {
     in_window(slot, None, pause, || variable.swap(new))
 }
 
-/// For each allocation, retain and release, in case the program stores right after it.
+/// For each allocation, retain and release among threads, in case the program stores right after it.
 #[inline(always)]
 pub fn watch_caller(moment: Moment, object: Object, side: Side) {
-    if !thread::is_alone() && plain_stores::may_follow(moment.stack.asker()) {
+    if plain_stores::may_follow(moment.stack.asker()) {
         watch_plain_store(moment, object, side);
     }
 }

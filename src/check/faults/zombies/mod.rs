@@ -46,19 +46,15 @@ pub struct Death {
 
 impl Death {
     #[inline(always)]
-    pub fn of(object: Object, record: &mut Record) -> Self {
+    pub fn of(object: Object, class: Option<Class>, record: &mut Record) -> Self {
+        record.class_at_death = class;
         let isa = object.isa().load();
         // A raw isa does not say whether the count ran out.
         let had_last_release = match isa.is_packed() {
             true => isa.is_deallocating(),
             false => record.history().next_back().is_some_and(Event::lowers_count),
         };
-        Self {
-            object,
-            class: record.class_at_death,
-            had_last_release,
-            is_pooled: record.pooled > 0,
-        }
+        Self { object, class, had_last_release, is_pooled: record.pooled > 0 }
     }
 
     /// Leaves the object in a state in which every use of it shows.

@@ -51,6 +51,7 @@ impl Ledger {
         self.0.iter().map(|line| i64::from(line.count)).sum()
     }
 
+    #[inline(always)]
     pub fn enter(&mut self, event: Event) {
         let event = event.with_stack(event.stack().asker());
         match event.action() {
@@ -65,6 +66,7 @@ impl Ledger {
         }
     }
 
+    #[inline(always)]
     fn take(&mut self, mut event: Event) {
         if event.slot().is_some() && self.0.len() >= CROWDED {
             event = event.with_slot(event.is_lasting_store().then_some(Slot::SEVERAL));
@@ -72,32 +74,39 @@ impl Ledger {
         self.add(Line { event, count: 1, routine: event.stack().routine() });
     }
 
+    #[inline(always)]
     fn give_up(&mut self, event: Event) {
-        let stack = event.stack();
+        let (stack, own) = (event.stack(), event.stack().routine());
         let (index, routine) = match self.filled(event) {
             Some(index) => (Some(index), self.0[index].routine),
-            None => match self.taken_within(stack) {
-                Some(index) if self.0[index].stack() == stack => (Some(index), stack.routine()),
+            None => match self.taken_within(stack, own) {
+                Some(index) if self.0[index].stack() == stack => (Some(index), own),
                 Some(index) => (None, self.0[index].routine),
-                None => (None, stack.routine()),
+                None => (None, own),
             },
         };
+        let owed = self.0.iter().filter(|line| line.is_owed_by(routine));
+        let owed = owed.map(|line| i64::from(line.count)).sum::<i64>()
+            - i64::from(index.is_none_or(|index| self.0[index].is_owed_by(routine)));
         match index {
             Some(index) if self.0[index].count > 1 => self.0[index].count -= 1,
             Some(index) => _ = self.remove(index),
+            None if owed == 0 => {}
             None => {
                 let event = event.with_slot(event.is_lasting_store().then_some(Slot::SEVERAL));
                 self.add(Line { event, count: -1, routine });
             }
         }
         // Only after a release: a retain that follows a guilty release must not make up for it.
-        let owed = self.0.iter().filter(|line| line.is_owed_by(routine));
-        if owed.map(|line| i64::from(line.count)).sum::<i64>() == 0 {
-            self.0.retain(|line| !line.is_owed_by(routine));
+        while owed == 0
+            && let Some(index) = self.0.iter().rposition(|line| line.is_owed_by(routine))
+        {
+            self.remove(index);
         }
     }
 
     /// The line for the variable that `release` empties.
+    #[inline(always)]
     fn filled(&self, release: Event) -> Option<usize> {
         let find =
             |slot| self.0.iter().rposition(|it| it.count > 0 && it.event.slot() == Some(slot));
@@ -106,18 +115,28 @@ impl Ledger {
 
     /// A line that the innermost call of `stack` has made. A release with that stack is then the
     /// callee's tail call, or the second half of a call such as `objc_retainAutorelease`.
-    fn taken_within(&self, stack: Stack) -> Option<usize> {
-        let old = self.0.len().saturating_sub(RECENT);
+    #[inline(always)]
+    fn taken_within(&self, stack: Stack, routine: u32) -> Option<usize> {
         let is_within = |line: &Line| match line.event.action() {
             _ if line.count < 0 || line.event.is_lasting_store() => false,
             _ if line.stack() <= stack => line.stack() == stack,
             Action::Allocate => line.stack().is_within(stack),
             _ => line.stack().caller() == Some(stack),
         };
-        self.0[old..].iter().rposition(is_within).map(|index| old + index)
+        for (index, line) in self.0.iter().enumerate().rev().take(RECENT) {
+            if is_within(line) {
+                return Some(index);
+            }
+            // The function did this itself, before the call.
+            if line.routine == routine {
+                break;
+            }
+        }
+        None
     }
 
     /// It is nearly always at the end, where a call of `memmove` would not pay.
+    #[inline(always)]
     fn remove(&mut self, index: usize) -> Line {
         let (line, last) = (self.0[index], self.0.len() - 1);
         if index < last {
@@ -127,6 +146,7 @@ impl Ledger {
         line
     }
 
+    #[inline(always)]
     fn add(&mut self, mut new: Line) {
         let is_alike = |line: &Line| {
             line.routine == new.routine
