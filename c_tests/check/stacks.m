@@ -54,24 +54,20 @@ OWN_FRAME static void crowded(void) {
     steps++;
 }
 
-OWN_FRAME static id make_at(int depth) {
-    id object = depth ? make_at(depth - 1) : [NSObject new];
+static id dead;
+
+OWN_FRAME static void make_dead_at(int depth) {
+    depth ? make_dead_at(depth - 1) : [dead = [NSObject new] release];
     steps++;
-    return object;
 }
 
-// The last allocation differs from a thousand before it only in a frame that is far out.
+// The last object's stacks differ from a thousand before them only in a frame that is far out.
 OWN_FRAME static void breaks_a_habit(void) {
-    id object;
-    for (int i = 0; i < 1000; i++) {
 #line 300
-        object = make_at(9);
-        [object release];
-    }
+    for (int i = 0; i < 1000; i++) make_dead_at(9);
 #line 400
-    object = make_at(9);
-    [object release];
-    [object hash];
+    make_dead_at(9);
+    [dead hash];
     steps++;
 }
 
@@ -110,8 +106,8 @@ int main(int argc, char **argv) {
     CHECK_LACKS(text, "crowded");
 
     text = reports_of("breaks_a_habit", 1);
-    CHECK_IN_ORDER(text, "Last released", "stacks.m:401", "Allocated", "stacks.m:400");
-    CHECK_LACKS(text, "stacks.m:30");
+    CHECK_IN_ORDER(text, "Last released", "breaks_a_habit stacks.m:400", "Allocated");
+    CHECK_LACKS(text, "stacks.m:300");
 
     strict_reports_of("ARCRT_CHECK=heap", "light", 0);
 }

@@ -32,16 +32,18 @@ impl Moment {
     pub fn now() -> Self {
         #[inline(never)]
         fn present_stack() -> Stack {
-            let forecast = walker().if_made(|Walker { forecasts, trail, .. }| {
-                // SAFETY: a walk through another stack leaves the trail empty.
-                unsafe { forecasts.follow(trail, stack_pointer()) }
-            });
-            // Both start from this frame, so that a walk can serve as a forecast.
-            forecast.unwrap_or_else(|| stack_from(&Registers::here()))
+            let here = stack_pointer();
+            // SAFETY: it is this function's, and a walk through another stack leaves the trail empty.
+            let follow = |it: &mut Walker| unsafe { it.forecasts.follow(&mut it.trail, here) };
+            match walker().if_made(follow) {
+                Some(stack) => stack,
+                // Both start from this frame, so that a walk can serve as a forecast.
+                None => stack_from(&Registers::here(), here),
+            }
         }
         #[inline(never)]
-        fn stack_from(registers: &Registers) -> Stack {
-            walker().with(&AT_EXIT, |walker| walker.walk(*registers))
+        fn stack_from(registers: &Registers, here: usize) -> Stack {
+            walker().with(&AT_EXIT, |walker| walker.walk(*registers, here))
         }
         Self { stack: present_stack(), thread: thread::current().number() }
     }
@@ -182,12 +184,13 @@ fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<(usize, usi
 }
 
 impl Walker {
-    fn walk(&mut self, registers: Registers) -> Stack {
+    /// What it learns counts from `stack_pointer`, which is in the same frame as the registers.
+    fn walk(&mut self, registers: Registers, stack_pointer: usize) -> Stack {
         let Some(kept) = self.by_rules(registers) else { return self.by_unwinder() };
         let ended = self.trail.frames().len() - kept;
         let stack = self.extend_trail(kept);
         if thread::current().stack().contains(&registers.stack) {
-            self.forecasts.learn(self.trail.frames(), kept, ended, registers.stack);
+            self.forecasts.learn(self.trail.frames(), kept, ended, stack_pointer);
         } else {
             // That stack may be gone by the next walk.
             self.trail.truncate(0);
@@ -345,7 +348,8 @@ mod tests {
         for path in (0..40).map(|turn| turn * 5 % 8) {
             let mut compare = || {
                 let [fast, slow] =
-                    [fast.walk(Registers::here()), slow.by_unwinder()].map(Stack::return_addresses);
+                    [fast.walk(Registers::here(), stack_pointer()), slow.by_unwinder()]
+                        .map(Stack::return_addresses);
                 // They differ in the frames of their own calls, and the unwinder stops early.
                 let shared = slow.iter().position(|&call| call == fast[1]).unwrap();
                 assert_eq!(fast[1..9], slow[shared..shared + 8]);
@@ -361,8 +365,10 @@ mod tests {
     fn a_forecast_gives_what_a_whole_walk_finds() {
         for path in (0..400).map(|turn| turn * turn / 7 % 8) {
             let mut compare = || {
-                let stack = Moment::now().stack;
-                assert_eq!(stack.caller(), Some(Walker::default().walk(Registers::here())));
+                // Two calls, so that the stack changes each time.
+                let callers = [Moment::now(), Moment::now()].map(|it| it.stack.caller());
+                let whole = Walker::default().walk(Registers::here(), stack_pointer());
+                assert_eq!(callers, [Some(whole); 2]);
             };
             descend::<0>(path, &mut || {
                 descend::<1>(path, &mut || descend::<2>(path, &mut compare))
