@@ -91,6 +91,14 @@ pub fn replace_signal_mask(mask: SignalMask) -> SignalMask {
     previous
 }
 
+/// Runs `body` with every signal blocked.
+pub fn without_signals<R>(body: impl FnOnce() -> R) -> R {
+    let mask = replace_signal_mask(EVERY_SIGNAL);
+    let result = body();
+    replace_signal_mask(mask);
+    result
+}
+
 /// Sleeps while `word` holds `expected`. It may also return for no reason.
 pub fn wait(word: &AtomicU32, expected: u32) {
     wait_at_most(word, expected, None);

@@ -21,10 +21,7 @@ impl<T> SignalLock<T> {
 
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn with<R>(&self, body: impl FnOnce(&mut T) -> R) -> R {
-        let mask = kernel::replace_signal_mask(EVERY_SIGNAL);
-        let result = body(&mut self.lock.lock());
-        kernel::replace_signal_mask(mask);
-        result
+        kernel::without_signals(|| body(&mut self.lock.lock()))
     }
 }
 

@@ -29,10 +29,7 @@ pub fn change<T>(action: impl FnOnce(&mut Mappings) -> T) -> Option<T> {
         return None;
     }
     // A handler may call `fork` where it has interrupted `mmap`, and would then wait for this lock.
-    let mask = kernel::replace_signal_mask(kernel::EVERY_SIGNAL);
-    let result = MAPPINGS.with(action);
-    kernel::replace_signal_mask(mask);
-    Some(result)
+    Some(kernel::without_signals(|| MAPPINGS.with(action)))
 }
 
 pub fn all() -> Vec<Range<usize>> {

@@ -1,6 +1,7 @@
 //! What the program has asked of the system: blocks, mappings, threads and children.
 
 pub mod blocks;
+pub mod bypass;
 pub mod children;
 pub mod clone;
 pub mod cpu;

@@ -8,10 +8,10 @@ mod finding;
 mod links;
 mod lost;
 
-use crate::check::process::images;
 use crate::check::process::settings::{self, Check};
 use crate::check::process::thread::Undisturbed;
 use crate::check::process::threads::Thread;
+use crate::check::process::{bypass, images};
 use crate::check::record::records;
 use crate::check::record::stack::{Stack, with_room};
 use crate::check::report::{self, Finding};
@@ -20,7 +20,7 @@ use crate::object::{Id, Object};
 use crate::sys::options::Variable;
 use arcrt_findings::log::Record;
 use arcrt_findings::stable_hash;
-use arcrt_heap_graph::leaks::{Blindness, Search, Verdict, is_zombie};
+use arcrt_heap_graph::leaks::{Blindness, Doubt, Search, Verdict, is_zombie};
 use arcrt_heap_graph::snapshot::ENDING;
 use arcrt_heap_graph::{Graph, NodeId, NodeKind, StackId};
 use expectations::Expectation;
@@ -28,6 +28,7 @@ use links::Namer;
 use serde_core::Serialize;
 use serde_core::de::DeserializeOwned;
 use serde_json::json;
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -116,7 +117,11 @@ fn find(
         });
     }
     let unread_threads = extras.unread_threads as u64;
-    for it in search.lost(Blindness { unread_threads, excuses_running_functions }) {
+    let may_be_freed = LazyCell::new(bypass::is_possible);
+    for mut it in search.lost(Blindness { unread_threads, excuses_running_functions }) {
+        if names.graph.node(it.node).kind == NodeKind::Memory && *may_be_freed {
+            it.verdict = Verdict::HeldBack(Doubt::PerhapsFreed);
+        }
         let call = it.taker.as_ref().map(|call| call.address);
         add(it.verdict, it.node, call, it.times, &|| lost::finding(names, &it));
     }

@@ -1,0 +1,47 @@
+//! Whether the program can give blocks back to the allocator without our seeing it. A library that was
+//! opened with `RTLD_DEEPBIND` can, and so can a caller of the allocator's own functions.
+
+use super::{images, next, settings};
+use crate::sys::image::{self, Image};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Those of the C library, jemalloc, mimalloc and tcmalloc.
+const FREEING: [&str; 11] = [
+    "free",
+    "realloc",
+    "__libc_free",
+    "__libc_realloc",
+    "dallocx",
+    "sdallocx",
+    "rallocx",
+    "mi_free",
+    "mi_realloc",
+    "tc_free",
+    "tc_realloc",
+];
+
+/// Relaxed: it guards no other data.
+static WAS_SEEN: AtomicBool = AtomicBool::new(false);
+
+pub fn is_possible() -> bool {
+    WAS_SEEN.load(Relaxed) || is_in_images_after(0)
+}
+
+/// For `dlclose`, which may remove the evidence.
+pub fn remember() {
+    if settings::get().is_some() && is_in_images_after(images::count_at_start()) {
+        WAS_SEEN.store(true, Relaxed);
+    }
+}
+
+fn is_in_images_after(skipped: usize) -> bool {
+    let allocator = image::with_containing(next::allocator(), |image| Some(image.extent()));
+    let (allocator, mut count) = (allocator.unwrap_or_default(), 0);
+    let bypasses = |image: &Image| {
+        count += 1;
+        let mut targets = FREEING.iter().flat_map(|name| image.bindings(name));
+        let is_asked = count > skipped && image.extent() != allocator;
+        (is_asked && targets.any(|target| allocator.contains(&target))).then_some(())
+    };
+    image::find_map(bypasses).is_some()
+}
