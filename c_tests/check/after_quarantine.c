@@ -2,6 +2,7 @@
 // with it.
 // checks: own
 #include "parts/memory.h"
+#include <sys/resource.h>
 
 // Enough deaths to push any earlier one out of a quarantine of 64 KiB.
 enum { CROWD = 400, ODD_SIZE = 120 };
@@ -82,20 +83,36 @@ static void blocks_of_every_kind_stay_apart(void) {
     }
 }
 
-enum { MANY = 300000 };
-
-static void *free_many(size_t size) {
-    static void *blocks[MANY];
-    for (int i = 0; i < MANY; i++) blocks[i] = malloc(size);
-    for (int i = 0; i < MANY; i++) free(blocks[i]);
+static void *free_many(int count, size_t size) {
+    static void *blocks[2500000];
+    for (int i = 0; i < count; i++) blocks[i] = malloc(size);
+    for (int i = 0; i < count; i++) free(blocks[i]);
     return blocks[0];
 }
 
-static void freed_again_much_later(void) { free(free_many(40)); }
+static void freed_again_much_later(void) { free(free_many(300000, 40)); }
+
+static void memory_runs_out(void) {
+    static void *volatile taken[10000];
+    free_many(2500000, 16);
+    // Their records keep the checks' own heap from shrinking.
+    static id volatile objects[50000];
+    for (int i = 0; i < 50000; i++) objects[i] = arcrt_new(odd);
+    CHECK(objects[0]);
+    long pages, count = 0;
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    CHECK(sizes && fscanf(sizes, "%ld", &pages) == 1 && !fclose(sizes));
+    struct rlimit old, limit;
+    CHECK(!getrlimit(RLIMIT_AS, &old));
+    limit = old, limit.rlim_cur = pages * getpagesize() + (20 << 20);
+    CHECK(!setrlimit(RLIMIT_AS, &limit));
+    while (count < 10000 && (taken[count] = hidden(calloc(1, 200000)))) count++;
+    CHECK(!setrlimit(RLIMIT_AS, &old) && count < 10000);
+}
 
 static void most_memory_goes_back(void) {
     size_t before = mallinfo2().uordblks;
-    free_many(200);
+    free_many(300000, 200);
     size_t kept = mallinfo2().uordblks - before;
     CHECK_MSG(kept < 6 << 20, "%zu bytes were kept", kept);
 }
@@ -116,6 +133,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(blocks_of_every_kind_stay_apart);
     PLAY_IF_NAMED(freed_again_much_later);
     PLAY_IF_NAMED(most_memory_goes_back);
+    PLAY_IF_NAMED(memory_runs_out);
     PLAY_IF_NAMED(lost);
     PLAY_IF_NAMED(lost_beside_stale_memory);
 
@@ -130,6 +148,8 @@ int main(int argc, char **argv) {
                               "LD_PRELOAD=libjemalloc.so", NULL), 0);
     CHECK_CONTAINS(play_with_4_mib("freed_again_much_later").err, "free of a block that is already freed");
     CHECK_EXITED(play_with_4_mib("most_memory_goes_back"), 0);
+    // qemu ignores the limit.
+    if (!test_mode_is("qemu")) CHECK_EXITED(run_self("memory_runs_out", "ARCRT_CHECK=all", NULL), 0);
 
     outcome = play("used_in_two_lives");
     CHECK_EXITED(outcome, 23);

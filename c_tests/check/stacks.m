@@ -71,6 +71,42 @@ OWN_FRAME static void breaks_a_habit(void) {
     steps++;
 }
 
+static void *volatile seen;
+static int room;
+
+OWN_FRAME static void make_dead_beside(int bytes) {
+    char array[bytes];
+    seen = array;
+    make_dead_at(0);
+    steps++;
+}
+
+OWN_FRAME static void innocent(void) {
+    char large[50000];
+    seen = large;
+    make_dead_beside(64);
+    steps++;
+}
+
+OWN_FRAME static void guilty(void) {
+    make_dead_beside(room);
+    steps++;
+}
+
+// For some size of the array, both callers come to the same stack pointer. The return address into
+// the first then survives in the array.
+OWN_FRAME static void frames_vary_in_size(void) {
+    static void (*volatile callers[])(void) = {innocent, guilty};
+    static volatile int turns = 20;
+    room = atoi(getenv("ROOM"));
+    for (int turn = 1; turn <= turns; turn++) {
+        [[NSObject new] release];
+        callers[turn == turns]();
+    }
+    [dead hash];
+    steps++;
+}
+
 static void light(void) {
     int captured = getpid();
     long before = arcrt_count_live_objects(Nil);
@@ -91,6 +127,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(deep);
     PLAY_IF_NAMED(crowded);
     PLAY_IF_NAMED(breaks_a_habit);
+    PLAY_IF_NAMED(frames_vary_in_size);
     PLAY_IF_NAMED(light);
 
     const char *text = reports_of("deep", 1);
@@ -108,6 +145,14 @@ int main(int argc, char **argv) {
     text = reports_of("breaks_a_habit", 1);
     CHECK_IN_ORDER(text, "Last released", "breaks_a_habit stacks.m:400", "Allocated");
     CHECK_LACKS(text, "stacks.m:300");
+
+    for (int bytes = 50032; bytes <= 50112; bytes += 16) {
+        char variable[20];
+        snprintf(variable, sizeof variable, "ROOM=%d", bytes);
+        text = run_self("frames_vary_in_size", "ARCRT_CHECK=zombies", variable, NULL).err;
+        CHECK_CONTAINS(text, "guilty stacks.m");
+        CHECK_LACKS(text, "innocent");
+    }
 
     strict_reports_of("ARCRT_CHECK=heap", "light", 0);
 }

@@ -34,6 +34,7 @@ struct Batch {
     bytes: usize,
 }
 
+#[derive(Default)]
 struct Queue {
     full: VecDeque<Batch>,
     newest: Batch,
@@ -65,7 +66,7 @@ impl Queue {
     }
 }
 
-/// Takes over a block that is marked as freed and filled, and lets the oldest go until `limit` is kept.
+/// Takes over a block that is marked as freed and filled, and lets the oldest go until the limit is kept.
 #[inline(always)]
 pub fn admit(block: Block, moment: Moment, settings: &Settings) {
     let (limit, spare_bytes) = (settings.quarantine_bytes, settings.spare_bytes());
@@ -99,19 +100,16 @@ pub fn admit(block: Block, moment: Moment, settings: &Settings) {
     }
 }
 
-fn take_all() -> Vec<Batch> {
-    let mut all = Vec::new();
-    for queue in &mut QUARANTINE.lock().0 {
-        all.extend(queue.full.drain(..).chain([std::mem::take(&mut queue.newest)]));
-        queue.bytes = 0;
-    }
-    all
+/// It takes no memory, since there may be none.
+fn take_all() -> impl Iterator<Item = Batch> {
+    let queues = QUARANTINE.lock().0.each_mut().map(std::mem::take);
+    queues.into_iter().flat_map(|queue| queue.full.into_iter().chain([queue.newest]))
 }
 
 /// For when the allocator has nothing left.
 #[cold]
 pub fn empty() {
-    take_all().into_iter().for_each(|batch| let_go(&batch.blocks, 0));
+    take_all().for_each(|batch| let_go(&batch.blocks, 0));
 }
 
 /// When the plain block at `start` was freed.
@@ -171,13 +169,12 @@ fn for_each_sound(batch: &[Freed], mut visit: impl FnMut(Block)) {
 #[inline(never)]
 fn let_go(batch: &[Freed], spare_bytes: usize) {
     for_each_sound(batch, |block| {
-        records::forget(block);
         // A spare stays marked as freed, so that a second `free` does not reach the allocator.
+        records::forget(block);
+        let room = spares::room_for(block.size());
         // SAFETY: `Request` asked for that room, and the program has given the block up.
-        let is_kept = !block.is_guarded()
-            && unsafe { spares::keep(block.start(), spares::room_for(block.size()), spare_bytes) };
-        if !is_kept {
-            give_back(block);
+        if block.is_guarded() || !unsafe { spares::keep(block.start(), room, spare_bytes) } {
+            give_back(block.again().unwrap_or(block));
         }
     });
 }

@@ -1,5 +1,5 @@
-//! Whether the program can give blocks back to the allocator without our seeing it. A library that was
-//! opened with `RTLD_DEEPBIND` can, and so can a caller of the allocator's own functions.
+//! The ways in which a program can give blocks back to the allocator without our seeing it: from a library
+//! that was opened with `RTLD_DEEPBIND`, or by the allocator's own functions.
 
 use super::{images, next, settings};
 use crate::sys::image::{self, Image};
@@ -22,6 +22,28 @@ const FREEING: [&str; 11] = [
 
 /// Relaxed: it guards no other data.
 static WAS_SEEN: AtomicBool = AtomicBool::new(false);
+
+/// Sends calls of another allocator's own ways to free a block to our `free`. Some are told the block's
+/// size, which is not what we asked the allocator for.
+pub fn close() {
+    const NAMES: [&str; 7] =
+        ["dallocx", "sdallocx", "mi_free", "mi_free_size", "tc_free", "tc_free_sized", "tc_cfree"];
+    if images::is_in_c_library(next::allocator()) {
+        return;
+    }
+    for name in NAMES {
+        // A weak reference to one that nothing defines must stay null.
+        let is_defined = |image: &Image| image.definition(name);
+        if let Some(original) = image::with_containing(next::allocator(), is_defined) {
+            image::for_each(|image| {
+                if !image.contains(original) {
+                    // SAFETY: each takes a block first, and `free` serves any of the allocator's.
+                    unsafe { image.rebind(name, Some(original), libc::free as *const ()) };
+                }
+            });
+        }
+    }
+}
 
 pub fn is_possible() -> bool {
     WAS_SEEN.load(Relaxed) || is_in_images_after(0)

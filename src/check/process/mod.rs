@@ -37,6 +37,7 @@ pub fn begin() {
     stderr::accept();
     images::own_thread_storage();
     images::count_at_start();
+    bypass::close();
     if crate::sys::stack::is_main() {
         threads::enrol(crate::sys::stack::bounds_from_limit());
     }

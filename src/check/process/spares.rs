@@ -4,7 +4,7 @@
 //! misses the CPU's cache. So these are handed out in the order of their addresses, and new ones are
 //! taken in runs. They serve only the first thread, since the others do better in arenas of their own.
 
-use super::blocks::{self, ALIGNMENT, LEAST_ROOM};
+use super::blocks::{self, LEAST_ROOM};
 use super::{next, thread};
 use crate::sys::arch::{prefetch, stack_pointer};
 use crate::sys::fork::Forkable;
@@ -12,8 +12,10 @@ use crate::sys::lock::Lock;
 use std::cmp::Reverse;
 use std::ptr::with_exposed_provenance_mut;
 
-const SIZES: usize = 31;
-const LARGEST: usize = LEAST_ROOM + (SIZES - 1) * ALIGNMENT;
+/// A coarser step could take a block into the next of an allocator's own classes of size.
+const STEP: usize = 8;
+const SIZES: usize = 61;
+const LARGEST: usize = LEAST_ROOM + (SIZES - 1) * STEP;
 /// How many bytes of one size are taken from the allocator together.
 const RUN: usize = 8 << 10;
 const STACK_TO_SORT: usize = 64 << 10;
@@ -40,11 +42,7 @@ pub static SPARES: Lock<Spares> = Lock::new(Spares {
 /// What to ask of the allocator for a block of `size` bytes, so that it can become a spare.
 #[inline(always)]
 pub fn room_for(size: usize) -> usize {
-    if size > LARGEST {
-        size
-    } else {
-        LEAST_ROOM + size.saturating_sub(LEAST_ROOM).next_multiple_of(ALIGNMENT)
-    }
+    if size > LARGEST { size } else { size.max(LEAST_ROOM).next_multiple_of(STEP) }
 }
 
 /// Absent if there are no spares of that room for this thread, given that they may take `budget` bytes.
@@ -52,7 +50,7 @@ pub fn room_for(size: usize) -> usize {
 fn shelf_for(room: usize, budget: usize) -> Option<usize> {
     debug_assert!(room == room_for(room));
     (room <= LARGEST && budget >= SIZES * RUN && thread::current().number() == 1)
-        .then(|| (room - LEAST_ROOM) / ALIGNMENT)
+        .then(|| (room - LEAST_ROOM) / STEP)
 }
 
 /// The address of a block that is the allocator's, and now the caller's.
@@ -114,15 +112,15 @@ pub unsafe fn keep(start: usize, room: usize, budget: usize) -> bool {
     fits
 }
 
-/// Gives them all back to the allocator.
+/// For when the allocator has nothing left, so it takes no memory itself.
 pub fn free_all() {
     for index in 0..SIZES {
         let mut spares = SPARES.lock();
         let Shelf { sorted, unsorted } = &mut spares.shelves[index];
-        let all = [std::mem::take(sorted), std::mem::take(unsorted)].concat();
-        spares.bytes -= all.len() * (LEAST_ROOM + index * ALIGNMENT);
+        let (sorted, unsorted) = (std::mem::take(sorted), std::mem::take(unsorted));
+        spares.bytes -= (sorted.len() + unsorted.len()) * (LEAST_ROOM + index * STEP);
         drop(spares);
-        for start in all {
+        for start in sorted.into_iter().chain(unsorted) {
             blocks::at(start).inspect(|block| block.remove());
             // SAFETY: it came from the allocator, and was on a shelf.
             unsafe { next::free(with_exposed_provenance_mut(start)) };

@@ -1,7 +1,8 @@
 //! Guessing how a thread's stack has changed since its last, as a CPU guesses a branch.
 //!
 //! Programs repeat themselves, and a guess is quick to confirm. The stack pointer fixes where the first
-//! return address is, and each return address where the next one is. So if all match, the guess is right.
+//! return address is, and each return address where the next one is. A frame with a frame pointer may vary
+//! in size, so that pointer is confirmed too, where a callee has saved it.
 
 use super::trail::{self, Frame, GROUP, Trail};
 use super::tree::Stack;
@@ -23,16 +24,27 @@ struct Change {
     base_stack: Stack,
     /// How many frames end, and how many begin.
     ended: u16,
-    begun: u16,
+    begun: u8,
     /// Where the new ones are in `groups`, outermost first. The innermost fills what is left over.
     start: u16,
-    end: u16,
+    /// The same for `links`.
+    first_link: u16,
+    links: u8,
+}
+
+/// A saved frame pointer that a walk has relied on.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub slot: usize,
+    pub value: usize,
 }
 
 /// Newest first.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Row([Change; WAYS]);
+
+const _: () = assert!(size_of::<Row>() == 64);
 
 pub struct Forecasts {
     /// The row for the last stack.
@@ -41,6 +53,7 @@ pub struct Forecasts {
     rows: Box<[Row]>,
     /// When this is full, all is forgotten.
     groups: Vec<[Frame; GROUP]>,
+    links: Vec<Link>,
 }
 
 impl Default for Forecasts {
@@ -51,8 +64,13 @@ impl Default for Forecasts {
 
 impl Forecasts {
     fn with_rows(count: usize) -> Self {
-        const { assert!(MOST_ROWS * GROUPS_FOR_A_ROW + MOST_FRAMES <= u16::MAX as usize) };
-        Self { next: 0, rows: vec![Row::default(); count].into(), groups: Vec::new() }
+        const { assert!(MOST_ROWS * GROUPS_FOR_A_ROW + 2 * MOST_FRAMES <= u16::MAX as usize) };
+        Self {
+            next: 0,
+            rows: vec![Row::default(); count].into(),
+            groups: Vec::new(),
+            links: Vec::new(),
+        }
     }
 
     /// The innermost call is in the runtime, and tells a retain from a release with the same stack.
@@ -77,16 +95,21 @@ impl Forecasts {
             if (slot, stack) != (stack_pointer + change.base_slot as usize, change.base_stack) {
                 return None;
             }
-            let range = change.start.into()..change.end.into();
-            // SAFETY: `learn` pushed those groups. Their slots lie between the stack pointer and the base.
+            let (start, first_link) = (usize::from(change.start), usize::from(change.first_link));
+            // SAFETY: `learn` pushed these. Their slots lie between the stack pointer and the base's.
             unsafe {
-                let groups: &[_] = self.groups.get_unchecked(range);
-                let is_wrong = |it: &Frame| trail::has_changed(stack_pointer + it.slot, it.call);
-                (!groups.iter().any(|group| group.iter().any(is_wrong))).then_some((
-                    change,
-                    base + 1,
-                    groups,
-                ))
+                let groups = self
+                    .groups
+                    .get_unchecked(start..start + usize::from(change.begun).div_ceil(GROUP));
+                let links =
+                    self.links.get_unchecked(first_link..first_link + usize::from(change.links));
+                let has_changed = |slot, to| trail::has_changed(stack_pointer + slot, to);
+                let is_wrong =
+                    groups.iter().any(|group| group.iter().any(|it| has_changed(it.slot, it.call)))
+                        || links.iter().any(|it| {
+                            has_changed(it.slot, stack_pointer.wrapping_add(it.value) as u32)
+                        });
+                (!is_wrong).then_some((change, base + 1, groups))
             }
         })?;
         // SAFETY: they lie between the base and the top of the stack.
@@ -100,10 +123,17 @@ impl Forecasts {
     }
 
     /// A walk from `stack_pointer` has kept `kept` frames of the trail, which had `ended` more.
-    pub fn learn(&mut self, trail: &[Frame], kept: usize, ended: usize, stack_pointer: usize) {
+    pub fn learn(
+        &mut self,
+        trail: &[Frame],
+        kept: usize,
+        ended: usize,
+        links: &[Link],
+        stack_pointer: usize,
+    ) {
         let (old, new) = trail.split_at(kept);
         let Some(&innermost) = new.last() else { return };
-        if self.groups.len() > self.rows.len() * GROUPS_FOR_A_ROW {
+        if self.groups.len().max(self.links.len()) > self.rows.len() * GROUPS_FOR_A_ROW {
             *self = Self::with_rows(MOST_ROWS.min(4 * self.rows.len()));
         }
         if let Some(base) = old.last()
@@ -111,17 +141,29 @@ impl Forecasts {
             && let Ok(ended) = u16::try_from(ended)
             && new.len() <= MOST_FRAMES
         {
-            let start = self.groups.len() as u16;
+            let (start, first_link) = (self.groups.len() as u16, self.links.len() as u16);
+            self.links.extend(links.iter().map(|link| Link {
+                slot: link.slot - stack_pointer,
+                value: link.value.wrapping_sub(stack_pointer),
+            }));
             self.groups.extend(new.chunks(GROUP).map(|frames| {
                 std::array::from_fn(|index| {
                     let frame = *frames.get(index).unwrap_or(&innermost);
                     Frame { slot: frame.slot - stack_pointer, ..frame }
                 })
             }));
-            let (begun, end) = (new.len() as u16, self.groups.len() as u16);
+            let (begun, links) = (new.len() as u8, links.len() as u8);
             let Row(row) = &mut self.rows[self.next];
             row.copy_within(..WAYS - 1, 1);
-            row[0] = Change { base_slot, base_stack: base.stack, ended, begun, start, end };
+            row[0] = Change {
+                base_slot,
+                base_stack: base.stack,
+                ended,
+                begun,
+                start,
+                first_link,
+                links,
+            };
         }
         self.move_on(innermost);
     }
@@ -148,7 +190,7 @@ mod tests {
             (0..DEPTH).for_each(|depth| trail.push(frame(depth)));
             // The first finds the row.
             for _ in 0..2 {
-                forecasts.learn(trail.frames(), kept, DEPTH - kept, stack_pointer);
+                forecasts.learn(trail.frames(), kept, DEPTH - kept, &[], stack_pointer);
             }
             // SAFETY: the slots are all in `memory`, above its start.
             let mut follow = || unsafe { forecasts.follow(&mut trail, stack_pointer) };

@@ -2,7 +2,7 @@
 //!
 //! A walk ends at the first frame of the trail that is still there, so it takes only a few steps.
 
-use super::forecast::Forecasts;
+use super::forecast::{Forecasts, Link};
 use super::registers::Registers;
 use super::rules::{RULES, Rule};
 use super::trail::{self, Frame, Trail};
@@ -130,6 +130,8 @@ struct Walker {
     forecasts: Forecasts,
     /// The frames of the walk under way that are not on the trail, innermost first.
     fresh: Vec<Found>,
+    /// The frame pointers that led to those.
+    links: Vec<Link>,
     /// Spares most steps through the tree its lock.
     calls: Box<[Call; REMEMBERED_CALLS]>,
 }
@@ -142,6 +144,7 @@ impl Default for Walker {
             trail: Trail::default(),
             forecasts: Forecasts::default(),
             fresh: Vec::new(),
+            links: Vec::new(),
             calls: calls.ok().expect("it has that length"),
         }
     }
@@ -156,9 +159,9 @@ static AT_EXIT: ExitHook = {
     ExitHook::new(discard)
 };
 
-/// Moves to the caller's frame, and returns the slot and the return address.
-/// It reads only the part of the stack that is in use, so a rule that
-/// `dlclose` has made stale can spoil a trace but cannot crash.
+/// Moves to the caller's frame, and returns the slot and the return address. It reads only the part
+/// of the stack that is in use, so a rule that `dlclose` has made stale can spoil a trace but cannot
+/// crash.
 #[inline(always)]
 fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<(usize, usize)> {
     let mut caller = registers.stack + rule.frame_size();
@@ -190,7 +193,7 @@ impl Walker {
         let ended = self.trail.frames().len() - kept;
         let stack = self.extend_trail(kept);
         if thread::current().stack().contains(&registers.stack) {
-            self.forecasts.learn(self.trail.frames(), kept, ended, stack_pointer);
+            self.forecasts.learn(self.trail.frames(), kept, ended, &self.links, stack_pointer);
         } else {
             // That stack may be gone by the next walk.
             self.trail.truncate(0);
@@ -220,12 +223,23 @@ impl Walker {
         }
         let mut kept = self.trail.frames().len();
         let mut rule = Rule::in_view(rules, registers.return_address);
+        // Where the frame pointer was read from.
+        let mut saved = None;
+        self.links.clear();
         loop {
+            if let Some(slot) =
+                saved.filter(|_| rule.has(Rule::FROM_FRAME_POINTER) && !rule.has(Rule::IN_RUNTIME))
+            {
+                self.links.push(Link { slot, value: registers.frame });
+            }
             let (slot, return_address) = match step(&mut registers, rule, bounds.end) {
                 Some((_, 0)) => return Some(0),
                 Some(caller) => caller,
                 None => return self.is_done_at(rule).then_some(0),
             };
+            if rule.frame_pointer_depth() != 0 {
+                saved = Some(registers.stack - rule.frame_pointer_depth());
+            }
             rule = Rule::in_view(rules, return_address);
             while !rule.has(Rule::IN_RUNTIME)
                 && let Some(old) = self.trail.frames()[..kept].last()

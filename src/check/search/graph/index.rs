@@ -23,7 +23,8 @@ pub struct Index {
 }
 
 impl Index {
-    /// The blocks must be in the order of their addresses, and must not overlap.
+    /// The blocks must be in the order of their addresses. One that was freed unseen may overlap the next,
+    /// which then prevails.
     pub fn new(
         count: usize,
         start: impl Fn(usize) -> usize,
@@ -33,7 +34,8 @@ impl Index {
         while next < count {
             let is_last = |&at: &usize| start(at + 1) - start(at) > LONGEST_GAP;
             let last = (next..count - 1).find(is_last).unwrap_or(count - 1);
-            let span = start(next)..start(last) + size(last).max(1);
+            let limit = if last + 1 < count { start(last + 1) } else { usize::MAX };
+            let span = start(next)..limit.min(start(last) + size(last).max(1));
             let buckets = (last + 1 - next).div_ceil(BLOCKS_PER_BUCKET);
             let shift = span.len().div_ceil(buckets).next_power_of_two().ilog2();
             clusters.push(Cluster { span: span.clone(), shift, first_bucket: before.len() });
@@ -100,6 +102,17 @@ impl Sieve {
 mod tests {
     use super::*;
     use proptest::prelude::*;
+
+    #[test]
+    fn a_block_inside_a_stale_one_is_found() {
+        let blocks = [4096..16 << 20, 2 << 20..3 << 20];
+        let start = |at: usize| blocks[at].start;
+        let index = Index::new(blocks.len(), start, |at| blocks[at].len());
+        assert_eq!(
+            [1 << 20, 2 << 20].map(|address| index.floor(address, start)),
+            [Some(0), Some(1)]
+        );
+    }
 
     proptest! {
         #[test]
