@@ -11,6 +11,8 @@ use crate::sys::table::{Anchored, Lazy, LazyMap, StripeHasher, is_sparse, shrink
 use hashbrown::hash_table::{Entry, HashTable};
 use std::hash::{BuildHasher, BuildHasherDefault};
 
+// The key comes first; see `WeakTable`.
+#[repr(C)]
 struct Referrers {
     object: Object,
     variables: InlineMap<(), 4>,
@@ -21,6 +23,27 @@ struct Referrers {
 }
 
 impl Referrers {
+    /// Clears the commonest kind, which owns no memory: one variable, which holds the object.
+    #[inline(always)]
+    fn clear_if_simple(&self, generation: usize) -> bool {
+        if self.handle.is_none()
+            && self.generation == generation
+            && let Some(&(address, ())) = self.variables.lone_entry()
+            // SAFETY: the program keeps a variable valid while it is registered.
+            && let variable = unsafe { Variable::at(address) }
+            && variable.bits() == self.object.address()
+        {
+            variable.set(Id::NIL);
+            return true;
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        self.variables.is_empty() && self.handle.is_none()
+    }
+
     fn hash(&self) -> u64 {
         hash(self.object)
     }
@@ -31,9 +54,14 @@ fn hash(object: Object) -> u64 {
     BuildHasherDefault::<StripeHasher>::new().hash_one(object)
 }
 
+// In this order, so that the hash table and the key of `first` lie close to the lock.
+#[repr(C)]
 pub struct WeakTable {
     /// No entry is empty. Unlike a map, a `HashTable` lets a new one be built in its place.
     referrers: Lazy<HashTable<Referrers, Anchored>>,
+    /// The entry of a stripe with few objects needs no hashing. An `InlineMap` would do the same, but
+    /// is a fifth slower for a program with many: it searches twice to remove, and frees its table.
+    first: Option<Referrers>,
     /// Counts the forks that left threads behind.
     generation: usize,
     handles: LazyMap<Handle, Object>,
@@ -42,7 +70,13 @@ pub struct WeakTable {
 
 impl WeakTable {
     pub const fn new() -> Self {
-        Self { referrers: Lazy::new(), generation: 0, handles: Lazy::new(), handles_made: 0 }
+        Self {
+            first: None,
+            referrers: Lazy::new(),
+            generation: 0,
+            handles: Lazy::new(),
+            handles_made: 0,
+        }
     }
 
     /// From now on, a variable of an object that has an entry may be in memory that is gone.
@@ -52,13 +86,20 @@ impl WeakTable {
 
     #[inline(always)]
     fn get(&self, object: Object) -> Option<&Referrers> {
-        self.referrers.if_made()?.find(hash(object), |it| it.object == object)
+        let is_its = |it: &Referrers| it.object == object;
+        match &self.first {
+            Some(first) if is_its(first) => Some(first),
+            _ => self.referrers.if_made()?.find(hash(object), is_its),
+        }
     }
 
     #[inline(always)]
     fn get_or_add(&mut self, object: Object) -> &mut Referrers {
         let (variables, generation) = (InlineMap::new(), self.generation);
         let is_its = |it: &Referrers| it.object == object;
+        if let Some(first) = self.first.as_mut().filter(|first| is_its(first)) {
+            return first;
+        }
         match self.referrers.to_mut().entry(hash(object), is_its, Referrers::hash) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(place) => {
@@ -85,22 +126,29 @@ impl WeakTable {
     #[inline(always)]
     pub(super) fn register_first(&mut self, object: Object, variable: Variable) {
         debug_assert!(!self.knows(object));
-        let Entry::Vacant(place) =
-            self.referrers.to_mut().entry(hash(object), |_| false, Referrers::hash)
-        else {
-            unreachable!("no entry was asked for");
-        };
         let variables = InlineMap::with(variable.address(), ());
-        place.insert(Referrers { object, variables, handle: None, generation: self.generation });
+        let new = Referrers { object, variables, handle: None, generation: self.generation };
+        if self.first.is_none() {
+            self.first = Some(new);
+        } else if let Entry::Vacant(place) =
+            self.referrers.to_mut().entry(hash(object), |_| false, Referrers::hash)
+        {
+            place.insert(new);
+        }
     }
 
     #[inline(always)]
     pub(super) fn unregister(&mut self, object: Object, variable: Variable) {
-        if let Ok(mut entry) =
+        if let Some(first) = &mut self.first
+            && first.object == object
+            && first.variables.remove(variable.address()).is_some()
+        {
+            self.first.take_if(|first| first.is_empty());
+        } else if let Ok(mut entry) =
             self.referrers.to_mut().find_entry(hash(object), |it| it.object == object)
             && entry.get_mut().variables.remove(variable.address()).is_some()
         {
-            if entry.get().variables.is_empty() && entry.get().handle.is_none() {
+            if entry.get().is_empty() {
                 entry.remove();
                 self.shrink_if_sparse();
             }
@@ -141,6 +189,14 @@ impl WeakTable {
 
     #[inline(always)]
     pub(super) fn clear(&mut self, object: Object) {
+        if let Some(first) = self.first.as_ref().filter(|first| first.object == object) {
+            if first.clear_if_simple(self.generation) {
+                std::mem::forget(self.first.take());
+            } else if let Some(first) = self.first.take() {
+                self.clear_any(first);
+            }
+            return;
+        }
         // Every object with a raw isa comes here when it dies, mostly in vain.
         if self.referrers.if_made().is_none_or(HashTable::is_empty) {
             return;
@@ -149,16 +205,7 @@ impl WeakTable {
         else {
             return;
         };
-        // The commonest case: one variable, which holds the object.
-        if let Referrers { variables, handle: None, generation, .. } = entry.get()
-            && *generation == self.generation
-            && let Some(&(address, ())) = variables.lone_entry()
-            // SAFETY: the program keeps a variable valid while it is registered.
-            && let variable = unsafe { Variable::at(address) }
-            && variable.bits() == object.address()
-        {
-            variable.set(Id::NIL);
-            // It owns no memory.
+        if entry.get().clear_if_simple(self.generation) {
             std::mem::forget(entry.remove());
         } else {
             std::hint::cold_path();
@@ -190,7 +237,8 @@ impl WeakTable {
 
     /// Every registration, as the variable and the object that it should hold.
     pub(super) fn registrations(&self) -> impl Iterator<Item = (Variable, Object)> {
-        self.referrers.if_made().map(HashTable::iter).unwrap_or_default().flat_map(|referrers| {
+        let rest = self.referrers.if_made().map(HashTable::iter).unwrap_or_default();
+        self.first.iter().chain(rest).flat_map(|referrers| {
             let object = referrers.object;
             // SAFETY: the program keeps a variable valid while it is registered.
             referrers.variables.iter().map(move |(at, ())| (unsafe { Variable::at(at) }, object))
@@ -203,10 +251,8 @@ impl WeakTable {
     }
 
     pub(super) fn has_variable(&mut self, object: Object, variable: Variable) -> bool {
-        self.referrers
-            .to_mut()
-            .find_mut(hash(object), |it| it.object == object)
-            .is_some_and(|it| it.variables.get_mut(variable.address()).is_some())
+        self.knows(object)
+            && self.get_or_add(object).variables.get_mut(variable.address()).is_some()
     }
 
     pub fn has_handle(&self, object: Object) -> bool {
