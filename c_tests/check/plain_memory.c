@@ -23,6 +23,8 @@ static void freed_with_its_size(void) {
             sdallocx ? sdallocx(blocks[i], size, 0) : free(blocks[i]);
         }
     }
+    void *(*mallocx)(size_t, int) = (void *(*)(size_t, int))dlsym(RTLD_DEFAULT, "mallocx");
+    if (mallocx) sdallocx(mallocx(8, 0), 8, 0);
     CHECK_EQ(!!sdallocx, !!dlsym(RTLD_DEFAULT, "mallctl"));
 }
 

@@ -1,8 +1,9 @@
 //! The ways in which a program can give blocks back to the allocator without our seeing it: from a library
 //! that was opened with `RTLD_DEEPBIND`, or by the allocator's own functions.
 
-use super::{images, next, settings};
+use super::{blocks, images, next, settings};
 use crate::sys::image::{self, Image};
+use std::ffi::c_void;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Those of the C library, jemalloc, mimalloc and tcmalloc.
@@ -26,6 +27,13 @@ static WAS_SEEN: AtomicBool = AtomicBool::new(false);
 /// Sends calls of another allocator's own ways to free a block to our `free`. Some are told the block's
 /// size, which is not what we asked the allocator for.
 pub fn close() {
+    /// The allocator's own blocks go straight back, since our `free` would search for a fault first.
+    unsafe extern "C" fn free(block: *mut c_void) {
+        // SAFETY: the program gives the block up.
+        unsafe {
+            if blocks::at(block.addr()).is_some() { libc::free(block) } else { next::free(block) }
+        }
+    }
     const NAMES: [&str; 7] =
         ["dallocx", "sdallocx", "mi_free", "mi_free_size", "tc_free", "tc_free_sized", "tc_cfree"];
     if images::is_in_c_library(next::allocator()) {
@@ -38,7 +46,7 @@ pub fn close() {
             image::for_each(|image| {
                 if !image.contains(original) {
                     // SAFETY: each takes a block first, and `free` serves any of the allocator's.
-                    unsafe { image.rebind(name, Some(original), libc::free as *const ()) };
+                    unsafe { image.rebind(name, Some(original), free as *const ()) };
                 }
             });
         }

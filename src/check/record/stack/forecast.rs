@@ -83,7 +83,8 @@ impl Forecasts {
     /// If the stack has changed as it lately did before, brings the trail up to date and returns it.
     ///
     /// # Safety
-    /// `stack_pointer` must be the present one, of the function that `learn` had it from, and the trail's slots lie in this thread's own stack.
+    /// `stack_pointer` must be the present one, of the function that `learn` had it from. The
+    /// trail's slots must lie in this thread's own stack.
     #[inline(always)]
     pub unsafe fn follow(&mut self, trail: &mut Trail, stack_pointer: usize) -> Option<Stack> {
         // SAFETY: `move_on` keeps it within the table.
