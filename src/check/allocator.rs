@@ -80,21 +80,17 @@ impl Request {
         let block = with_exposed_provenance_mut::<c_void>(start);
         // SAFETY: the block is the allocator's, has that room, and is ours alone.
         unsafe {
-            if !blocks::insert(start, self.size, false, origin.note()) {
-                next::free(block);
-                return null_mut();
-            }
             if self.is_zeroed {
                 block.write_bytes(0, self.size);
             }
+            self.enter(block, origin)
         }
-        block
     }
 
     /// Null, with `errno` set, if there is no memory.
     #[inline(always)]
     fn pass_on(self, origin: Origin) -> *mut c_void {
-        // SAFETY: an alignment is a power of two, and the block is fresh when it is freed.
+        // SAFETY: an alignment is a power of two, and the block is fresh.
         unsafe {
             let mut block = null_mut();
             if self.is_zeroed {
@@ -104,13 +100,21 @@ impl Request {
             } else {
                 next::posix_memalign(&mut block, self.alignment, self.room);
             }
-            if !block.is_null()
-                && blocks::insert(block.expose_provenance(), self.size, false, origin.note())
-            {
-                return block;
-            }
-            next::free(block);
+            if block.is_null() { out_of_memory() } else { self.enter(block, origin) }
         }
+    }
+
+    /// Puts the block in the table, or else frees it and returns null.
+    ///
+    /// # Safety
+    /// It must be the allocator's, and not in use yet.
+    #[inline(always)]
+    unsafe fn enter(self, block: *mut c_void, origin: Origin) -> *mut c_void {
+        if blocks::insert(block.expose_provenance(), self.size, false, origin.note()) {
+            return block;
+        }
+        // SAFETY: the caller's promise.
+        unsafe { next::free(block) };
         out_of_memory()
     }
 }
@@ -253,24 +257,19 @@ fn free_plain(block: Block, origin: Origin, needs_moment: bool) -> Option<(Block
 
 #[inline(always)]
 fn free_object(settings: &Settings, block: Block) -> Option<Block> {
-    if !settings.keeps_ledgers() {
-        let (block, ()) = records::mark_freed(block, |_, _, _| ())?;
-        // SAFETY: the program has given it up.
-        unsafe { fill::as_freed(block.range()) };
-        return Some(block);
-    }
-    let (block, death) = records::mark_freed(block, zombies::Death::of)?;
-    if let Some(class) = death.class.filter(|_| settings.checks.has(Check::Leaks)) {
+    let (block, death) = records::mark_freed(block, |object, class, record| {
+        settings.keeps_ledgers().then(|| zombies::Death::of(object, class, record))
+    })?;
+    if let Some(zombies::Death { object, class: Some(class), .. }) = death
+        && settings.checks.has(Check::Leaks)
+    {
         // SAFETY: the object reaches to the end of its block.
-        unsafe {
-            left_behind::note_death(death.object, class, block.range().end - death.object.address())
-        };
+        unsafe { left_behind::note_death(object, class, block.range().end - object.address()) };
     }
-    if settings.checks.has(Check::Zombies) {
-        death.bury(block);
-    } else {
+    match death.filter(|_| settings.checks.has(Check::Zombies)) {
+        Some(death) => death.bury(block),
         // SAFETY: the program has given it up.
-        unsafe { fill::as_freed(block.range()) };
+        None => unsafe { fill::as_freed(block.range()) },
     }
     Some(block)
 }

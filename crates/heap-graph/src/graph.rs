@@ -1,7 +1,9 @@
 //! A finished graph.
 
 use crate::grouped::Grouped;
-use crate::model::{Allocations, Edge, LedgerLine, Node, NodeId, Ownership, Tally};
+use crate::model::{
+    Allocations, Edge, LedgerLine, Node, NodeId, NodeKind, Ownership, RootKind, Tally,
+};
 use crate::names::{Name, Names};
 use crate::stacks::{StackId, Stacks};
 
@@ -33,6 +35,10 @@ impl Graph {
 
     pub fn roots(&self) -> impl Iterator<Item = NodeId> {
         self.ids().filter(|&id| self.node(id).kind.is_root())
+    }
+
+    pub(crate) fn is_pool(&self, id: NodeId) -> bool {
+        self.node(id).kind == NodeKind::Root(RootKind::Pool)
     }
 
     pub fn node(&self, id: NodeId) -> &Node {

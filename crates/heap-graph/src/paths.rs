@@ -25,8 +25,7 @@ impl Paths {
     pub fn new(graph: &Graph) -> Paths {
         let mut paths = Paths { order: Vec::new(), steps: vec![None; graph.node_count()] };
         // A pool is about to let go, so it is named only if nothing else may own the object.
-        let is_pool = |&id: &NodeId| graph.node(id).kind == NodeKind::Root(RootKind::Pool);
-        let (pools, others) = graph.roots().partition(is_pool);
+        let (pools, others) = graph.roots().partition(|&id| graph.is_pool(id));
         paths.start_at(graph, others);
         paths.start_at(graph, pools);
         paths

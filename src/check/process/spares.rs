@@ -6,7 +6,7 @@
 
 use super::blocks::{self, LEAST_ROOM};
 use super::{next, thread};
-use crate::sys::arch::{prefetch, stack_pointer};
+use crate::sys::arch::prefetch;
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use std::cmp::Reverse;
@@ -83,8 +83,7 @@ fn restock(index: usize, room: usize) -> Option<usize> {
         added = stock.len() * room;
     }
     // This sort gains from the runs that frees come in, but needs a few pages of stack.
-    let stack = thread::current().stack();
-    if (stack.start + STACK_TO_SORT..stack.end).contains(&stack_pointer()) {
+    if thread::current().has_room(STACK_TO_SORT) {
         stock.sort_by_key(|&start| Reverse(start));
     }
     let first = stock.pop()?;

@@ -1,6 +1,7 @@
 //! What the checks keep in each thread's own storage.
 
 use super::threads;
+use crate::sys::arch::stack_pointer;
 use crate::sys::stack;
 use crate::sys::thread::ExitHook;
 use crate::sys::tls::{ThreadState, thread_state};
@@ -65,6 +66,12 @@ impl Thread {
     pub fn stack(&self) -> Range<usize> {
         self.number();
         self.stack_bottom.get()..self.stack_top.get()
+    }
+
+    /// Whether the thread is on its own stack, and has that many bytes of it left.
+    pub fn has_room(&self, bytes: usize) -> bool {
+        let stack = self.stack();
+        (stack.start + bytes..stack.end).contains(&stack_pointer())
     }
 
     #[cold]

@@ -128,10 +128,6 @@ pub fn is_memory(graph: &Graph, node: NodeId) -> bool {
     graph.node(node).kind == NodeKind::Memory
 }
 
-pub fn is_pool(graph: &Graph, node: NodeId) -> bool {
-    graph.node(node).kind == NodeKind::Root(RootKind::Pool)
-}
-
 pub fn is_mapped(graph: &Graph, node: NodeId) -> bool {
     is_memory(graph, node) && graph.text(graph.node(node).name) == MAPPED
 }

@@ -1,6 +1,6 @@
 //! Objects with a reference that has no holder, and plain memory that nothing points to.
 
-use super::buffers::{Pointer, is_mapped, is_memory, is_pool};
+use super::buffers::{Pointer, is_mapped, is_memory};
 use super::components::{flood, for_each_component};
 use super::matching::Few;
 use super::program::{Call, Code, Module};
@@ -78,7 +78,7 @@ impl Search<'_> {
         let (mut by_stack, (heads, stays)) = (IndexMap::default(), self.heads());
         // What has a leak of its own will stay when its holder goes, and is a finding too.
         let follows = |from, edge: &Edge| self.keeps(from, edge) && !stays[edge.to.index()];
-        let pooled = graph.roots().filter(|&id| is_pool(graph, id)).flat_map(|id| graph.edges(id));
+        let pooled = graph.roots().filter(|&id| graph.is_pool(id)).flat_map(|id| graph.edges(id));
         let pooled = pooled.map(|edge| edge.to).filter(|id| !stays[id.index()]);
         flood(graph, &mut is_counted, pooled, follows, |_| {});
         let mut held = Vec::new();

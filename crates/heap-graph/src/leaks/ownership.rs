@@ -3,7 +3,7 @@
 //! A first pass learns the habits of each ivar and table from all the objects that it points to. The
 //! second uses them, where one object's evidence is not enough.
 
-use super::buffers::{Buffers, Pointer, is_pool};
+use super::buffers::{Buffers, Pointer};
 use super::evidence::{Evidence, Field, Place};
 use super::lookup::{Answers, Lookup};
 use super::matching::{Candidate, Habit, Matching, Retain};
@@ -108,7 +108,7 @@ impl Settler {
                 }
                 Ownership::Likely => {}
                 // A pool's retain left the ledger when it was autoreleased.
-                _ if is_pool(graph, pointer.from) => unrecorded -= 1,
+                _ if graph.is_pool(pointer.from) => unrecorded -= 1,
                 _ => {
                     let place = Place::of(lookup, &self.buffers, pointer);
                     let (subject, habit) = match ownership.is_proven() {

@@ -1,6 +1,6 @@
 //! A settled graph, with what each kind of verdict needs to know of it.
 
-use super::buffers::{Buffers, Pointer, is_memory, is_pool};
+use super::buffers::{Buffers, Pointer, is_memory};
 use super::components::flood;
 use super::lookup::Lookup;
 use super::matching::Retain;
@@ -136,7 +136,7 @@ impl<'a> Search<'a> {
             _ => edge.ownership.owns(),
         });
         search.may_be_held =
-            search.reach_further(|from, edge| edge.ownership.may_own() && !is_pool(graph, from));
+            search.reach_further(|from, edge| edge.ownership.may_own() && !graph.is_pool(from));
         search
     }
 
@@ -147,7 +147,7 @@ impl<'a> Search<'a> {
         mut follows: impl FnMut(NodeId, &Edge) -> bool,
     ) -> Vec<bool> {
         let mut is_reached = vec![false; self.graph.node_count()];
-        let follows = |from, edge: &Edge| !is_pool(self.graph, from) && follows(from, edge);
+        let follows = |from, edge: &Edge| !self.graph.is_pool(from) && follows(from, edge);
         flood(self.graph, &mut is_reached, self.sources.iter().copied(), follows, |_| {});
         is_reached
     }

@@ -135,8 +135,7 @@ fn fold(graph: Graph, holders: &[Option<NodeId>]) -> Graph {
 /// if the object will outlast it.
 fn adopt_orphans(graph: &mut Graph) {
     let may_own = |_, edge: &Edge| edge.ownership.may_own();
-    let is_pool = |&id: &NodeId| graph.node(id).kind == NodeKind::Root(RootKind::Pool);
-    let (pools, others): (Vec<_>, Vec<_>) = graph.roots().partition(is_pool);
+    let (pools, others): (Vec<_>, Vec<_>) = graph.roots().partition(|&id| graph.is_pool(id));
     let mut is_reached = vec![false; graph.node_count()];
     flood(graph, &mut is_reached, others.into_iter(), may_own, |_| {});
     let mut is_pooled = is_reached.clone();

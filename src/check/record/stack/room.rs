@@ -1,7 +1,6 @@
 //! Stack space for making a report, which the program's own thread or coroutine may not have.
 
 use crate::check::process::thread::{self, Inside};
-use crate::sys::arch::stack_pointer;
 use corosensei::stack::DefaultStack;
 
 /// Reading debug information takes some tens of kilobytes, and demangling recurses.
@@ -10,9 +9,7 @@ const ROOM: usize = 256 << 10;
 /// Runs `work` on a temporary stack, unless this one is known to have enough left.
 pub fn with_room<T>(work: impl FnOnce() -> T) -> T {
     let _inside = Inside::enter();
-    let stack = thread::current().stack();
-    let has_room = (stack.start + ROOM..stack.end).contains(&stack_pointer());
-    match (!has_room).then(|| DefaultStack::new(ROOM)) {
+    match (!thread::current().has_room(ROOM)).then(|| DefaultStack::new(ROOM)) {
         Some(Ok(stack)) => corosensei::on_stack(stack, work),
         _ => work(),
     }
