@@ -92,6 +92,17 @@ static void *free_many(int count, size_t size) {
 
 static void freed_again_much_later(void) { free(free_many(300000, 40)); }
 
+// Returns the limit that was in force.
+static struct rlimit leave_only(size_t bytes) {
+    long pages;
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    CHECK(sizes && fscanf(sizes, "%ld", &pages) == 1 && !fclose(sizes));
+    struct rlimit old;
+    CHECK(!getrlimit(RLIMIT_AS, &old));
+    CHECK(!setrlimit(RLIMIT_AS, &(struct rlimit){pages * getpagesize() + bytes, old.rlim_max}));
+    return old;
+}
+
 static void memory_runs_out(void) {
     static void *volatile taken[10000];
     free_many(2500000, 16);
@@ -99,15 +110,29 @@ static void memory_runs_out(void) {
     static id volatile objects[50000];
     for (int i = 0; i < 50000; i++) objects[i] = arcrt_new(odd);
     CHECK(objects[0]);
-    long pages, count = 0;
-    FILE *sizes = fopen("/proc/self/statm", "r");
-    CHECK(sizes && fscanf(sizes, "%ld", &pages) == 1 && !fclose(sizes));
-    struct rlimit old, limit;
-    CHECK(!getrlimit(RLIMIT_AS, &old));
-    limit = old, limit.rlim_cur = pages * getpagesize() + (20 << 20);
-    CHECK(!setrlimit(RLIMIT_AS, &limit));
+    long count = 0;
+    struct rlimit old = leave_only(20 << 20);
     while (count < 10000 && (taken[count] = hidden(calloc(1, 200000)))) count++;
     CHECK(!setrlimit(RLIMIT_AS, &old) && count < 10000);
+}
+
+static void little_memory_is_left(void) {
+    free_many(2500000, 16);
+    struct rlimit old = leave_only(2 << 20);
+    free_many(1000, 16);
+    CHECK(!setrlimit(RLIMIT_AS, &old));
+}
+
+// The quarantine is back at work afterwards.
+static void recovers_by_freeing(void) {
+    struct rlimit old = leave_only(20 << 20);
+    void **list = NULL, **block;
+    while ((block = malloc(24))) *block = list, list = block;
+    for (; list; list = block) block = *list, free(list);
+    CHECK(!setrlimit(RLIMIT_AS, &old));
+    block = malloc(24);
+    free(block);
+    free(block);
 }
 
 static void most_memory_goes_back(void) {
@@ -134,6 +159,8 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(freed_again_much_later);
     PLAY_IF_NAMED(most_memory_goes_back);
     PLAY_IF_NAMED(memory_runs_out);
+    PLAY_IF_NAMED(little_memory_is_left);
+    PLAY_IF_NAMED(recovers_by_freeing);
     PLAY_IF_NAMED(lost);
     PLAY_IF_NAMED(lost_beside_stale_memory);
 
@@ -149,7 +176,12 @@ int main(int argc, char **argv) {
     CHECK_CONTAINS(play_with_4_mib("freed_again_much_later").err, "free of a block that is already freed");
     CHECK_EXITED(play_with_4_mib("most_memory_goes_back"), 0);
     // qemu ignores the limit.
-    if (!test_mode_is("qemu")) CHECK_EXITED(run_self("memory_runs_out", "ARCRT_CHECK=all", NULL), 0);
+    if (!test_mode_is("qemu")) {
+        CHECK_EXITED(run_self("memory_runs_out", "ARCRT_CHECK=all", NULL), 0);
+        CHECK_EXITED(run_self("little_memory_is_left", "ARCRT_CHECK=all", NULL), 0);
+        Outcome recovered = run_self("recovers_by_freeing", "ARCRT_CHECK=all", NULL);
+        CHECK_CONTAINS(counted_reports(recovered, "recovers_by_freeing", 1), "already freed");
+    }
 
     outcome = play("used_in_two_lives");
     CHECK_EXITED(outcome, 23);

@@ -4,13 +4,14 @@
 use super::{blocks as plain, zombies};
 use crate::check::process::blocks::{self, Block, Note};
 use crate::check::process::settings::Settings;
-use crate::check::process::{fill, guard, next, spares};
+use crate::check::process::{fill, guard, next, pages, spares};
 use crate::check::record::records::{self, Record};
 use crate::check::record::stack::Moment;
 use crate::sys::arch::prefetch;
 use crate::sys::fork::Forkable;
 use crate::sys::lock::Lock;
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 const LOOK_AHEAD: usize = 8;
 /// What the allocator and the table spend on a block, roughly.
@@ -52,6 +53,20 @@ pub static QUARANTINE: Lock<Quarantine> = Lock::new(Quarantine(
         2],
 ));
 
+/// The allocator has failed, so the queues may be unable to grow. Relaxed: it guards no other data.
+static WAS_SHORT: AtomicBool = AtomicBool::new(false);
+
+#[cold]
+fn is_still_short(limit: usize) -> bool {
+    // The lists of a full quarantine and its spares take less.
+    let size = (limit / 2).clamp(4 << 20, 64 << 20);
+    let Some(start) = pages::map(size, pages::READ_WRITE) else { return true };
+    // SAFETY: no one else has seen it.
+    unsafe { pages::unmap(start..start + size) };
+    WAS_SHORT.store(false, Relaxed);
+    false
+}
+
 impl Queue {
     fn close_batch(&mut self) {
         let next = Batch { blocks: Vec::with_capacity(self.newest.blocks.len()), bytes: 0 };
@@ -83,7 +98,7 @@ pub fn admit(block: Block, moment: Moment, settings: &Settings) {
         unsafe { guard::close(block.range()) };
     }
     // One giant must not push out everyone else only to leave itself.
-    if footprint > limit {
+    if footprint > limit || WAS_SHORT.load(Relaxed) && is_still_short(limit) {
         return let_go(&[freed], 0);
     }
     let index = usize::from(block.is_guarded());
@@ -106,9 +121,10 @@ fn take_all() -> impl Iterator<Item = Batch> {
     queues.into_iter().flat_map(|queue| queue.full.into_iter().chain([queue.newest]))
 }
 
-/// For when the allocator has nothing left.
+/// For when the allocator has nothing left. Nothing more is kept until there is room again.
 #[cold]
 pub fn empty() {
+    WAS_SHORT.store(true, Relaxed);
     take_all().for_each(|batch| let_go(&batch.blocks, 0));
 }
 

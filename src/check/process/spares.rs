@@ -19,10 +19,12 @@ const LARGEST: usize = LEAST_ROOM + (SIZES - 1) * STEP;
 /// How many bytes of one size are taken from the allocator together.
 const RUN: usize = 8 << 10;
 const STACK_TO_SORT: usize = 64 << 10;
+/// The sort takes as much memory again, and the program may have left little.
+const SORTED_TOGETHER: usize = 1 << 15;
 const LOOK_AHEAD: usize = 4;
 
 struct Shelf {
-    /// The lowest address is last.
+    /// In runs that end with their lowest address.
     sorted: Vec<usize>,
     unsorted: Vec<usize>,
 }
@@ -84,7 +86,7 @@ fn restock(index: usize, room: usize) -> Option<usize> {
     }
     // This sort gains from the runs that frees come in, but needs a few pages of stack.
     if thread::current().has_room(STACK_TO_SORT) {
-        stock.sort_by_key(|&start| Reverse(start));
+        stock.chunks_mut(SORTED_TOGETHER).for_each(|it| it.sort_by_key(|&start| Reverse(start)));
     }
     let first = stock.pop()?;
     let spares = &mut *SPARES.lock();
