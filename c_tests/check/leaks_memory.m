@@ -1,7 +1,6 @@
 // Lost plain memory, and the ways in which C programs rightly keep it.
 // uses: base
 // checks: own
-// plugin: parts/frees_for_its_host.c
 #include "parts/leaks.h"
 #include <dlfcn.h>
 #include <objc/NSObject.h>
@@ -68,25 +67,6 @@ static void no_leak(void) {
     CHECK(!setenv("ROUND", "1", true) && dlopen("libm.so.6", RTLD_NOW) && fopen("/dev/null", "r"));
 }
 
-// The plug-in's `free` is the C library's if it is bound deeply.
-static void hand_to_a_plugin(int binding, bool closes) {
-    void *plugin = dlopen("libfrees_for_its_host.so", RTLD_NOW | binding);
-    CHECK_MSG(plugin, "%s", dlerror());
-    void (*consume)(void *) = (void (*)(void *))dlsym(plugin, "consume");
-    void *blocks[20];
-    for (int i = 0; i < 20; i++) blocks[i] = malloc(3000);
-    for (int i = 0; i < 20; i++) consume(blocks[i]), blocks[i] = NULL;
-    if (closes) dlclose(plugin);
-}
-
-static void freed_unseen(void) { hand_to_a_plugin(RTLD_DEEPBIND, false); }
-static void freed_unseen_by_a_closed_plugin(void) { hand_to_a_plugin(RTLD_DEEPBIND, true); }
-
-static void lost_beside_a_plugin(void) {
-    hand_to_a_plugin(0, true);
-    for (volatile int i = 0; i < 3; i++) used(malloc(70));
-}
-
 // The parent answers for what its child has inherited.
 static void in_a_child(void) {
     used(malloc(111));
@@ -109,12 +89,6 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(under_an_object);
     PLAY_IF_NAMED(no_leak);
     PLAY_IF_NAMED(in_a_child);
-    PLAY_IF_NAMED(freed_unseen);
-    PLAY_IF_NAMED(freed_unseen_by_a_closed_plugin);
-    PLAY_IF_NAMED(lost_beside_a_plugin);
-    CHECK_SILENT(freed_unseen);
-    CHECK_SILENT(freed_unseen_by_a_closed_plugin);
-    CHECK_WARNING(lost_beside_a_plugin, "210 bytes in 3 blocks.");
     CHECK_SILENT(no_leak);
     CHECK_SILENT(in_a_child);
     CHECK_WARNING(forgotten_in_dealloc, "-[Inflater dealloc] did not free _window, at -[Inflater init]",

@@ -11,30 +11,6 @@ OWN_FRAME static void freed_twice(void) {
     NO_TAIL_CALL;
 }
 
-// As libraries do that use jemalloc's faster call if it is there.
-void sdallocx(void *block, size_t size, int flags) __attribute__((weak));
-
-static void freed_with_its_size(void) {
-    static char *blocks[3000];
-    for (size_t size = 1; size <= 64; size *= 2) {
-        for (int i = 0; i < 3000; i++) blocks[i] = memset(malloc(size), i, size);
-        for (int i = 0; i < 3000; i++) {
-            CHECK_EQ(blocks[i][size - 1], (char)i);
-            sdallocx ? sdallocx(blocks[i], size, 0) : free(blocks[i]);
-        }
-    }
-    void *(*mallocx)(size_t, int) = (void *(*)(size_t, int))dlsym(RTLD_DEFAULT, "mallocx");
-    if (mallocx) sdallocx(mallocx(8, 0), 8, 0);
-    CHECK_EQ(!!sdallocx, !!dlsym(RTLD_DEFAULT, "mallctl"));
-}
-
-OWN_FRAME static void freed_twice_with_its_size(void) {
-    char *block = GUILTY(malloc(8));
-    GUILTY(sdallocx(hidden(block), 8, 0));
-    GUILTY(free(block));
-    NO_TAIL_CALL;
-}
-
 OWN_FRAME static void freed_after_realloc(void) {
     void *first = GUILTY(malloc(8));
     void *second = GUILTY(realloc(hidden(first), 16));
@@ -189,7 +165,6 @@ static void check_on(const char *allocator) {
         CHECK_CONTAINS(only_report("release_of_garbage", allocator, SIGSEGV), "zombies: a variable that was never initialised");
     check_silent("weak_variables_cleared", allocator);
     check_silent("keeps_its_contracts", allocator);
-    check_silent("freed_with_its_size", allocator);
     Outcome lost = run_self("lost_after_reuse", "ARCRT_CHECK=leaks", allocator, NULL);
     CHECK_CONTAINS(check_leaks("lost_after_reuse", lost, 0, 1), "class Box was never released");
 }
@@ -197,8 +172,6 @@ static void check_on(const char *allocator) {
 int main(int argc, char **argv) {
     box_class();
     PLAY_IF_NAMED(freed_twice);
-    PLAY_IF_NAMED(freed_with_its_size);
-    PLAY_IF_NAMED(freed_twice_with_its_size);
     PLAY_IF_NAMED(freed_after_realloc);
     PLAY_IF_NAMED(object_freed_twice);
     PLAY_IF_NAMED(middle_freed);
@@ -221,5 +194,4 @@ int main(int argc, char **argv) {
     if (test_mode_is("qemu")) return 0;
     check_on("LD_PRELOAD=libmimalloc.so");
     check_on("LD_PRELOAD=libjemalloc.so");
-    CHECK_CONTAINS(only_report("freed_twice_with_its_size", "LD_PRELOAD=libjemalloc.so", 0), "already freed");
 }

@@ -329,7 +329,7 @@ fn is_giant(settings: &Settings, block: Block) -> bool {
 }
 
 /// Returns `to`, a new block of `size` bytes or null, with the contents of `from`.
-fn copied(from: Block, to: *mut c_void, size: usize) -> *mut c_void {
+pub fn copied(from: Block, to: *mut c_void, size: usize) -> *mut c_void {
     if !to.is_null() {
         let source = with_exposed_provenance_mut::<u8>(from.start());
         // SAFETY: both blocks are in use, and have that many bytes.

@@ -2,9 +2,11 @@
 //!
 //! Each folder uses only those before it: `process`, `record`, `report`, `search`, `faults`.
 //! `allocator` receives the calls of `malloc`, and `watcher` the memory manager's events. Both hand
-//! them on. `gcc_base` gets such events out of a GNUstep Base that manages memory itself.
+//! them on. `bypass` sends `allocator` the calls that would miss it, and `gcc_base` gets such events
+//! out of a GNUstep Base that manages memory itself.
 
 pub mod allocator;
+mod bypass;
 mod faults;
 mod gcc_base;
 pub mod process;
@@ -39,6 +41,7 @@ unsafe extern "C" {
 /// The two functions take, and give up, every lock of the runtime.
 pub fn prepare(take: extern "C" fn(), release: extern "C" fn()) {
     process::begin();
+    bypass::close();
     if Variable::Check.text().is_some() {
         report::prepare();
         graph::prepare(graph::AllLocks { take, release });

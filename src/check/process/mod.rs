@@ -1,7 +1,6 @@
 //! What the program has asked of the system: blocks, mappings, threads and children.
 
 pub mod blocks;
-pub mod bypass;
 pub mod children;
 pub mod clone;
 pub mod cpu;
@@ -37,7 +36,6 @@ pub fn begin() {
     stderr::accept();
     images::own_thread_storage();
     images::count_at_start();
-    bypass::close();
     if crate::sys::stack::is_main() {
         threads::enrol(crate::sys::stack::bounds_from_limit());
     }

@@ -115,6 +115,16 @@ pub fn find_all() {
     }
 }
 
+pub fn allocator_functions() -> [usize; 6] {
+    use Function::*;
+    [malloc, calloc, realloc, free, posix_memalign, malloc_usable_size].map(|it| address(it).addr())
+}
+
+pub fn mapping_functions() -> [usize; 6] {
+    use Function::*;
+    [mmap, mremap, munmap, madvise, sbrk, shmat].map(|it| address(it).addr())
+}
+
 /// An address in the library that has the allocator.
 pub fn allocator() -> usize {
     address(Function::malloc).addr()

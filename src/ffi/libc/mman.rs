@@ -1,6 +1,6 @@
 //! The calls that map memory, and `dlclose`, which unmaps an image.
 
-use crate::check::process::{bypass, mappings, next};
+use crate::check::process::{mappings, next};
 use crate::sys::{image, pages};
 use libc::{MAP_FAILED, c_int, c_void, off_t};
 use std::ops::Range;
@@ -93,7 +93,6 @@ super::stand_ins! {
 
     fn dlclose(library: *mut c_void) -> c_int {
         image::walk_with_lock_again();
-        bypass::remember();
         next::dlclose(library)
     }
 }

@@ -254,22 +254,6 @@ impl<'a> Image<'a> {
         outcome
     }
 
-    /// Where the image's calls of `name` go. One that is not bound yet leads into the image itself.
-    #[cfg(feature = "checked")]
-    pub fn bindings(&self, name: &str) -> impl Iterator<Item = usize> {
-        self.symbol_index(name).into_iter().flat_map(move |index| {
-            let is_it = move |it: &Rela| {
-                it.r_sym as usize == index && TABLE_RELOCATIONS.contains(&it.r_type)
-            };
-            self.relocations().filter(is_it).map(|relocation| {
-                let slot = self.bias.wrapping_add(relocation.r_offset as usize);
-                // SAFETY: it is an aligned word of the image. Relaxed: the address is only compared.
-                unsafe { AtomicUsize::from_ptr(std::ptr::with_exposed_provenance_mut(slot)) }
-                    .load(Relaxed)
-            })
-        })
-    }
-
     /// At least those that name a symbol.
     fn relocations(&self) -> impl Iterator<Item = Rela> {
         // Most name none, and the linker puts those first.

@@ -29,8 +29,6 @@ pub enum Verdict {
 pub enum Doubt {
     /// A pointer that is in use possibly owns it.
     PerhapsHeld,
-    /// It may have been freed unseen.
-    PerhapsFreed,
     /// A function or a thread that is still running may have it.
     Running,
     /// It happened in `+initialize` or `+load`.

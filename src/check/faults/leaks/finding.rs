@@ -69,7 +69,6 @@ pub fn with_verdict(mut finding: Finding, verdict: Verdict) -> Finding {
         Verdict::HeldBack(doubt) => {
             let reason = match doubt {
                 Doubt::PerhapsHeld => "a pointer that is in use may own it, or what holds it",
-                Doubt::PerhapsFreed => "some code frees memory where the checks cannot see it",
                 Doubt::Running => "a function or a thread that is still running may have it",
                 Doubt::ClassSetup => "it happened while a class was being set up",
                 Doubt::Library => "a library lost it, and not over and over (see --own)",

@@ -8,10 +8,10 @@ mod finding;
 mod links;
 mod lost;
 
+use crate::check::process::images;
 use crate::check::process::settings::{self, Check};
 use crate::check::process::thread::Undisturbed;
 use crate::check::process::threads::Thread;
-use crate::check::process::{bypass, images};
 use crate::check::record::records;
 use crate::check::record::stack::{Stack, with_room};
 use crate::check::report::{self, Finding};
@@ -20,7 +20,7 @@ use crate::object::{Id, Object};
 use crate::sys::options::Variable;
 use arcrt_findings::log::Record;
 use arcrt_findings::stable_hash;
-use arcrt_heap_graph::leaks::{Blindness, Doubt, Search, Verdict, is_zombie};
+use arcrt_heap_graph::leaks::{Blindness, Search, Verdict, is_zombie};
 use arcrt_heap_graph::snapshot::ENDING;
 use arcrt_heap_graph::{Graph, NodeId, NodeKind, StackId};
 use expectations::Expectation;
@@ -28,7 +28,6 @@ use links::Namer;
 use serde_core::Serialize;
 use serde_core::de::DeserializeOwned;
 use serde_json::json;
-use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -62,11 +61,15 @@ pub fn report(caller: Thread, ending: Ending) {
     if unmet.is_empty() && is_child_without_objects() {
         return;
     }
-    announce(search(caller, true, |names, search, extras| {
-        explain(names, search);
+    let answer = search(caller, true, |names, search, extras| {
         let shows_all = Variable::CheckShowHeldBack.is_on();
         let (leaks, held_back) = find(names, search, &extras, ending == Ending::Exit, shows_all);
-        ([still_alive(names, search, &unmet), leaks].concat(), held_back)
+        let found = [still_alive(names, search, &unmet), leaks].concat();
+        (explain(names, search), (found, held_back))
+    });
+    announce(answer.map(|(explanations, found)| {
+        explanations.iter().for_each(|it| report::print(format_args!("explain: {it}")));
+        found
     }));
 }
 
@@ -117,11 +120,7 @@ fn find(
         });
     }
     let unread_threads = extras.unread_threads as u64;
-    let may_be_freed = LazyCell::new(bypass::is_possible);
-    for mut it in search.lost(Blindness { unread_threads, excuses_running_functions }) {
-        if names.graph.node(it.node).kind == NodeKind::Memory && *may_be_freed {
-            it.verdict = Verdict::HeldBack(Doubt::PerhapsFreed);
-        }
+    for it in search.lost(Blindness { unread_threads, excuses_running_functions }) {
         let call = it.taker.as_ref().map(|call| call.address);
         add(it.verdict, it.node, call, it.times, &|| lost::finding(names, &it));
     }
@@ -142,13 +141,15 @@ fn announce(found: Result<Found, String>) {
 }
 
 /// For `--explain`: the oldest and the newest few instances of the class.
-fn explain(names: &Namer, search: &Search) {
+fn explain(names: &Namer, search: &Search) -> Vec<String> {
     const AT_EACH_END: usize = 2;
-    let Some(class) = Variable::CheckExplain.text().filter(|it| !it.is_empty()) else { return };
+    let Some(class) = Variable::CheckExplain.text().filter(|it| !it.is_empty()) else {
+        return vec![];
+    };
     let class = class.to_string_lossy();
     let mut all =
         Vec::from_iter(objects(names.graph).filter(|&id| names.class(id) == class.trim()));
-    report::print(format_args!("explain: instances of {class} that are alive: {}", all.len()));
+    let mut paragraphs = vec![format!("instances of {class} that are alive: {}", all.len())];
     all.sort_by_key(|&id| names.graph.node(id).serial);
     if all.len() > 2 * AT_EACH_END {
         all.drain(AT_EACH_END..all.len() - AT_EACH_END);
@@ -157,11 +158,10 @@ fn explain(names: &Namer, search: &Search) {
     for id in all {
         let lines = describe::lines(names, search, id, holdings.get(&id)).join("\n  ");
         let node = names.graph.node(id);
-        report::print(format_args!(
-            "explain: {class} {:#x}, retain count {}\n  {lines}",
-            node.address, node.retain_count
-        ));
+        let (address, count) = (node.address, node.retain_count);
+        paragraphs.push(format!("{class} {address:#x}, retain count {count}\n  {lines}"));
     }
+    paragraphs
 }
 
 /// For `arcrt-heap leaks`: the findings that no rule suppresses, and how many were held back, as
