@@ -1,6 +1,6 @@
 // A block is seen whichever way the program takes to the allocator.
 // checks: own
-// plugin: parts/uses_the_allocator.c parts/wraps_free.c
+// plugin: parts/uses_the_allocator.c parts/wraps_free.c parts/opens_early.c parts/indirect_allocator.c
 #include "parts/memory.h"
 #include <dlfcn.h>
 
@@ -49,6 +49,13 @@ static void shared_with_the_c_library(void) {
     const char *libc = "libc.so.6";
     share_with(from(libc, RTLD_NOW, "malloc"), from(libc, RTLD_NOW, "realloc"), from(libc, RTLD_NOW, "free"));
 }
+
+static void freed_by_a_deep_plugin(void) {
+    grow_by(from_deep_plugin("plugin_realloc"));
+    for (int i = 0; i < 20; i++) ((Free *)from_deep_plugin("plugin_free"))(malloc(3000 + 100 * i));
+}
+
+static void looked_up(void) { free(((Allocate *)from("libindirect_allocator.so", RTLD_NOW, "malloc"))(10)); }
 
 static void lost_by_a_deep_plugin(void) {
     Allocate *allocate = from_deep_plugin("plugin_malloc");
@@ -118,8 +125,21 @@ static void resized_by_jemalloc(void) {
     free(rallocx(mallocx(8, 0), 100, 0));
 }
 
+// Its own blocks must get the flags: this one must not wait in the thread's cache.
+static void freed_to_an_arena(void) {
+    int (*mallctl)(const char *, void *, size_t *, void *, size_t) = dlsym(RTLD_DEFAULT, "mallctl");
+    void *(*mallocx)(size_t, int) = dlsym(RTLD_DEFAULT, "mallocx");
+    unsigned arena;
+    CHECK(!mallctl("arenas.create", &arena, &(size_t){sizeof arena}, NULL, 0));
+    int flags = (arena + 1) << 20 | 1 << 8;
+    void *block = mallocx(3000, flags);
+    sdallocx(block, 3000, flags);
+    CHECK(mallocx(3000, 0) != block);
+}
+
 static void resized_by_another_name(void) {
-    Resize *mimalloc = dlsym(RTLD_DEFAULT, "mi_realloc"), *resize = mimalloc ?: dlsym(RTLD_DEFAULT, "__libc_realloc");
+    void *mimalloc = dlsym(RTLD_DEFAULT, "mi_realloc");
+    Resize *resize = mimalloc ?: dlsym(RTLD_DEFAULT, "__libc_realloc");
     grow_by(resize);
     free(resize(resize(NULL, 10), 5000));
     void *empty = resize(malloc(10), 0);
@@ -131,10 +151,19 @@ static const char *reports(const char *scenario, const char *variable, int count
     return counted_reports(run_self(scenario, "ARCRT_CHECK=all", variable, NULL), scenario, count);
 }
 
+static const char *preloading(const char *library) {
+    static char variable[4096];
+    snprintf(variable, sizeof variable, "LD_PRELOAD=%s", test_path(library));
+    return variable;
+}
+
 int main(int argc, char **argv) {
     box_class();
     PLAY_IF_NAMED(shared_with_a_deep_plugin);
     PLAY_IF_NAMED(shared_with_the_c_library);
+    PLAY_IF_NAMED(freed_by_a_deep_plugin);
+    PLAY_IF_NAMED(looked_up);
+    PLAY_IF_NAMED(freed_to_an_arena);
     PLAY_IF_NAMED(lost_by_a_deep_plugin);
     PLAY_IF_NAMED(kept_by_a_deep_plugin);
     PLAY_IF_NAMED(freed_twice_by_a_deep_plugin);
@@ -159,10 +188,14 @@ int main(int argc, char **argv) {
     check_silent("freed_with_its_size", mimalloc);
     CHECK_CONTAINS(reports("freed_twice_with_its_size", jemalloc, 2), "already freed");
     check_silent("resized_by_jemalloc", jemalloc);
+    check_silent("freed_to_an_arena", jemalloc);
     check_silent("resized_by_another_name", mimalloc);
 
-    char wrapper[4096];
-    snprintf(wrapper, sizeof wrapper, "LD_PRELOAD=%s", test_path("libwraps_free.so"));
+    check_silent("freed_by_a_deep_plugin", preloading("libopens_early.so"));
+    // The dynamic linker prints a complaint of its own.
+    CHECK_EXITED(run_self("looked_up", "ARCRT_CHECK=all", preloading("libindirect_allocator.so"), NULL), 0);
+    const char *wrapper = preloading("libwraps_free.so");
+    check_silent("freed_by_a_deep_plugin", wrapper);
     Outcome wrapped = run_self("freed_with_its_size", "ARCRT_CHECK=all", "ARCRT_CHECK_QUARANTINE=64k", wrapper, NULL);
     counted_reports(wrapped, "freed_with_its_size", 0);
 }

@@ -2,6 +2,7 @@
 //! entered in the table. Once the process uses Objective-C, it also gets a stack and a pattern, and
 //! the checks see it freed.
 
+use super::bypass;
 use super::faults::{blocks as plain, quarantine, zombies};
 use super::process::blocks::{self, ALIGNMENT, Block, Note};
 use super::process::settings::{Check, Settings};
@@ -131,7 +132,10 @@ pub fn allocate(request: Request) -> *mut c_void {
     let inside = Inside::enter();
     match watched(&inside) {
         Some(settings) => allocate_watched(settings, request),
-        None => request.pass_on(Origin::UNKNOWN),
+        None => {
+            bypass::close_once();
+            request.pass_on(Origin::UNKNOWN)
+        }
     }
 }
 

@@ -5,13 +5,13 @@
 //! a block's size, which is not what we asked it for.
 
 use super::allocator::{self, Request};
-use super::process::{blocks, images, next};
+use super::process::blocks::{self, Block};
+use super::process::{images, next};
 use crate::sys::image::{self, Image};
-use once_cell::race::OnceNonZeroUsize;
-use std::ffi::{c_int, c_void};
-use std::num::NonZeroUsize;
+use std::ffi::c_void;
+use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-// The libraries that the program starts with have found our definitions of these already.
 const ALLOCATING: &[&str] = &[
     "malloc",
     "calloc",
@@ -24,34 +24,77 @@ const ALLOCATING: &[&str] = &[
 ];
 const MAPPING: &[&str] = &["mmap", "mmap64", "mremap", "munmap", "madvise", "sbrk", "shmat"];
 
-const FREE: &[&str] = &[
-    "__libc_free",
-    "dallocx",
-    "sdallocx",
-    "mi_free",
-    "mi_free_size",
-    "mi_free_aligned",
-    "mi_free_size_aligned",
-    "tc_free",
-    "tc_free_sized",
-    "tc_cfree",
-];
-const RESIZE: &[&str] = &["__libc_realloc", "mi_realloc", "tc_realloc"];
-/// `xallocx` resizes in place, and may decline by giving the size as it is.
-const MEASURE: &[&str] = &["sallocx", "xallocx", "mi_usable_size", "tc_malloc_size"];
+/// Stands in for a function that takes a block, and at most two more integers.
+struct Detour {
+    name: &'static str,
+    code: unsafe extern "C" fn(usize, usize, usize) -> usize,
+    /// Relaxed: it is set before `code` is installed, and before the process has a second thread.
+    original: &'static AtomicUsize,
+}
 
-static RALLOCX: OnceNonZeroUsize = OnceNonZeroUsize::new();
+/// A block of ours goes to the job, and any other to the original function.
+macro_rules! detours {
+    ($($job:ident: $($name:ident)*;)*) => { &[$($({
+        static ORIGINAL: AtomicUsize = AtomicUsize::new(0);
+        unsafe extern "C" fn code(start: usize, second: usize, third: usize) -> usize {
+            type Signature = unsafe extern "C" fn(usize, usize, usize) -> usize;
+            // SAFETY: the program keeps the function's contract. Both CPUs pass these in registers, so
+            // a function that takes fewer is none the worse.
+            unsafe {
+                match blocks::at(start) {
+                    Some(block) => $job(block, second, third),
+                    None => std::mem::transmute::<usize, Signature>(ORIGINAL.load(Relaxed))(start, second, third),
+                }
+            }
+        }
+        Detour { name: stringify!($name), code, original: &ORIGINAL }
+    },)*)*] };
+}
 
-/// For the library's constructor.
-pub fn close() {
+static OTHER_NAMES: &[Detour] = detours! {
+    discard: __libc_free dallocx sdallocx mi_free mi_free_size mi_free_aligned mi_free_size_aligned;
+    discard: tc_free tc_free_sized tc_cfree;
+    resize: __libc_realloc mi_realloc tc_realloc;
+    resize_with_flags: rallocx;
+    // `xallocx` resizes in place, and may decline by giving the size as it is.
+    measure: sallocx xallocx mi_usable_size tc_malloc_size;
+};
+
+/// For the C library, when its callers cannot simply be given ours.
+static UNDER_A_WRAPPER: &[Detour] = detours! {
+    discard: free;
+    resize: realloc;
+};
+
+/// For the library's constructor, or the first `malloc` if that is earlier: another library's constructor
+/// may call `dlopen`. The libraries that are there by then have found ours under the usual names.
+#[inline(always)]
+pub fn close_once() {
+    /// Relaxed: `pthread_create` allocates, so it is set while there is one thread.
+    static IS_DONE: AtomicBool = AtomicBool::new(false);
+    if !IS_DONE.load(Relaxed) {
+        IS_DONE.store(true, Relaxed);
+        close();
+    }
+}
+
+#[cold]
+fn close() {
     // Most small commands have no such way, and closing would add a sixth to their time.
     if images::is_in_c_library(next::allocator()) && image::find_map(has_a_way_round).is_none() {
         return;
     }
-    with_library_of(next::mapping_functions(), |library| lead_to_ours(library, MAPPING));
-    with_library_of(next::allocator_functions(), |allocator| {
-        lead_to_ours(allocator, ALLOCATING);
-        replace_other_names(allocator);
+    lead_to_ours(next::mapping_functions(), MAPPING);
+    if !lead_to_ours(next::allocator_functions(), ALLOCATING) {
+        image::for_each(|image| {
+            if images::is_in_c_library(image.extent().start) {
+                UNDER_A_WRAPPER.iter().for_each(|detour| _ = detour.redefine_in(image));
+            }
+        });
+    }
+    image::with_containing(next::allocator(), |allocator| {
+        OTHER_NAMES.iter().for_each(|detour| detour.install_in(allocator));
+        Some(())
     });
 }
 
@@ -62,106 +105,85 @@ fn has_a_way_round(image: &Image) -> Option<()> {
     (is_programs && ways.iter().any(|name| image.mentions(name))).then_some(())
 }
 
-/// Only if one library has them all. One that wraps a few would find ours where it looks for the rest.
-fn with_library_of(functions: [usize; 6], action: impl Fn(&Image)) {
-    image::with_containing(functions[0], |library| {
-        functions.iter().all(|&it| library.contains(it)).then(|| action(library))
-    });
-}
-
-fn lead_to_ours(library: &Image, names: &[&str]) {
-    for name in names {
-        // Not the first definition, which may be the executable's wrapper of these very functions.
-        let ours = image::with_containing(close as fn() as usize, |it| it.definition(name));
-        if let Some(code) = ours {
+/// Makes the names in the library of `functions` lead to our namesakes. False if no one library has
+/// them all: one that wraps a few would find ours where it looks for the C library's.
+fn lead_to_ours(functions: [usize; 6], names: &[&str]) -> bool {
+    // Not the first definition, which may be the executable's wrapper of these very functions.
+    let ours = |name| image::with_containing(close as fn() as usize, |it| it.definition(name));
+    let lead = |library: &Image| {
+        functions.iter().all(|&it| library.contains(it)).then_some(())?;
+        for name in names {
             // SAFETY: it stands in for its namesake.
-            unsafe { library.redefine(name, std::ptr::with_exposed_provenance(code)) };
+            unsafe { library.redefine(name, with_exposed_provenance(ours(name)?)) };
         }
+        Some(())
+    };
+    image::with_containing(functions[0], lead).is_some()
+}
+
+impl Detour {
+    /// For later look-ups. Returns the original, if the library has one.
+    fn redefine_in(&self, library: &Image) -> Option<usize> {
+        let original = library.function(self.name)?;
+        self.original.store(original, Relaxed);
+        // SAFETY: `code` does what the original does.
+        unsafe { library.redefine(self.name, self.code as *const ()) };
+        Some(original)
+    }
+
+    /// For every caller. A weak reference to a name that nothing defines stays null.
+    fn install_in(&self, allocator: &Image) {
+        let Some(original) = self.redefine_in(allocator) else { return };
+        image::for_each(|image| {
+            // The allocator may call itself through a slot that is not bound yet.
+            let target = if image.contains(original) { original } else { self.code as usize };
+            // SAFETY: as above.
+            unsafe { image.rebind(self.name, Some(original), with_exposed_provenance(target)) };
+        });
     }
 }
 
-fn replace_other_names(allocator: &Image) {
-    if let Some(original) = allocator.definition("rallocx").and_then(NonZeroUsize::new) {
-        let _ = RALLOCX.set(original);
-    }
-    for (names, code) in [
-        (FREE, free as *const ()),
-        (RESIZE, resize as *const ()),
-        (MEASURE, measure as *const ()),
-        (&["rallocx"], rallocx as *const ()),
-    ] {
-        // SAFETY: each stand-in does the job of its names, and ignores only their hints.
-        names.iter().for_each(|name| unsafe { replace(allocator, name, code) });
-    }
+fn pointer_to(block: Block) -> *mut c_void {
+    with_exposed_provenance_mut(block.start())
 }
 
 /// # Safety
-/// As for [`Image::rebind`].
-unsafe fn replace(allocator: &Image, name: &str, code: *const ()) {
-    // A weak reference to one that nothing defines must stay null.
-    let Some(original) = allocator.definition(name) else { return };
-    image::for_each(|image| {
-        // The allocator's `free` may call it through a slot that is not bound yet.
-        let is_own = image.contains(original);
-        let target = if is_own { std::ptr::with_exposed_provenance(original) } else { code };
-        // SAFETY: the caller's promise.
-        unsafe { image.rebind(name, Some(original), target) };
-    });
-    // SAFETY: the same.
-    unsafe { allocator.redefine(name, code) };
+/// As for `free`.
+unsafe fn discard(block: Block, _: usize, _: usize) -> usize {
+    // SAFETY: the caller's promise.
+    unsafe { allocator::free(pointer_to(block)) };
+    0
 }
 
-/// The allocator's own blocks go straight back, since our `free` would search for a fault first.
-unsafe extern "C" fn free(pointer: *mut c_void) {
-    // SAFETY: the program gives the block up.
-    unsafe {
-        match blocks::at(pointer.addr()) {
-            Some(_) => allocator::free(pointer),
-            None => next::free(pointer),
-        }
-    }
+/// # Safety
+/// As for `realloc`.
+unsafe fn resize(block: Block, size: usize, _: usize) -> usize {
+    // SAFETY: the caller's promise.
+    let moved = unsafe { allocator::reallocate(pointer_to(block), size) };
+    // SAFETY: that block is new. Allocators differ in what they return for a size of zero.
+    if size == 0 { unsafe { next::realloc(next::malloc(1), 0) } } else { moved }.expose_provenance()
 }
 
-unsafe extern "C" fn resize(pointer: *mut c_void, size: usize) -> *mut c_void {
-    // SAFETY: the program keeps the contract of `realloc`.
-    unsafe {
-        match blocks::at(pointer.addr()) {
-            None => next::realloc(pointer, size),
-            // Allocators differ in what they then return.
-            Some(_) if size == 0 => {
-                allocator::free(pointer);
-                next::realloc(next::malloc(1), 0)
-            }
-            Some(_) => allocator::reallocate(pointer, size),
-        }
-    }
-}
-
-unsafe extern "C" fn measure(pointer: *mut c_void) -> usize {
-    // SAFETY: the program says that the block is in use.
-    unsafe { allocator::usable_size(pointer) }
-}
-
-unsafe extern "C" fn rallocx(pointer: *mut c_void, size: usize, flags: c_int) -> *mut c_void {
-    type Signature = unsafe extern "C" fn(*mut c_void, usize, c_int) -> *mut c_void;
+/// # Safety
+/// As for jemalloc's `rallocx`.
+unsafe fn resize_with_flags(block: Block, size: usize, flags: usize) -> usize {
     /// `MALLOCX_LG_ALIGN` and `MALLOCX_ZERO`.
-    const ALIGNMENT: c_int = 0x3f;
-    const ZERO: c_int = 0x40;
-    let Some(block) = blocks::at(pointer.addr()) else {
-        let original = RALLOCX.get().expect("it is set before this is installed").get();
-        // SAFETY: that is the function's signature, and the program keeps its contract.
-        return unsafe { std::mem::transmute::<usize, Signature>(original)(pointer, size, flags) };
-    };
+    const ALIGNMENT: usize = 0x3f;
+    const ZERO: usize = 0x40;
     let request = Request::aligned(size, 1 << (flags & ALIGNMENT));
     let moved = allocator::copied(block, allocator::allocate(request), size);
     if !moved.is_null() {
-        // SAFETY: the new block has `size` bytes, and the program gives the old one up.
+        // SAFETY: the new block has `size` bytes, and the caller gives the old one up.
         unsafe {
             if flags & ZERO != 0 && size > block.size() {
                 moved.byte_add(block.size()).write_bytes(0, size - block.size());
             }
-            allocator::free(pointer);
+            allocator::free(pointer_to(block));
         }
     }
-    moved
+    moved.expose_provenance()
+}
+
+fn measure(block: Block, _: usize, _: usize) -> usize {
+    block.size()
 }

@@ -41,7 +41,7 @@ unsafe extern "C" {
 /// The two functions take, and give up, every lock of the runtime.
 pub fn prepare(take: extern "C" fn(), release: extern "C" fn()) {
     process::begin();
-    bypass::close();
+    bypass::close_once();
     if Variable::Check.text().is_some() {
         report::prepare();
         graph::prepare(graph::AllLocks { take, release });

@@ -130,6 +130,13 @@ impl<'a> Image<'a> {
         self.defined_symbol(name).map(|(_, symbol)| self.bias.wrapping_add(symbol.st_value as _))
     }
 
+    /// The same for a function, unless that is chosen at run time by a resolver.
+    #[cfg(feature = "checked")]
+    pub fn function(&self, name: &str) -> Option<usize> {
+        self.defined_symbol(name).filter(|(_, symbol)| symbol.st_symtype() == abi::STT_FUNC)?;
+        self.definition(name)
+    }
+
     /// Where a relocated image keeps a variable that it exports. That is in the executable, if the
     /// linker gave that a copy.
     pub fn variable(&self, name: &str) -> Option<usize> {
@@ -160,23 +167,35 @@ impl<'a> Image<'a> {
     /// # Safety
     /// As for `rebind`.
     pub unsafe fn redefine(&self, name: &str, replacement: *const ()) -> bool {
-        let (Some((index, _)), Some(table)) =
+        let (Some((index, symbol)), Some(table)) =
             (self.defined_symbol(name), self.table(abi::DT_SYMTAB))
         else {
             return true;
         };
-        let value = index * size_of::<Elf64_Sym>() + offset_of!(Elf64_Sym, st_value);
-        let slot = table.as_ptr().expose_provenance() + value;
+        let entry = table.as_ptr().expose_provenance() + index * size_of::<Elf64_Sym>();
         let unbiased = replacement.expose_provenance().wrapping_sub(self.bias);
-        // Relaxed: a look-up needs nothing but the address.
-        // SAFETY: the dynamic linker adds the bias back, and so arrives at the replacement.
-        if unsafe { self.write(slot, |word| word.store(unbiased, Relaxed)) } {
+        // SAFETY: the entry is in the table. The dynamic linker adds the bias back, and so arrives at the
+        // replacement, which it would call as a resolver if the symbol stayed an indirect function.
+        unsafe {
+            let mut head = *with_exposed_provenance::<[u8; 8]>(entry);
+            head[offset_of!(Elf64_Sym, st_info)] = symbol.st_bind() << 4 | abi::STT_FUNC;
+            (symbol.st_symtype() != abi::STT_GNU_IFUNC
+                || self.overwrite(entry, usize::from_ne_bytes(head)))
+                && self.overwrite(entry + offset_of!(Elf64_Sym, st_value), unbiased)
+        }
+    }
+
+    /// # Safety
+    /// As for `write`.
+    unsafe fn overwrite(&self, slot: usize, value: usize) -> bool {
+        // SAFETY: the caller's promise. Relaxed: a look-up needs nothing but the word.
+        if unsafe { self.write(slot, |word| word.store(value, Relaxed)) } {
             return true;
         }
-        // GNU ld puts the table in the segment of the code on aarch64. The kernel writes there as it
+        // GNU ld puts the symbols in the segment of the code on aarch64. The kernel writes there as it
         // does for a debugger, with no page made writable.
         let memory = std::fs::File::options().write(true).open("/proc/self/mem");
-        memory.and_then(|it| it.write_all_at(&unbiased.to_ne_bytes(), slot as u64)).is_ok()
+        memory.and_then(|it| it.write_all_at(&value.to_ne_bytes(), slot as u64)).is_ok()
     }
 
     fn defined_symbol(&self, name: &str) -> Option<(usize, Symbol)> {
