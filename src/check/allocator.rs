@@ -216,7 +216,8 @@ fn is_plain_in_use(block: Block) -> bool {
 #[inline(always)]
 fn is_stale(block: Block) -> bool {
     // SAFETY: the program takes it for a block that is in use.
-    is_plain_in_use(block)
+    bypass::may_be_open()
+        && is_plain_in_use(block)
         && unsafe { next::malloc_usable_size(with_exposed_provenance_mut(block.start())) }
             < spares::room_for(block.size())
 }

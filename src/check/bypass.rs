@@ -78,10 +78,16 @@ pub fn close_once() {
     }
 }
 
+/// Whether the allocator may have more ways to free a block than are known here.
+#[inline(always)]
+pub fn may_be_open() -> bool {
+    !images::is_in_c_library(next::allocator())
+}
+
 #[cold]
 fn close() {
-    // Most small commands have no such way, and closing would add a sixth to their time.
-    if images::is_in_c_library(next::allocator()) && image::find_map(has_a_way_round).is_none() {
+    // Most small commands have no such way, and closing would add a tenth to their time.
+    if !may_be_open() && image::find_map(has_a_way_round).is_none() {
         return;
     }
     lead_to_ours(next::mapping_functions(), MAPPING);
@@ -112,10 +118,9 @@ fn lead_to_ours(functions: [usize; 6], names: &[&str]) -> bool {
     let ours = |name| image::with_containing(close as fn() as usize, |it| it.definition(name));
     let lead = |library: &Image| {
         functions.iter().all(|&it| library.contains(it)).then_some(())?;
-        for name in names {
-            // SAFETY: it stands in for its namesake.
-            unsafe { library.redefine(name, with_exposed_provenance(ours(name)?)) };
-        }
+        let with_ours = |&name| Some((name, with_exposed_provenance(ours(name)?)));
+        // SAFETY: each stands in for its namesake.
+        unsafe { library.redefine(&Vec::from_iter(names.iter().filter_map(with_ours))) };
         Some(())
     };
     image::with_containing(functions[0], lead).is_some()
@@ -127,7 +132,7 @@ impl Detour {
         let original = library.function(self.name)?;
         self.original.store(original, Relaxed);
         // SAFETY: `code` does what the original does.
-        unsafe { library.redefine(self.name, self.code as *const ()) };
+        unsafe { library.redefine(&[(self.name, self.code as *const ())]) };
         Some(original)
     }
 

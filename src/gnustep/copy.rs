@@ -29,7 +29,7 @@ pub(super) fn adapt_to(base: &Image) {
         RECORD_ALLOCATION.store(with_exposed_provenance_mut(record), Relaxed);
     }
     // SAFETY: it has that function's signature and contract.
-    let is_redefined = unsafe { base.redefine(NAME, copy_object as *const ()) };
+    let is_redefined = unsafe { base.redefine(&[(NAME, copy_object as *const ())]) };
     // Base is itself a caller, so having no slot means that it binds its calls directly.
     if rebind(base) != Rebinding::Done || !is_redefined {
         flags::add_to_every_class(ClassFlags::RAW_ISA);

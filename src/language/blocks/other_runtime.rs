@@ -85,7 +85,7 @@ pub fn redirect_new_images() {
                 image.rebind(name, Some(theirs), ours);
                 // For the C libraries that are opened later, whose loading the runtime does not see.
                 if image.definition(name) == Some(theirs) {
-                    image.redefine(name, ours);
+                    image.redefine(&[(name, ours)]);
                 }
             }
         }

@@ -161,41 +161,44 @@ impl<'a> Image<'a> {
         })
     }
 
-    /// Makes later look-ups that find the image's function `name` yield `replacement`. False if
-    /// they still yield the original.
+    /// Makes later look-ups that find one of the image's functions yield its replacement. False if
+    /// they still yield the originals.
     ///
     /// # Safety
     /// As for `rebind`.
-    pub unsafe fn redefine(&self, name: &str, replacement: *const ()) -> bool {
-        let (Some((index, symbol)), Some(table)) =
-            (self.defined_symbol(name), self.table(abi::DT_SYMTAB))
-        else {
-            return true;
-        };
-        let entry = table.as_ptr().expose_provenance() + index * size_of::<Elf64_Sym>();
-        let unbiased = replacement.expose_provenance().wrapping_sub(self.bias);
-        // SAFETY: the entry is in the table. The dynamic linker adds the bias back, and so arrives at the
-        // replacement, which it would call as a resolver if the symbol stayed an indirect function.
-        unsafe {
-            let mut head = *with_exposed_provenance::<[u8; 8]>(entry);
-            head[offset_of!(Elf64_Sym, st_info)] = symbol.st_bind() << 4 | abi::STT_FUNC;
-            (symbol.st_symtype() != abi::STT_GNU_IFUNC
-                || self.overwrite(entry, usize::from_ne_bytes(head)))
-                && self.overwrite(entry + offset_of!(Elf64_Sym, st_value), unbiased)
+    pub unsafe fn redefine(&self, replacements: &[(&str, *const ())]) -> bool {
+        let Some(table) = self.table(abi::DT_SYMTAB) else { return true };
+        let mut words = Vec::new();
+        for (name, replacement) in replacements {
+            let Some((index, symbol)) = self.defined_symbol(name) else { continue };
+            let offset = index * size_of::<Elf64_Sym>();
+            let entry = table.as_ptr().expose_provenance() + offset;
+            // The dynamic linker would call the replacement as a resolver.
+            if symbol.st_symtype() == abi::STT_GNU_IFUNC
+                && let Some(mut head) = table[offset..].first_chunk().copied()
+            {
+                head[offset_of!(Elf64_Sym, st_info)] = symbol.st_bind() << 4 | abi::STT_FUNC;
+                words.push((entry, usize::from_ne_bytes(head)));
+            }
+            let unbiased = replacement.expose_provenance().wrapping_sub(self.bias);
+            words.push((entry + offset_of!(Elf64_Sym, st_value), unbiased));
         }
-    }
-
-    /// # Safety
-    /// As for `write`.
-    unsafe fn overwrite(&self, slot: usize, value: usize) -> bool {
-        // SAFETY: the caller's promise. Relaxed: a look-up needs nothing but the word.
-        if unsafe { self.write(slot, |word| word.store(value, Relaxed)) } {
+        let slots = || words.iter().map(|&(slot, _)| slot);
+        let (Some(first), Some(last)) = (slots().min(), slots().max()) else { return true };
+        // SAFETY: the dynamic linker adds the bias back, and so arrives at each replacement. Relaxed: a
+        // look-up needs nothing but the word.
+        let store =
+            || words.iter().for_each(|&(slot, it)| unsafe { word_at(slot) }.store(it, Relaxed));
+        if self.while_writable(first, last, store) {
             return true;
         }
-        // GNU ld puts the symbols in the segment of the code on aarch64. The kernel writes there as it
+        // GNU ld puts the table in the segment of the code on aarch64. The kernel writes there as it
         // does for a debugger, with no page made writable.
-        let memory = std::fs::File::options().write(true).open("/proc/self/mem");
-        memory.and_then(|it| it.write_all_at(&value.to_ne_bytes(), slot as u64)).is_ok()
+        std::fs::File::options().write(true).open("/proc/self/mem").is_ok_and(|memory| {
+            words
+                .iter()
+                .all(|&(slot, it)| memory.write_all_at(&it.to_ne_bytes(), slot as u64).is_ok())
+        })
     }
 
     fn defined_symbol(&self, name: &str) -> Option<(usize, Symbol)> {
@@ -265,7 +268,7 @@ impl<'a> Image<'a> {
                 None => {}
             };
             // SAFETY: the slot holds that function, which the caller's can stand in for.
-            if !unsafe { self.write(slot, change) } {
+            if !self.while_writable(slot, slot, || change(unsafe { word_at(slot) })) {
                 return Rebinding::Refused;
             }
             outcome = Rebinding::Done;
@@ -285,24 +288,23 @@ impl<'a> Image<'a> {
             .flat_map(|table| RelaIterator::new(NativeEndian, ELF64, table))
     }
 
-    /// # Safety
-    /// Whoever reads the word at `slot` must be able to use what `change` leaves there.
-    unsafe fn write(&self, slot: usize, change: impl FnOnce(&AtomicUsize)) -> bool {
-        let Some(segment) = self.segment_at(slot) else { return false };
-        if segment.p_flags & abi::PF_X != 0 || !slot.is_multiple_of(align_of::<usize>()) {
+    /// Runs `action` while the words from `first` to `last`, of one table, can be written. False if they cannot.
+    fn while_writable(&self, first: usize, last: usize, action: impl FnOnce()) -> bool {
+        let Some(segment) = self.segment_at(first) else { return false };
+        if segment.p_flags & abi::PF_X != 0 || !first.is_multiple_of(align_of::<usize>()) {
             return false;
         }
-        let is_read_only = self.is_read_only(slot);
+        let is_read_only = self.is_read_only(first);
         let protect = |protection| {
-            let page = with_exposed_provenance_mut(page_of(slot));
-            // SAFETY: the page holds only data, and stays readable.
-            !is_read_only || unsafe { libc::mprotect(page, pages::size(), protection) } == 0
+            let start = with_exposed_provenance_mut(page_of(first));
+            let size = page_of(last) - page_of(first) + pages::size();
+            // SAFETY: the pages hold only data, and stay readable.
+            !is_read_only || unsafe { libc::mprotect(start, size, protection) } == 0
         };
         if !protect(libc::PROT_READ | libc::PROT_WRITE) {
             return false;
         }
-        // SAFETY: the word is aligned and now writable.
-        change(unsafe { AtomicUsize::from_ptr(with_exposed_provenance_mut(slot)) });
+        action();
         protect(libc::PROT_READ);
         true
     }
@@ -329,7 +331,7 @@ impl<'a> Image<'a> {
 
     fn bytes(&self, range: Range<usize>) -> &'a [u8] {
         // SAFETY: callers pass part of a mapped segment, and read only the dynamic linker's tables
-        // in it, which `write` changes only when no such slice is in use.
+        // in it, which are changed only when no such slice is in use.
         unsafe { std::slice::from_raw_parts(with_exposed_provenance(range.start), range.len()) }
     }
 
@@ -357,6 +359,13 @@ impl<'a> Image<'a> {
         let symbols = SymbolTable::new(NativeEndian, ELF64, self.table(abi::DT_SYMTAB)?);
         Some((symbols, StringTable::new(self.table(abi::DT_STRTAB)?)))
     }
+}
+
+/// # Safety
+/// The word must be aligned and writable, and whoever reads it must be able to use what is stored.
+unsafe fn word_at<'a>(slot: usize) -> &'a AtomicUsize {
+    // SAFETY: the caller's promise.
+    unsafe { AtomicUsize::from_ptr(with_exposed_provenance_mut(slot)) }
 }
 
 fn page_of(address: usize) -> usize {
