@@ -55,6 +55,23 @@ static void freed_by_a_deep_plugin(void) {
     for (int i = 0; i < 20; i++) ((Free *)from_deep_plugin("plugin_free"))(malloc(3000 + 100 * i));
 }
 
+static void hand_to_a_plugin_and_close_it(int binding) {
+    void *plugin = dlopen("libuses_the_allocator.so", RTLD_NOW | binding);
+    CHECK_MSG(plugin, "%s", dlerror());
+    Free *release = dlsym(plugin, "plugin_free");
+    void *blocks[20];
+    for (int i = 0; i < 20; i++) blocks[i] = malloc(3000);
+    for (int i = 0; i < 20; i++) release(blocks[i]), blocks[i] = NULL;
+    dlclose(plugin);
+}
+
+static void freed_by_a_closed_plugin(void) { hand_to_a_plugin_and_close_it(RTLD_DEEPBIND); }
+
+static void lost_beside_a_plugin(void) {
+    hand_to_a_plugin_and_close_it(0);
+    for (volatile int i = 0; i < 3; i++) hidden(malloc(70));
+}
+
 static void looked_up(void) { free(((Allocate *)from("libindirect_allocator.so", RTLD_NOW, "malloc"))(10)); }
 
 static void lost_by_a_deep_plugin(void) {
@@ -94,11 +111,16 @@ static void freed_with_its_size(void) {
     CHECK_EQ(!!sdallocx, !!dlsym(RTLD_DEFAULT, "mallctl"));
 }
 
-static void freed_twice_with_its_size(void) {
+OWN_FRAME static void freed_twice_with_its_size(void) {
+    char *block = GUILTY(malloc(8));
+    GUILTY(sdallocx(hidden(block), 8, 0));
+    GUILTY(free(block));
+    NO_TAIL_CALL;
+}
+
+static void freed_twice_by_a_later_library(void) {
     char *block = malloc(8);
-    sdallocx(block, 8, 0);
-    free(block);
-    ((FreeSized *)from("libuses_the_allocator.so", RTLD_LAZY, "plugin_free_sized"))(block = malloc(8), 8);
+    ((FreeSized *)from("libuses_the_allocator.so", RTLD_LAZY, "plugin_free_sized"))(block, 8);
     free(block);
 }
 
@@ -162,6 +184,8 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(shared_with_a_deep_plugin);
     PLAY_IF_NAMED(shared_with_the_c_library);
     PLAY_IF_NAMED(freed_by_a_deep_plugin);
+    PLAY_IF_NAMED(freed_by_a_closed_plugin);
+    PLAY_IF_NAMED(lost_beside_a_plugin);
     PLAY_IF_NAMED(looked_up);
     PLAY_IF_NAMED(freed_to_an_arena);
     PLAY_IF_NAMED(lost_by_a_deep_plugin);
@@ -169,12 +193,16 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(freed_twice_by_a_deep_plugin);
     PLAY_IF_NAMED(freed_with_its_size);
     PLAY_IF_NAMED(freed_twice_with_its_size);
+    PLAY_IF_NAMED(freed_twice_by_a_later_library);
     PLAY_IF_NAMED(resized_by_jemalloc);
     PLAY_IF_NAMED(resized_by_another_name);
 
     check_silent("shared_with_a_deep_plugin", NULL);
     check_silent("kept_by_a_deep_plugin", "ARCRT_CHECK_SHOW_HELD_BACK=YES");
     check_silent("shared_with_the_c_library", NULL);
+    check_silent("freed_by_a_deep_plugin", NULL);
+    check_silent("freed_by_a_closed_plugin", NULL);
+    CHECK_WARNING(lost_beside_a_plugin, "210 bytes in 3 blocks.");
     CHECK_CONTAINS(leaks_of("lost_by_a_deep_plugin", 0, 1), "210 bytes in 3 blocks.");
     CHECK_CONTAINS(reports("freed_twice_by_a_deep_plugin", NULL, 1), "already freed");
     check_silent("freed_with_its_size", NULL);
@@ -186,7 +214,8 @@ int main(int argc, char **argv) {
     const char *jemalloc = "LD_PRELOAD=libjemalloc.so", *mimalloc = "LD_PRELOAD=libmimalloc.so";
     check_silent("freed_with_its_size", jemalloc);
     check_silent("freed_with_its_size", mimalloc);
-    CHECK_CONTAINS(reports("freed_twice_with_its_size", jemalloc, 2), "already freed");
+    CHECK_CONTAINS(only_report("freed_twice_with_its_size", jemalloc, 0), "already freed");
+    CHECK_CONTAINS(reports("freed_twice_by_a_later_library", jemalloc, 1), "already freed");
     check_silent("resized_by_jemalloc", jemalloc);
     check_silent("freed_to_an_arena", jemalloc);
     check_silent("resized_by_another_name", mimalloc);
