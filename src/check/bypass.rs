@@ -23,6 +23,8 @@ const ALLOCATING: &[&str] = &[
     "malloc_usable_size",
 ];
 const MAPPING: &[&str] = &["mmap", "mmap64", "mremap", "munmap", "madvise", "sbrk", "shmat"];
+/// A program on the C library's allocator needs one of these to get past ours.
+const WAYS_ROUND: &[&str] = &["dlopen", "dlsym", "__libc_free", "__libc_realloc"];
 
 /// Stands in for a function that takes a block, and at most two more integers.
 struct Detour {
@@ -87,7 +89,7 @@ pub fn may_be_open() -> bool {
 #[cold]
 fn close() {
     // Most small commands have no such way, and closing would add a tenth to their time.
-    if !may_be_open() && image::find_map(has_a_way_round).is_none() {
+    if !may_be_open() && !images::program_mentions(WAYS_ROUND) {
         return;
     }
     lead_to_ours(next::mapping_functions(), MAPPING);
@@ -102,13 +104,6 @@ fn close() {
         OTHER_NAMES.iter().for_each(|detour| detour.install_in(allocator));
         Some(())
     });
-}
-
-fn has_a_way_round(image: &Image) -> Option<()> {
-    let start = image.extent().start;
-    let is_programs = !images::is_in_c_library(start) && !images::is_in_runtime_library(start);
-    let ways = ["dlopen", "dlsym", "__libc_free", "__libc_realloc"];
-    (is_programs && ways.iter().any(|name| image.mentions(name))).then_some(())
 }
 
 /// Makes the names in the library of `functions` lead to our namesakes. False if no one library has

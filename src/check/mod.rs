@@ -19,7 +19,6 @@ pub use faults::leaks;
 pub use search::{census, snapshot};
 
 use crate::sys::fork::{self, ForkLock};
-use crate::sys::image;
 use crate::sys::options::Variable;
 use faults::{crashes, pools, quarantine, races, stack_blocks, zombies};
 use process::settings::{self, Check, Settings};
@@ -53,11 +52,7 @@ pub fn prepare(take: extern "C" fn(), release: extern "C" fn()) {
 /// For the library's constructor. A program may make blocks before it has a class or a selector, or
 /// may never have one, so the checks then `start` the runtime without waiting for those.
 pub fn once_loaded(start: fn()) {
-    let copies_blocks = |image: &image::Image| {
-        let is_own = images::is_in_runtime_library(image.extent().start);
-        (!is_own && image.mentions("_Block_copy")).then_some(())
-    };
-    if Variable::Check.text().is_some() && image::find_map(copies_blocks).is_some() {
+    if Variable::Check.text().is_some() && images::program_mentions(&["_Block_copy"]) {
         start();
     }
 }

@@ -96,6 +96,16 @@ pub fn is_in_c_library(address: usize) -> bool {
     CODE.get_or_init(|| Box::new(extent_of("libc.so"))).contains(&address)
 }
 
+/// Whether an image other than the runtime and the C library imports or exports one of the symbols.
+pub fn program_mentions(names: &[&str]) -> bool {
+    let mentions = |image: &image::Image| {
+        let start = image.extent().start;
+        let is_programs = !is_in_c_library(start) && !is_in_runtime_library(start);
+        (is_programs && names.iter().any(|name| image.mentions(name))).then_some(())
+    };
+    image::find_map(mentions).is_some()
+}
+
 /// Where the runtime's thread-local variables are, counted from the thread pointer. The first call
 /// must be on a thread that the dynamic linker has set up.
 pub fn own_thread_storage() -> Range<usize> {

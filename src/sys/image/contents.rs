@@ -127,14 +127,14 @@ impl<'a> Image<'a> {
 
     /// The address of a symbol that the image itself defines and exports.
     pub fn definition(&self, name: &str) -> Option<usize> {
-        self.defined_symbol(name).map(|(_, symbol)| self.bias.wrapping_add(symbol.st_value as _))
+        self.defined_symbol(name).map(|(_, symbol)| self.address_of(&symbol))
     }
 
     /// The same for a function, unless that is chosen at run time by a resolver.
     #[cfg(feature = "checked")]
     pub fn function(&self, name: &str) -> Option<usize> {
-        self.defined_symbol(name).filter(|(_, symbol)| symbol.st_symtype() == abi::STT_FUNC)?;
-        self.definition(name)
+        let (_, symbol) = self.defined_symbol(name)?;
+        (symbol.st_symtype() == abi::STT_FUNC).then(|| self.address_of(&symbol))
     }
 
     /// Where a relocated image keeps a variable that it exports. That is in the executable, if the
@@ -199,6 +199,10 @@ impl<'a> Image<'a> {
                 .iter()
                 .all(|&(slot, it)| memory.write_all_at(&it.to_ne_bytes(), slot as u64).is_ok())
         })
+    }
+
+    fn address_of(&self, symbol: &Symbol) -> usize {
+        self.bias.wrapping_add(symbol.st_value as usize)
     }
 
     fn defined_symbol(&self, name: &str) -> Option<(usize, Symbol)> {
