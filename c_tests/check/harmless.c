@@ -168,6 +168,38 @@ static void exits_in_a_handler(void) {
     }
 }
 
+static void count_and_leave(int signal) { tick(signal), leave(signal); }
+
+static void handles_a_jump_to_nowhere(void) {
+    shared = arcrt_new(box_class());
+    signal(SIGSEGV, count_and_leave);
+    ((void (*)(void))mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))();
+    FAIL("the handler did not exit");
+}
+
+#ifdef __x86_64__
+// Each traps where its unwind table is wrong, as a compiler's may be between two calls.
+void misplaces_return_address(void), misplaces_frame(void);
+__asm__(".pushsection .text\n"
+        "misplaces_return_address: .cfi_startproc; push $0x1001; int3; pop %rax; ret; .cfi_endproc\n"
+        "misplaces_frame: .cfi_startproc; push %rbp; .cfi_def_cfa %rbp, 16; mov $0x1000, %ebp; int3; pop %rbp; ret; .cfi_endproc\n"
+        ".popsection");
+
+static void has_wrong_unwind_tables(void) {
+    shared = arcrt_new(box_class());
+    signal(SIGTRAP, tick);
+    misplaces_return_address();
+    misplaces_frame();
+    CHECK_EQ(ticks, 2);
+    signal(SIGTRAP, leave);
+    misplaces_return_address();
+    FAIL("the handler did not exit");
+}
+#define X86_SCENARIOS(X) X(has_wrong_unwind_tables)
+#else
+#define X86_SCENARIOS(X)
+#endif
+
 static void use_much_stack(__attribute__((unused)) int signal) {
     char frame[1 << 20];
     memset(hidden(frame), 1, sizeof frame);
@@ -279,7 +311,7 @@ static off_t size_of_data(const char *scenario) {
     X(sees_nothing_of_ours) X(waits_in_epoll) X(counts_in_a_handler) X(forks_beside_the_linker)   \
     X(keeps_objects_out_of_sight) X(suspends_a_coroutine) X(leaves_objects_with_threads)          \
     X(forks_busy_workers) X(exits_in_a_handler) X(asks_for_a_signal_stack)                        \
-    X(switches_stacks_by_hand) X(forks_in_a_handler)
+    X(switches_stacks_by_hand) X(forks_in_a_handler) X(handles_a_jump_to_nowhere) X86_SCENARIOS(X)
 // jemalloc's fork handler takes its locks first, so with it these can hang without arcrt too.
 #define GLIBC_SCENARIOS(X) X(forks_beside_a_library) X(forks_beside_streams)
 #define CHECK_ON_GLIBC(scenario) check_silent(#scenario, NULL);

@@ -107,6 +107,18 @@ OWN_FRAME static void frames_vary_in_size(void) {
     steps++;
 }
 
+OWN_FRAME static void handle(__attribute__((unused)) int signal) {
+    use_dead();
+    steps++;
+}
+
+OWN_FRAME static void takes_a_signal(void) {
+    signal(SIGUSR1, handle);
+#line 500
+    raise(SIGUSR1);
+    steps++;
+}
+
 static void light(void) {
     int captured = getpid();
     long before = arcrt_count_live_objects(Nil);
@@ -128,6 +140,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(crowded);
     PLAY_IF_NAMED(breaks_a_habit);
     PLAY_IF_NAMED(frames_vary_in_size);
+    PLAY_IF_NAMED(takes_a_signal);
     PLAY_IF_NAMED(light);
 
     const char *text = reports_of("deep", 1);
@@ -153,6 +166,8 @@ int main(int argc, char **argv) {
         CHECK_CONTAINS(text, "guilty stacks.m");
         CHECK_LACKS(text, "innocent");
     }
+
+    CHECK_FINDS(takes_a_signal, "This use", "use_dead", "handle", "takes_a_signal stacks.m:500", "main", "Last released");
 
     strict_reports_of("ARCRT_CHECK=heap", "light", 0);
 }

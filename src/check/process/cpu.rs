@@ -18,6 +18,10 @@ mod facts {
     pub const STACK_POINTER: usize = 19;
     /// How much a function may keep below the stack pointer.
     pub const RED_ZONE: usize = 128;
+    /// Where the kernel's signal frame has that address, from the stack pointer after the handler's return.
+    pub const INTERRUPTED_INSTRUCTION: usize =
+        std::mem::offset_of!(libc::ucontext_t, uc_mcontext.gregs)
+            + libc::REG_RIP as usize * super::WORD;
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -25,6 +29,8 @@ mod facts {
     pub const CALLEE_SAVED: &[i32] = &[19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29];
     pub const STACK_POINTER: usize = 31;
     pub const RED_ZONE: usize = 0;
+    pub const INTERRUPTED_INSTRUCTION: usize =
+        size_of::<libc::siginfo_t>() + std::mem::offset_of!(libc::ucontext_t, uc_mcontext.pc);
 }
 
 pub use facts::*;

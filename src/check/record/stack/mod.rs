@@ -8,6 +8,7 @@ mod handler;
 mod registers;
 mod room;
 mod rules;
+mod steps;
 mod trail;
 mod tree;
 mod walk;

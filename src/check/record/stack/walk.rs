@@ -5,16 +5,16 @@
 use super::forecast::{Forecasts, Link};
 use super::registers::Registers;
 use super::rules::{RULES, Rule};
+use super::steps::{step, step_anywhere, unwind};
 use super::trail::{self, Frame, Trail};
 use super::tree::Stack;
 use crate::check::process::cpu::Interruption;
 use crate::check::process::images;
 use crate::check::process::thread::{self, Boxed};
-use crate::language::exceptions::unwinder;
-use crate::sys::arch::{ADDRESS_BITS, stack_pointer};
+use crate::sys::arch::stack_pointer;
+use crate::sys::kernel;
 use crate::sys::thread::ExitHook;
 use crate::sys::tls::thread_state;
-use crate::sys::{kernel, pages};
 
 /// Once a stack has this many frames and has reached own code, it is not worth the full unwinder.
 const ENOUGH: usize = 32;
@@ -109,14 +109,6 @@ struct Found {
     rule: Rule,
 }
 
-/// # Safety
-/// The word must be readable.
-#[inline(always)]
-unsafe fn read(address: usize) -> usize {
-    // SAFETY: the caller's promise.
-    unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_unaligned() }
-}
-
 #[derive(Clone, Copy, Default)]
 struct Call {
     return_address: usize,
@@ -158,33 +150,6 @@ static AT_EXIT: ExitHook = {
     }
     ExitHook::new(discard)
 };
-
-/// Moves to the caller's frame, and returns the slot and the return address. It reads only the part
-/// of the stack that is in use, so a rule that `dlclose` has made stale can spoil a trace but cannot
-/// crash.
-#[inline(always)]
-fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<(usize, usize)> {
-    let mut caller = registers.stack + rule.frame_size();
-    if rule.has(Rule::FROM_FRAME_POINTER) {
-        caller = registers.frame.wrapping_add(rule.frame_size());
-        if caller < registers.stack + rule.deepest_slot() {
-            return None;
-        }
-    }
-    if caller > top || rule.has(Rule::OUTERMOST | Rule::UNUSUAL) {
-        return None;
-    }
-    registers.stack = caller;
-    let slot = caller - rule.return_address_depth();
-    // SAFETY: both slots lie between the stack pointer and the top of this thread's stack.
-    unsafe {
-        if rule.frame_pointer_depth() != 0 {
-            registers.frame = read(caller - rule.frame_pointer_depth());
-        }
-        // The mask drops aarch64's pointer-authentication code.
-        Some((slot, read(slot) & ((1 << ADDRESS_BITS) - 1)))
-    }
-}
 
 impl Walker {
     /// What it learns counts from `stack_pointer`, which is in the same frame as the registers.
@@ -260,24 +225,19 @@ impl Walker {
     }
 
     /// A coroutine's, or a signal stack. Nothing says where it ends, and its outermost frame may have
-    /// any word for a return address, so the kernel is asked before each page is read.
+    /// any word for a return address.
     #[cold]
     #[inline(never)]
     fn on_another_stack(&mut self, mut registers: Registers) -> Option<usize> {
-        const LARGEST_FRAME: usize = 1 << 20;
-        let (page, mut rule) = (pages::size(), Rule::of(registers.return_address));
-        let mut top = registers.stack.next_multiple_of(page);
+        let mut rule = Rule::of(registers.return_address);
         while !self.has_enough() {
-            match step(&mut registers, rule, top) {
+            match step_anywhere(&mut registers, rule) {
                 Some((_, 0)) => break,
                 Some((slot, return_address)) => {
                     rule = Rule::of(return_address);
                     self.fresh.push(Found { slot, return_address, rule });
                 }
-                None if rule.has(Rule::UNUSUAL) => return self.is_done_at(rule).then_some(0),
-                None if rule.has(Rule::OUTERMOST) || top - registers.stack > LARGEST_FRAME => break,
-                None if kernel::can_read(top) => top += page,
-                None => break,
+                None => return self.is_done_at(rule).then_some(0),
             }
         }
         Some(0)
@@ -307,11 +267,9 @@ impl Walker {
         self.fresh.clear();
         self.trail.truncate(0);
         let (mut calls, mut has_own) = (Vec::new(), false);
-        unwinder::walk_stack(&mut |frame| {
-            let return_address = frame.call_address().wrapping_add(1);
+        unwind(|return_address, rule| {
             first.take_if(|first| *first == return_address);
-            let rule = (return_address != 0 && first.is_none()).then(|| Rule::of(return_address));
-            if let Some(rule) = rule.filter(|rule| !rule.has(Rule::IN_RUNTIME)) {
+            if first.is_none() && !rule.has(Rule::IN_RUNTIME) {
                 calls.push(return_address);
                 has_own |= rule.has(Rule::OWN_CODE);
             }
