@@ -24,7 +24,8 @@ const ALLOCATING: &[&str] = &[
 ];
 const MAPPING: &[&str] = &["mmap", "mmap64", "mremap", "munmap", "madvise", "sbrk", "shmat"];
 /// A program on the C library's allocator needs one of these to get past ours.
-const WAYS_ROUND: &[&str] = &["dlopen", "dlsym", "__libc_free", "__libc_realloc"];
+const WAYS_ROUND: &[&str] =
+    &["dlopen", "dlmopen", "dlsym", "dlvsym", "__libc_free", "__libc_realloc"];
 
 /// Stands in for a function that takes a block, and at most two more integers.
 struct Detour {
