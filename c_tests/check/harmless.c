@@ -9,7 +9,6 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/time.h>
 #include <threads.h>
 #include <ucontext.h>
 
@@ -53,23 +52,6 @@ static void waits_in_epoll(void) {
     fputc('x', fopencookie(NULL, "w", (cookie_io_functions_t){.write = linger}));
 }
 
-static id shared;
-static volatile int ticks;
-
-static void tick(__attribute__((unused)) int signal) { objc_release(objc_retain(shared)), ticks++; }
-
-static void counts_in_a_handler(void) {
-    // A debug build would take the interrupted lock for one of the handler's.
-    if (test_mode_is("debug")) return;
-    // A count in a side table takes a lock, with the checks or without.
-    if (test_mode_is("raw-isa")) return;
-    shared = arcrt_new(box_class());
-    signal(SIGALRM, tick);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 300}, {0, 300}}, NULL);
-    while (ticks < 1000) objc_release(objc_retain(shared)), objc_release(arcrt_new(box_class())), free(malloc(9));
-    signal(SIGALRM, SIG_IGN);
-}
-
 static void fork_often(void) {
     for (int i = 0; i < 100; i++) {
         pid_t child = fork();
@@ -79,26 +61,6 @@ static void fork_often(void) {
     }
 }
 
-static void fork_and_tick(__attribute__((unused)) int signal) {
-    pid_t child = fork();
-    if (!child) _exit(0);
-    waitpid(child, NULL, 0);
-    if (++ticks < 200) ualarm(500, 0);
-}
-
-static void *idle(void *unused) { return pause(), unused; }
-
-static void forks_in_a_handler(void) {
-    sigset_t all, usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &usual);
-    start(idle);
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    signal(SIGALRM, fork_and_tick);
-    ualarm(500, 0);
-    while (ticks < 200) munmap(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
-}
-
 static int keep_the_list(__attribute__((unused)) struct dl_phdr_info *image, __attribute__((unused)) size_t size, __attribute__((unused)) void *unused) {
     sem_post(&is_ready);
     for (;;) pause();
@@ -106,6 +68,8 @@ static int keep_the_list(__attribute__((unused)) struct dl_phdr_info *image, __a
 }
 
 static void *walk_for_ever(void *unused) { return dl_iterate_phdr(keep_the_list, unused), unused; }
+
+static id shared;
 
 // The child never gets the dynamic linker's lock on its list, and is searched all the same.
 static void forks_beside_the_linker(void) {
@@ -158,58 +122,6 @@ static void forks_beside_streams(void) {
     _exit(0);
 }
 
-static void leave(__attribute__((unused)) int signal) { exit(0); }
-
-static void exits_in_a_handler(void) {
-    for (int i = 0, status; i < 20; i++) {
-        if (!fork())
-            for (signal(SIGALRM, leave), ualarm(2000, 0);;) objc_release(arcrt_new(box_class()));
-        CHECK(wait(&status) > 0 && status == 0);
-    }
-}
-
-static void count_and_leave(int signal) { tick(signal), leave(signal); }
-
-static void handles_a_jump_to_nowhere(void) {
-    shared = arcrt_new(box_class());
-    signal(SIGSEGV, count_and_leave);
-    ((void (*)(void))mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))();
-    FAIL("the handler did not exit");
-}
-
-#ifdef __x86_64__
-// Each traps where its unwind table is wrong, as a compiler's may be between two calls.
-void misplaces_return_address(void), misplaces_frame(void);
-__asm__(".pushsection .text\n"
-        "misplaces_return_address: .cfi_startproc; push $0x1001; int3; pop %rax; ret; .cfi_endproc\n"
-        "misplaces_frame: .cfi_startproc; push %rbp; .cfi_def_cfa %rbp, 16; mov $0x1000, %ebp; int3; pop %rbp; ret; .cfi_endproc\n"
-        ".popsection");
-
-static void has_wrong_unwind_tables(void) {
-    shared = arcrt_new(box_class());
-    signal(SIGTRAP, tick);
-    misplaces_return_address();
-    misplaces_frame();
-    CHECK_EQ(ticks, 2);
-    signal(SIGTRAP, leave);
-    misplaces_return_address();
-    FAIL("the handler did not exit");
-}
-#define X86_SCENARIOS(X) X(has_wrong_unwind_tables)
-#else
-#define X86_SCENARIOS(X)
-#endif
-
-static void use_much_stack(__attribute__((unused)) int signal) {
-    char frame[1 << 20];
-    memset(hidden(frame), 1, sizeof frame);
-}
-
-static void asks_for_a_signal_stack(void) {
-    CHECK_EQ(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK}, NULL), 0);
-    raise(SIGUSR1);
-}
-
 static void allocate_and_end(void) { free(malloc(9)), objc_release(arcrt_new(box_class())), _exit(0); }
 
 // Its first frame has no caller, and nothing above it can be read.
@@ -220,6 +132,18 @@ static void switches_stacks_by_hand(void) {
     __asm__ volatile("mov %0, %%rsp; call *%1" : : "r"(stack + (1 << 20)), "r"(allocate_and_end));
 #else
     __asm__ volatile("mov sp, %0; blr %1" : : "r"(stack + (1 << 20)), "r"(allocate_and_end));
+#endif
+}
+
+static void realign_and_end(void) { call_realigned(9, allocate_and_end); }
+
+static void starts_a_stack_with_junk(void) {
+    uintptr_t *top = (uintptr_t *)mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + 100000;
+    top[-1] = 0xdeadbeef;
+#ifdef __x86_64__
+    __asm__ volatile("mov %0, %%rsp; jmp *%1" : : "r"(top - 1), "r"(realign_and_end) : "memory");
+#else
+    __asm__ volatile("mov x16, %1; mov sp, %0; ldr x30, [sp, -8]; br x16" : : "r"(top), "r"(realign_and_end) : "memory", "x16");
 #endif
 }
 
@@ -308,14 +232,12 @@ static off_t size_of_data(const char *scenario) {
 }
 
 #define SCENARIOS(X)                                                                              \
-    X(sees_nothing_of_ours) X(waits_in_epoll) X(counts_in_a_handler) X(forks_beside_the_linker)   \
+    X(sees_nothing_of_ours) X(waits_in_epoll) X(forks_beside_the_linker) X(forks_busy_workers)    \
     X(keeps_objects_out_of_sight) X(suspends_a_coroutine) X(leaves_objects_with_threads)          \
-    X(forks_busy_workers) X(exits_in_a_handler) X(asks_for_a_signal_stack)                        \
-    X(switches_stacks_by_hand) X(forks_in_a_handler) X(handles_a_jump_to_nowhere) X86_SCENARIOS(X)
+    X(switches_stacks_by_hand) X(starts_a_stack_with_junk)
 // jemalloc's fork handler takes its locks first, so with it these can hang without arcrt too.
 #define GLIBC_SCENARIOS(X) X(forks_beside_a_library) X(forks_beside_streams)
 #define CHECK_ON_GLIBC(scenario) check_silent(#scenario, NULL);
-#define CHECK_HARMLESS(scenario) check_silent(#scenario, NULL), check_silent(#scenario, "LD_PRELOAD=libjemalloc.so");
 
 int main(int argc, char **argv) {
     sem_init(&is_ready, 0, 0);

@@ -1,6 +1,6 @@
 // A signal handler may retain, and release where that is not the last, whatever it has interrupted.
 // skip: raw-isa (a raw count is kept under a lock)
-// skip: checked tsan (every retain then runs the tool's own code)
+// skip: tsan (every retain then runs the tool's own code)
 // skip: debug (it would take the interrupted lock for one of the handler's)
 // skip: valgrind qemu (they deliver signals only between blocks of code, and slowly)
 #include "probe.h"

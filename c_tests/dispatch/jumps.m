@@ -2,7 +2,6 @@
 // resolver.
 // with: ../support/tracked.m
 // skip: asan tsan (they move the frames that glibc compares, or put signals off)
-// skip: checked (the checks record under locks)
 // skip: valgrind (it delivers signals too seldom)
 #include "racing.h"
 #include "tracked.h"

@@ -2,9 +2,8 @@
 // whatever the thread that it interrupted was doing. That of a lone thread may also fork.
 // with: ../support/tracked.m
 // variant: -fobjc-legacy-dispatch
-// skip: asan tsan valgrind (they replace malloc)
+// skip: asan tsan valgrind checked (they replace malloc)
 // skip: debug (it would take the interrupted lock for one of the handler's)
-// skip: checked (the checks record in the handler)
 #include "tracked.h"
 #include <objc/hooks.h>
 #include <objc/message.h>

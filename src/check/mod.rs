@@ -89,7 +89,7 @@ extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
     let _undisturbed = Undisturbed::new();
     let is_interrupted = was_inside || stack::has_interrupted_runtime();
     if !is_interrupted {
-        run_last_checks(settings, Thread::exiting(), leaks::Ending::Exit);
+        run_last_checks(settings, Thread::exiting, leaks::Ending::Exit);
         report::log::append(arcrt_findings::log::Record::End);
     }
     if !is_interrupted || report::has_found_anything() {
@@ -100,17 +100,18 @@ extern "C-unwind" fn finish(status: c_int, _: *mut c_void) {
 /// For the thread that listens, when `arcrt-check` has a signal that will end the process.
 fn finish_before_signal() {
     let Some(settings) = settings::get() else { return };
-    run_last_checks(settings, Thread::of_the_runtime(), leaks::Ending::Signal);
+    run_last_checks(settings, Thread::of_the_runtime, leaks::Ending::Signal);
     report::summarise();
     report::log::append(arcrt_findings::log::Record::End);
 }
 
-fn run_last_checks(settings: &Settings, caller: Thread, ending: leaks::Ending) {
-    if settings.checks.has(Check::Census) {
-        census::report();
-    }
-    snapshot::write_at_the_end(settings, caller);
+fn run_last_checks(settings: &Settings, caller: fn() -> Thread, ending: leaks::Ending) {
     stack::with_room(|| {
+        let caller = caller();
+        if settings.checks.has(Check::Census) {
+            census::report();
+        }
+        snapshot::write_at_the_end(settings, caller);
         quarantine::check_all();
         pools::report_open_pools();
         stack_blocks::report_kept_blocks();

@@ -2,11 +2,26 @@
 //! `malloc` or `mmap` then is not the program's doing, and what a signal handler does then goes
 //! unrecorded.
 
-use super::tls::thread_state;
+use super::kernel::{self, SignalMask};
+use super::tls::{ThreadState, thread_state};
 use std::cell::Cell;
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 
-thread_state!(fn depth() -> Cell<usize> = "arcrt_inside");
+struct State {
+    depth: Cell<usize>,
+    /// The only signals not to block once the depth is zero. Zero if the mask is to stay as it is.
+    to_allow: Cell<SignalMask>,
+}
+
+// SAFETY: zero is valid for each field, and `Cell` is not `Sync`.
+unsafe impl ThreadState for State {}
+
+thread_state!(fn state() -> State = "arcrt_inside");
+
+#[inline(always)]
+fn depth() -> &'static Cell<usize> {
+    &state().depth
+}
 
 /// The thread is inside for as long as one lives.
 pub struct Inside {
@@ -37,12 +52,30 @@ impl Inside {
     pub fn resume() -> Self {
         Self { is_nested: depth().get() > 1 }
     }
+
+    /// For a signal handler that has interrupted one.
+    pub fn set_mask_on_leaving(mask: SignalMask) {
+        // Never zero, since `SIGKILL` is in no mask.
+        state().to_allow.set(!mask);
+    }
 }
 
 impl Drop for Inside {
     #[inline(always)]
     fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn allow_signals() {
+            if !Inside::is_active() {
+                kernel::replace_signal_mask(!state().to_allow.take());
+            }
+        }
         compiler_fence(SeqCst);
         depth().update(|depth| depth - 1);
+        // A signal that comes after that store is not put off, so this load misses none.
+        compiler_fence(SeqCst);
+        if state().to_allow.get() != 0 {
+            allow_signals();
+        }
     }
 }

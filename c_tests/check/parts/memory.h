@@ -39,3 +39,12 @@ static inline const char *only_report(const char *scenario, const char *variable
 static inline void check_silent(const char *scenario, const char *variable) {
     counted_reports(run_self(scenario, "ARCRT_CHECK=all", "ARCRT_CHECK_STRICT=YES", variable, NULL), scenario, 0);
 }
+
+#define CHECK_HARMLESS(scenario) check_silent(#scenario, NULL), check_silent(#scenario, "LD_PRELOAD=libjemalloc.so");
+
+// gcc realigns this frame, and describes it with expressions in the unwind table.
+__attribute__((noinline, unused)) static void call_realigned(int bytes, void (*work)(void)) {
+    _Alignas(64) char aligned[64];
+    char array[(size_t)hidden((void *)(size_t)bytes)];
+    hidden(aligned), hidden(array), work(), hidden(array);
+}

@@ -18,10 +18,8 @@ mod facts {
     pub const STACK_POINTER: usize = 19;
     /// How much a function may keep below the stack pointer.
     pub const RED_ZONE: usize = 128;
-    /// Where the kernel's signal frame has that address, from the stack pointer after the handler's return.
-    pub const INTERRUPTED_INSTRUCTION: usize =
-        std::mem::offset_of!(libc::ucontext_t, uc_mcontext.gregs)
-            + libc::REG_RIP as usize * super::WORD;
+    /// Where the kernel has put a handler's `ucontext_t`, from the stack pointer that it returns with.
+    pub const SIGNAL_CONTEXT: usize = 0;
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -29,8 +27,7 @@ mod facts {
     pub const CALLEE_SAVED: &[i32] = &[19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29];
     pub const STACK_POINTER: usize = 31;
     pub const RED_ZONE: usize = 0;
-    pub const INTERRUPTED_INSTRUCTION: usize =
-        size_of::<libc::siginfo_t>() + std::mem::offset_of!(libc::ucontext_t, uc_mcontext.pc);
+    pub const SIGNAL_CONTEXT: usize = size_of::<libc::siginfo_t>();
 }
 
 pub use facts::*;
@@ -115,6 +112,12 @@ pub fn thread_block(thread_pointer: usize, storage: usize, descriptor: usize) ->
         true => thread_pointer + descriptor - storage..thread_pointer + descriptor,
         false => thread_pointer - descriptor..thread_pointer + storage,
     }
+}
+
+/// Whether the code at `address` is the kernel's way out of a signal handler on aarch64. That has no
+/// unwind table, and the kernel promises these two instructions: `mov x8, #139; svc #0`.
+pub fn leaves_a_handler(address: usize) -> bool {
+    cfg!(target_arch = "aarch64") && super::space::word(address) == Some(0xd400_0001_d280_1168)
 }
 
 /// Whether these eight bytes of code end in a direct call, or one through the offset table.

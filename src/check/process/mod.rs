@@ -12,6 +12,7 @@ pub mod next;
 pub mod pages;
 pub mod private_heap;
 pub mod ranges;
+mod relay;
 pub mod settings;
 pub mod signals;
 pub mod space;

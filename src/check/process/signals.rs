@@ -1,9 +1,7 @@
 //! A handler for crashes that the program cannot see. It stands wherever the program's action is
 //! the default, and steps aside for each call that reads or sets an action.
 
-use super::next;
-use super::pages;
-use super::thread;
+use super::{next, pages, relay, thread};
 use crate::sys::fork::Forkable;
 use crate::sys::kernel;
 use crate::sys::signal_lock::SignalLock;
@@ -104,9 +102,13 @@ impl Actions {
     }
 }
 
-/// Runs `call`, which reads or sets the action for `signal`, as if there were no handler of ours.
-pub fn unseen<T>(signal: c_int, call: impl FnOnce() -> T) -> T {
-    let Some(index) = index_of(signal).filter(|_| IS_CATCHING.load(Relaxed)) else { return call() };
+/// Runs `call`, which reads the action for `signal` or gives it the handler `new`, as if there were no
+/// handler of ours.
+pub fn unseen<T>(signal: c_int, new: Option<usize>, call: impl FnOnce() -> T) -> T {
+    if !IS_CATCHING.load(Relaxed) {
+        return call();
+    }
+    let Some(index) = index_of(signal) else { return relay::unseen(signal, new, call) };
     ACTIONS.with(|actions| {
         actions.step_aside(index);
         let result = call();
@@ -138,17 +140,19 @@ pub fn end_by(signal: c_int, info: *mut siginfo_t, is_fault: bool) {
         return end_after(signal, Duration::from_millis(10));
     }
     stop_catching(signal);
-    // SAFETY: a thread may send itself any `siginfo_t`, and this one is the kernel's.
+    if !send_again(signal, info) {
+        // SAFETY: it has no preconditions.
+        unsafe { libc::raise(signal) };
+    }
+}
+
+/// Sends the calling thread the signal that it is handling. False if the kernel refuses.
+pub fn send_again(signal: c_int, info: *mut siginfo_t) -> bool {
+    // SAFETY: the kernel only reads `info`, and a thread may send itself any.
     unsafe {
-        let arguments = [
-            std::process::id() as usize,
-            libc::gettid() as usize,
-            signal as usize,
-            info.expose_provenance(),
-        ];
-        if kernel::call(libc::SYS_rt_tgsigqueueinfo, &arguments).is_err() {
-            libc::raise(signal);
-        }
+        let (process, thread) = (std::process::id() as usize, libc::gettid() as usize);
+        let arguments = [process, thread, signal as usize, info.expose_provenance()];
+        kernel::call(libc::SYS_rt_tgsigqueueinfo, &arguments).is_ok()
     }
 }
 
@@ -185,7 +189,7 @@ pub fn programs_handler(signal: c_int) -> Option<Handler> {
 
 const NO_STACK: stack_t = stack_t { ss_sp: null_mut(), ss_flags: libc::SS_DISABLE, ss_size: 0 };
 
-fn current_stack() -> stack_t {
+pub fn current_stack() -> stack_t {
     let mut current = NO_STACK;
     // SAFETY: it only fills in the result.
     unsafe { next::sigaltstack(null(), &mut current) };

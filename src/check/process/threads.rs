@@ -46,10 +46,16 @@ pub struct Threads {
     arguments: Map<usize, usize>,
     /// What waits for `pthread_join`, by the thread's handle.
     results: Map<usize, usize>,
+    /// Those that the program has given the kernel, by the thread's handle.
+    signal_stacks: Map<usize, usize>,
 }
 
-pub static THREADS: Table<Threads> =
-    Table::new(Threads { enrolled: new_map(), arguments: new_map(), results: new_map() });
+pub static THREADS: Table<Threads> = Table::new(Threads {
+    enrolled: new_map(),
+    arguments: new_map(),
+    results: new_map(),
+    signal_stacks: new_map(),
+});
 
 /// Relaxed: the start of a thread orders it for that thread.
 static HAS_COMPANY: AtomicBool = AtomicBool::new(false);
@@ -166,6 +172,7 @@ pub fn note_ending() {
         if let Some(own) = threads.enrolled.get_mut(&own_id()) {
             own.is_ending = true;
         }
+        threads.signal_stacks.remove(&handle());
     });
 }
 
@@ -201,6 +208,18 @@ pub fn note_joined(thread: libc::pthread_t, result: *mut c_void) {
 /// The values that are on their way to a new thread, or from one that has ended.
 pub fn values_in_passing() -> Vec<usize> {
     THREADS.with(|it| it.arguments.values().chain(it.results.values()).copied().collect())
+}
+
+/// The calling thread has set its signal stack, or none if `start` is zero.
+pub fn note_signal_stack(start: usize) {
+    // A handler may have interrupted the holder of the lock.
+    if super::owns_its_memory() && !thread::Inside::is_active() {
+        THREADS.with(|threads| threads.signal_stacks.insert(handle(), start));
+    }
+}
+
+pub fn signal_stacks() -> Vec<usize> {
+    THREADS.with(|it| it.signal_stacks.values().copied().collect())
 }
 
 impl Thread {

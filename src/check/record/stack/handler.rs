@@ -1,22 +1,21 @@
 //! What a signal handler has interrupted.
 
-use super::rules::Rule;
-use super::steps::unwind;
-use super::walk::Moment;
+use super::registers::Registers;
+use super::rules::{Rule, function_start};
+use super::steps::callers;
 use crate::check::process::images;
 
-/// Whether this thread is in a handler that stopped the runtime's code, or a call from there to the
-/// C library. That code may hold a lock.
+/// Whether this thread is in a handler that stopped code which may hold a lock that the last checks
+/// need: the runtime, libgcc's unwinder or a walk of the images, or a call from those to the C library.
 pub fn has_interrupted_runtime() -> bool {
-    let (mut is_interrupted, mut found) = (false, false);
-    if Moment::now().stack.is_in_signal_handler() {
-        unwind(|return_address, rule| {
-            let call = return_address - 1;
-            found = is_interrupted && images::is_in_runtime_library(call);
-            is_interrupted &= images::is_in_c_library(call);
-            is_interrupted |= rule.has(Rule::SIGNAL);
-            !found
-        });
-    }
-    found
+    let mut is_interrupted = false;
+    callers(Registers::here(), None).any(|(return_address, rule)| {
+        let may_hold_lock = is_interrupted
+            && (rule.has(Rule::IN_RUNTIME | Rule::IN_UNWINDER)
+                || function_start(return_address)
+                    == Some(libc::dl_iterate_phdr as *const () as usize));
+        is_interrupted &= images::is_in_c_library(return_address - 1);
+        is_interrupted |= rule.has(Rule::SIGNAL);
+        may_hold_lock
+    })
 }

@@ -1,5 +1,6 @@
 //! The three registers that a stack walk follows, on each CPU.
 
+use crate::check::process::cpu::Interruption;
 use addr2line::gimli::{Register, Vendor};
 use std::mem::MaybeUninit;
 
@@ -19,6 +20,12 @@ impl Registers {
         store(&mut registers);
         // SAFETY: `store` wrote all three words.
         unsafe { registers.assume_init() }
+    }
+
+    /// As if the interrupted instruction had been a call.
+    pub fn at(at: &Interruption) -> Self {
+        let return_address = at.instruction.wrapping_add(1);
+        Self { return_address, stack: at.stack_pointer, frame: at.frame_pointer }
     }
 }
 

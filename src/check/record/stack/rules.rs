@@ -3,20 +3,21 @@
 
 use super::registers::{FRAME_POINTER, STACK_POINTER, VENDOR};
 use super::word_table::{View, WordTable};
+use crate::check::process::cpu::{self, WORD};
 use crate::check::process::images;
 use crate::check::process::thread::Undisturbed;
-use crate::sys::{image, kernel};
+use crate::sys::image;
 use addr2line::gimli::{
     BaseAddresses, CfaRule, EhFrame, EhFrameHdr, EhFrameOffset, EndianSlice, FrameDescriptionEntry,
-    NativeEndian, Register, RegisterRule, UnwindContext, UnwindContextStorage, UnwindSection,
-    UnwindTableRow,
+    NativeEndian, Operation, Register, RegisterRule, UnwindContext, UnwindContextStorage,
+    UnwindSection, UnwindTableRow,
 };
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 pub static RULES: WordTable<()> = WordTable::new(());
 
-/// From the top: the frame's size (24 bits), the flags (8), then how many bytes below its top the
+/// From the top: the frame's size (24 bits), the flags (8), then how many words below its top the
 /// return address and the frame pointer are saved (16 each). A frame that counts from the stack
 /// pointer is large enough to hold both.
 #[derive(Clone, Copy)]
@@ -25,16 +26,19 @@ pub struct Rule(pub u64);
 impl Rule {
     /// There is no caller, or nothing that says where it is.
     pub const OUTERMOST: u64 = 1 << 32;
-    /// A signal frame or a realigned one, which takes the full unwinder.
-    pub const UNUSUAL: u64 = 1 << 33;
+    /// gcc has realigned its stack. The caller's stack pointer is kept that size below the frame pointer.
+    pub const REALIGNED: u64 = 1 << 33;
     /// The frame's size counts from the frame pointer, not the stack pointer.
     pub const FROM_FRAME_POINTER: u64 = 1 << 34;
     pub const IN_RUNTIME: u64 = 1 << 35;
     pub const OWN_CODE: u64 = 1 << 36;
     /// A signal handler returns here.
     pub const SIGNAL: u64 = 1 << 37;
-    /// libgcc's, which may hold the lock that a walk by its unwinder would need.
     pub const IN_UNWINDER: u64 = 1 << 38;
+    /// The return address is still in its register, so no call is made from here.
+    pub const UNSAVED: u64 = 1 << 39;
+    /// The frames that a quick step cannot leave.
+    pub const UNUSUAL: u64 = Self::REALIGNED | Self::SIGNAL | Self::UNSAVED;
 
     #[inline(always)]
     pub fn has(self, flags: u64) -> bool {
@@ -48,13 +52,13 @@ impl Rule {
 
     #[inline(always)]
     pub fn return_address_depth(self) -> usize {
-        (self.0 as u32 >> 16) as usize
+        (self.0 as u32 >> 16) as usize * WORD
     }
 
     /// Zero if the function leaves the frame pointer alone.
     #[inline(always)]
     pub fn frame_pointer_depth(self) -> usize {
-        usize::from(self.0 as u16)
+        usize::from(self.0 as u16) * WORD
     }
 
     #[inline(always)]
@@ -76,16 +80,14 @@ impl Rule {
     fn learn(return_address: usize) -> Self {
         let _undisturbed = Undisturbed::new();
         let call = return_address - 1;
-        let step = Description::of(call).map(|it| it.step_at(call).unwrap_or(Self::UNUSUAL));
+        let step = match cpu::leaves_a_handler(return_address) {
+            true => Some(Self::SIGNAL),
+            false => Description::of(call).and_then(|it| it.step_at(call)),
+        };
         // The program's `_start` is in every stack of the main thread, and nobody's own code.
         let place = if step == Some(Self::OUTERMOST) { 0 } else { place_of(call) };
-        // On aarch64 the unwinder knows the way out of a signal handler by its instructions.
-        let undescribed = if cfg!(target_arch = "aarch64") && kernel::can_read(return_address) {
-            Self::UNUSUAL | Self::SIGNAL
-        } else {
-            Self::OUTERMOST
-        };
-        Self(RULES.get_or_insert(return_address as u64, |()| step.unwrap_or(undescribed) | place))
+        let rule = step.unwrap_or(Self::OUTERMOST) | place;
+        Self(RULES.get_or_insert(return_address as u64, |()| rule))
     }
 }
 
@@ -109,13 +111,12 @@ pub fn function_start(return_address: usize) -> Option<usize> {
         .map(|description| description.entry.initial_address() as usize)
 }
 
-/// Room for every register that a function saves. The usual rows take 4 KiB each, which is too
-/// much for the program's stack. A function that needs more is left to the full unwinder.
+/// The usual rows take 4 KiB each of the program's stack, which may be a signal handler's small one.
 struct SmallRows;
 
 impl UnwindContextStorage<usize> for SmallRows {
-    type Rules = [(Register, RegisterRule<usize>); 24];
-    type Stack = Box<[UnwindTableRow<usize, Self>; 4]>;
+    type Rules = Vec<(Register, RegisterRule<usize>)>;
+    type Stack = Vec<UnwindTableRow<usize, Self>>;
 }
 
 type Bytes = EndianSlice<'static, NativeEndian>;
@@ -159,34 +160,50 @@ impl Description {
 
     fn step_at(&self, address: usize) -> Option<u64> {
         let Self { section, bases, entry } = self;
-        if entry.is_signal_trampoline() {
-            return Some(Rule::UNUSUAL | Rule::SIGNAL);
-        }
         let mut context = UnwindContext::<_, SmallRows>::new_in();
         let row =
             entry.unwind_info_for_address(section, bases, &mut context, address as u64).ok()?;
 
-        let depth =
-            |offset: i64| u16::try_from(-offset).ok().filter(|&depth| depth >= 8).map(u64::from);
-        let return_address = match row.register(entry.cie().return_address_register())? {
-            RegisterRule::Offset(offset) => depth(offset)?,
-            RegisterRule::Undefined => return Some(Rule::OUTERMOST),
-            _ => return None,
-        };
-        let frame_pointer = match row.register(FRAME_POINTER) {
-            Some(RegisterRule::Offset(offset)) => depth(offset)?,
-            None | Some(RegisterRule::SameValue | RegisterRule::Undefined) => 0,
-            _ => return None,
-        };
         let (base, size) = match *row.cfa() {
             CfaRule::RegisterAndOffset { register: STACK_POINTER, offset } => (0, offset),
             CfaRule::RegisterAndOffset { register: FRAME_POINTER, offset } => {
                 (Rule::FROM_FRAME_POINTER, offset)
             }
-            _ => return None,
+            // Code that switches stacks may have this mark too, but not with an expression.
+            CfaRule::Expression(_) if entry.is_signal_trampoline() => return Some(Rule::SIGNAL),
+            CfaRule::Expression(expression) => {
+                let mut operations =
+                    expression.get(section).ok()?.operations(entry.cie().encoding());
+                let mut next = || operations.next().ok().flatten();
+                match (next()?, next()?, next()) {
+                    (
+                        Operation::RegisterOffset { register: FRAME_POINTER, offset, .. },
+                        Operation::Deref { .. },
+                        None,
+                    ) => (Rule::REALIGNED, -offset),
+                    _ => return None,
+                }
+            }
+            CfaRule::RegisterAndOffset { .. } => return None,
         };
         let size = u64::try_from(size).ok().filter(|&size| size < 1 << 24)?;
-        let is_whole = base != 0 || size >= return_address.max(frame_pointer);
-        is_whole.then_some(size << 40 | base | return_address << 16 | frame_pointer)
+        if base == Rule::REALIGNED {
+            return Some(size << 40 | base);
+        }
+        // Zero for a register that has its own value, as it does once an epilogue has popped it.
+        let depth = |register| match row.register(register) {
+            Some(RegisterRule::Offset(offset)) if base == 0 && -offset > size as i64 => Some(0),
+            Some(RegisterRule::Offset(offset)) => {
+                u16::try_from(-offset / WORD as i64).ok().filter(|&it| it > 0).map(u64::from)
+            }
+            None | Some(RegisterRule::SameValue | RegisterRule::Undefined) => Some(0),
+            _ => None,
+        };
+        let link = entry.cie().return_address_register();
+        match depth(link)? {
+            _ if row.register(link) == Some(RegisterRule::Undefined) => Some(Rule::OUTERMOST),
+            0 => (base == 0).then_some(size << 40 | Rule::UNSAVED),
+            words => Some(size << 40 | base | words << 16 | depth(FRAME_POINTER)?),
+        }
     }
 }

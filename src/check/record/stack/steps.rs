@@ -1,11 +1,18 @@
 //! From a frame to its caller, with no read that could crash.
+//!
+//! libgcc's unwinder would not do. It reads wherever a table leads, and between calls even a compiler's
+//! may be wrong. It also takes a lock, which the code that a signal has interrupted may hold.
 
-use super::registers::{FRAME_POINTER, Registers};
+use super::registers::Registers;
 use super::rules::Rule;
-use crate::check::process::{cpu, space};
+use crate::check::process::cpu::{self, Interruption, WORD};
+use crate::check::process::{pages, space};
 use crate::sys::arch::ADDRESS_BITS;
-use crate::sys::unwinder::{self, Frame};
-use crate::sys::{kernel, pages};
+use crate::sys::kernel;
+use crate::sys::pages::size as page_size;
+
+/// Drops aarch64's pointer-authentication code.
+const ADDRESS: usize = (1 << ADDRESS_BITS) - 1;
 
 /// # Safety
 /// The word must be readable.
@@ -37,55 +44,71 @@ pub fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<(usize,
         if rule.frame_pointer_depth() != 0 {
             registers.frame = read(caller - rule.frame_pointer_depth());
         }
-        // The mask drops aarch64's pointer-authentication code.
-        Some((slot, read(slot) & ((1 << ADDRESS_BITS) - 1)))
+        Some((slot, read(slot) & ADDRESS))
     }
 }
 
-/// `step`, on a stack whose top is not known. The kernel is asked before each page is read.
-pub fn step_anywhere(registers: &mut Registers, rule: Rule) -> Option<(usize, usize)> {
-    const LARGEST_FRAME: usize = 1 << 20;
-    let mut top = registers.stack.next_multiple_of(pages::size());
-    while !rule.has(Rule::OUTERMOST | Rule::UNUSUAL) {
-        match step(registers, rule, top) {
-            None if top - registers.stack <= LARGEST_FRAME && kernel::can_read(top) => {
-                top += pages::size();
+/// The return address and rule of each frame outside that of `registers`, on any stack and through
+/// any signal handler. `at` is the interruption that they come from, if they do.
+pub fn callers(
+    mut registers: Registers,
+    at: Option<&Interruption>,
+) -> impl Iterator<Item = (usize, Rule)> + use<> {
+    /// Stale signal frames could lead in a circle.
+    const MOST: usize = 1 << 16;
+    let mut first_return = at.and_then(|it| it.first_return);
+    let mut rule = Rule::of(registers.return_address);
+    let next = move || {
+        let unsaved = first_return.take().filter(|_| rule.has(Rule::UNSAVED));
+        registers = if let Some((to, stack)) = unsaved {
+            Registers {
+                return_address: to & ADDRESS,
+                stack: stack + rule.frame_size(),
+                ..registers
             }
-            caller => return caller,
+        } else if rule.has(Rule::SIGNAL) {
+            let at = interruption_below(registers.stack)?;
+            first_return = at.first_return;
+            Registers::at(&at)
+        } else if rule.has(Rule::REALIGNED) {
+            leave_realigned(registers, rule)?
+        } else {
+            leave_asking_the_kernel(registers, rule)?
+        };
+        (registers.return_address != 0).then(|| {
+            rule = Rule::of(registers.return_address);
+            (registers.return_address, rule)
+        })
+    };
+    std::iter::from_fn(next).take(MOST)
+}
+
+/// For the stack pointer with which a signal handler returns.
+fn interruption_below(stack_pointer: usize) -> Option<Interruption> {
+    let start = stack_pointer + cpu::SIGNAL_CONTEXT;
+    let context = std::ptr::with_exposed_provenance::<libc::ucontext_t>(start);
+    let pages = pages::around(start..start + size_of::<libc::ucontext_t>());
+    let is_readable = context.is_aligned() && pages.step_by(page_size()).all(kernel::can_read);
+    // SAFETY: the kernel has just read it, and any bytes are valid there.
+    is_readable.then(|| cpu::interruption(unsafe { &*context }))
+}
+
+fn leave_realigned(Registers { frame, .. }: Registers, rule: Rule) -> Option<Registers> {
+    let stack = space::word(frame.wrapping_sub(rule.frame_size()))?;
+    let return_address = space::word(stack.checked_sub(WORD)?)? & ADDRESS;
+    Some(Registers { return_address, stack, frame: space::word(frame)? })
+}
+
+/// Nothing says where a coroutine's stack ends, so the kernel is asked before each page is read.
+fn leave_asking_the_kernel(mut registers: Registers, rule: Rule) -> Option<Registers> {
+    const LARGEST_FRAME: usize = 1 << 20;
+    let mut top = registers.stack.checked_next_multiple_of(page_size())?;
+    while !rule.has(Rule::OUTERMOST | Rule::UNUSUAL) {
+        if let Some((_, return_address)) = step(&mut registers, rule, top) {
+            return Some(Registers { return_address, ..registers });
         }
+        (top - registers.stack <= LARGEST_FRAME && kernel::can_read(top)).then_some(())?;
+        top += page_size();
     }
     None
-}
-
-/// Shows `goes_on` the return address and rule of each frame that libgcc's unwinder finds, until it
-/// says no.
-///
-/// A signal may come at an address that has no code, or between calls, where even a compiler's unwind
-/// table may be wrong. libgcc reads wherever it is led, so beyond a handler its steps are tried here first.
-pub fn unwind(mut goes_on: impl FnMut(usize, Rule) -> bool) {
-    let mut is_interrupted = false;
-    unwinder::walk_stack(&mut |frame| {
-        let return_address = frame.call_address().wrapping_add(1);
-        if return_address == 0 {
-            return false;
-        }
-        let rule = Rule::of(return_address);
-        is_interrupted |= rule.has(Rule::SIGNAL);
-        goes_on(return_address, rule) && (!is_interrupted || can_leave(frame, return_address, rule))
-    });
-}
-
-fn can_leave(frame: Frame, return_address: usize, rule: Rule) -> bool {
-    let stack = frame.stack_pointer();
-    let next = if rule.has(Rule::SIGNAL) {
-        space::word(stack + cpu::INTERRUPTED_INSTRUCTION)
-    } else if rule.has(Rule::UNUSUAL) {
-        return true;
-    } else {
-        // SAFETY: calls preserve it, and each step so far has kept it in readable memory.
-        let frame = unsafe { frame.preserved(FRAME_POINTER.0.into()) };
-        step_anywhere(&mut Registers { return_address, stack, frame }, rule).map(|(_, to)| to)
-    };
-    // libgcc compares nine bytes of undescribed code with the way out of a signal handler.
-    next.is_some_and(|code| kernel::can_read(code) && kernel::can_read(code + 8))
 }

@@ -5,7 +5,7 @@
 use super::forecast::{Forecasts, Link};
 use super::registers::Registers;
 use super::rules::{RULES, Rule};
-use super::steps::{step, step_anywhere, unwind};
+use super::steps::{callers, step};
 use super::trail::{self, Frame, Trail};
 use super::tree::Stack;
 use crate::check::process::cpu::Interruption;
@@ -16,7 +16,7 @@ use crate::sys::kernel;
 use crate::sys::thread::ExitHook;
 use crate::sys::tls::thread_state;
 
-/// Once a stack has this many frames and has reached own code, it is not worth the full unwinder.
+/// Once a stack has this many frames and has reached own code, it is not worth a slow walk.
 const ENOUGH: usize = 32;
 const REMEMBERED_CALLS: usize = 2048;
 
@@ -50,18 +50,21 @@ impl Moment {
 
     /// Where a signal found this thread. Its first frame is the very instruction.
     pub fn interrupted(at: &Interruption) -> Self {
+        let mut registers = Registers::at(at);
         // After a jump to nowhere, the caller is where a function finds it on entry.
-        let (return_address, stack) = match at.first_return {
-            Some(caller) if images::containing(at.instruction).is_none() => caller,
-            _ => (at.instruction + 1, at.stack_pointer),
-        };
+        if let Some(caller) =
+            at.first_return.filter(|_| images::containing(at.instruction).is_none())
+        {
+            (registers.return_address, registers.stack) = caller;
+        }
         let mut walker = Walker::default();
-        let registers = Registers { return_address, stack, frame: at.frame_pointer };
-        let stack = match walker.by_rules(registers) {
-            Some(_) if Rule::of(return_address).has(Rule::IN_RUNTIME) => walker.extend_trail(0),
-            Some(_) => walker.extend_trail(0).calling(return_address),
-            None => walker.by_unwinder_from(Some(return_address)),
+        let mut stack = match walker.by_rules(registers) {
+            Some(_) => walker.extend_trail(0),
+            None => walker.afresh(registers, Some(at)),
         };
+        if !Rule::of(registers.return_address).has(Rule::IN_RUNTIME) {
+            stack = stack.calling(registers.return_address);
+        }
         Self { stack, thread: thread::current().number() }
     }
 }
@@ -154,15 +157,10 @@ static AT_EXIT: ExitHook = {
 impl Walker {
     /// What it learns counts from `stack_pointer`, which is in the same frame as the registers.
     fn walk(&mut self, registers: Registers, stack_pointer: usize) -> Stack {
-        let Some(kept) = self.by_rules(registers) else { return self.by_unwinder() };
+        let Some(kept) = self.by_rules(registers) else { return self.afresh(registers, None) };
         let ended = self.trail.frames().len() - kept;
         let stack = self.extend_trail(kept);
-        if thread::current().stack().contains(&registers.stack) {
-            self.forecasts.learn(self.trail.frames(), kept, ended, &self.links, stack_pointer);
-        } else {
-            // That stack may be gone by the next walk.
-            self.trail.truncate(0);
-        }
+        self.forecasts.learn(self.trail.frames(), kept, ended, &self.links, stack_pointer);
         stack
     }
 
@@ -179,12 +177,13 @@ impl Walker {
         stack
     }
 
-    /// Fills `fresh`, and returns how much of the trail still holds.
+    /// Fills `fresh`, and returns how much of the trail still holds. Absent if the stack is not the
+    /// thread's own, or has an unusual frame too soon.
     #[inline(always)]
     fn by_rules(&mut self, mut registers: Registers) -> Option<usize> {
         let (bounds, rules) = (thread::current().stack(), RULES.view());
         if !bounds.contains(&registers.stack) {
-            return self.on_another_stack(registers);
+            return None;
         }
         let mut kept = self.trail.frames().len();
         let mut rule = Rule::in_view(rules, registers.return_address);
@@ -200,7 +199,7 @@ impl Walker {
             let (slot, return_address) = match step(&mut registers, rule, bounds.end) {
                 Some((_, 0)) => return Some(0),
                 Some(caller) => caller,
-                None => return self.is_done_at(rule).then_some(0),
+                None => return (!rule.has(Rule::UNUSUAL) || self.has_enough()).then_some(0),
             };
             if rule.frame_pointer_depth() != 0 {
                 saved = Some(registers.stack - rule.frame_pointer_depth());
@@ -224,58 +223,25 @@ impl Walker {
         }
     }
 
-    /// A coroutine's, or a signal stack. Nothing says where it ends, and its outermost frame may have
-    /// any word for a return address.
-    #[cold]
-    #[inline(never)]
-    fn on_another_stack(&mut self, mut registers: Registers) -> Option<usize> {
-        let mut rule = Rule::of(registers.return_address);
-        while !self.has_enough() {
-            match step_anywhere(&mut registers, rule) {
-                Some((_, 0)) => break,
-                Some((slot, return_address)) => {
-                    rule = Rule::of(return_address);
-                    self.fresh.push(Found { slot, return_address, rule });
-                }
-                None => return self.is_done_at(rule).then_some(0),
-            }
-        }
-        Some(0)
-    }
-
-    /// Whether a walk that can take no step by `rule` is to end there, and not go to the unwinder.
-    #[cold]
-    fn is_done_at(&self, rule: Rule) -> bool {
-        !rule.has(Rule::UNUSUAL)
-            || self.has_enough()
-            || self.fresh.iter().any(|it| it.rule.has(Rule::IN_UNWINDER))
-    }
-
     fn has_enough(&self) -> bool {
         self.fresh.len() >= ENOUGH && self.fresh.iter().any(|it| it.rule.has(Rule::OWN_CODE))
     }
 
-    /// Far slower, but it gets past a signal handler's frame and a realigned one.
+    /// Far slower than `by_rules`. It leaves no trail, since these frames may be on a stack that is
+    /// gone by the next walk.
     #[cold]
     #[inline(never)]
-    fn by_unwinder(&mut self) -> Stack {
-        self.by_unwinder_from(None)
-    }
-
-    /// Leaves out the frames before `first`.
-    fn by_unwinder_from(&mut self, mut first: Option<usize>) -> Stack {
+    fn afresh(&mut self, registers: Registers, at: Option<&Interruption>) -> Stack {
         self.fresh.clear();
-        self.trail.truncate(0);
-        let (mut calls, mut has_own) = (Vec::new(), false);
-        unwind(|return_address, rule| {
-            first.take_if(|first| *first == return_address);
-            if first.is_none() && !rule.has(Rule::IN_RUNTIME) {
-                calls.push(return_address);
-                has_own |= rule.has(Rule::OWN_CODE);
+        for (return_address, rule) in callers(registers, at) {
+            self.fresh.push(Found { slot: 0, return_address, rule });
+            if self.has_enough() {
+                break;
             }
-            calls.len() < ENOUGH || !has_own
-        });
-        calls.iter().rfold(Stack::default(), |caller, &call| self.calling(caller, call))
+        }
+        let stack = self.extend_trail(0);
+        self.trail.truncate(0);
+        stack
     }
 
     #[inline(always)]
@@ -316,13 +282,16 @@ mod tests {
 
     #[test]
     fn a_walk_from_the_last_trail_finds_what_the_unwinder_finds() {
-        let (mut fast, mut slow) = (Walker::default(), Walker::default());
+        let mut fast = Walker::default();
         for path in (0..40).map(|turn| turn * 5 % 8) {
             let mut compare = || {
-                let [fast, slow] =
-                    [fast.walk(Registers::here(), stack_pointer()), slow.by_unwinder()]
-                        .map(Stack::return_addresses);
-                // They differ in the frames of their own calls, and the unwinder stops early.
+                let fast = fast.walk(Registers::here(), stack_pointer()).return_addresses();
+                let mut slow = Vec::new();
+                crate::sys::unwinder::walk_stack(&mut |frame| {
+                    slow.push(frame.call_address().wrapping_add(1));
+                    true
+                });
+                // They differ in the frames of their own calls.
                 let shared = slow.iter().position(|&call| call == fast[1]).unwrap();
                 assert_eq!(fast[1..9], slow[shared..shared + 8]);
             };

@@ -65,6 +65,7 @@ pub fn find(original: &Original) -> Vec<Root> {
     roots.extend([
         registry("an epoll instance", epoll_data()),
         registry("a thread's argument or result", threads::values_in_passing()),
+        registry("a signal stack", threads::signal_stacks()),
         registry("a method made from a block", trampolines::blocks()),
     ]);
     roots
