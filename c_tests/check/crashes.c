@@ -31,6 +31,21 @@ OWN_FRAME static void *recurse(void *depth) {
     return depth;
 }
 
+OWN_FRAME static void use_a_large_frame(void) {
+    char frame[1 << 18];
+    *(volatile char *)hidden(frame) = 0;
+}
+
+OWN_FRAME static void *call_for_a_large_frame(void *unused) { return use_a_large_frame(), hidden(unused); }
+
+OWN_FRAME static void overflows_at_once(void) {
+    pthread_t thread;
+    pthread_attr_t small;
+    CHECK(!pthread_attr_init(&small) && !pthread_attr_setstacksize(&small, 1 << 17) && !pthread_attr_setguardsize(&small, 1 << 20));
+    CHECK_EQ(pthread_create(&thread, &small, call_for_a_large_frame, NULL), 0);
+    pthread_join(thread, NULL);
+}
+
 OWN_FRAME static void overflows_a_thread(void) {
     pthread_t thread;
     CHECK_EQ(pthread_create(&thread, NULL, recurse, box_class()), 0);
@@ -65,6 +80,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(off_the_end);
     PLAY_IF_NAMED(pointer_from_freed_memory);
     PLAY_IF_NAMED(overflows_a_thread);
+    PLAY_IF_NAMED(overflows_at_once);
     PLAY_IF_NAMED(after_its_handler_gives_up);
     PLAY_IF_NAMED(handled);
     PLAY_IF_NAMED(killed_from_outside);
@@ -76,6 +92,7 @@ int main(int argc, char **argv) {
     if (sees_followed_patterns())
         CHECK_CONTAINS(only_report("pointer_from_freed_memory", NULL, SIGSEGV), "read from freed memory", "--guard");
     CHECK_CONTAINS(only_report("overflows_a_thread", NULL, SIGSEGV), "stack is used up", "recurse");
+    CHECK_IN_ORDER(only_report("overflows_at_once", NULL, SIGSEGV), "use_a_large_frame", "call_for_a_large_frame");
     only_report("after_its_handler_gives_up", NULL, SIGSEGV);
     check_silent("handled", NULL);
     Outcome outcome = run_self("killed_from_outside", "ARCRT_CHECK=all", NULL);

@@ -152,6 +152,19 @@ static void handle_on(char *stack, size_t size, void (*handler)(int)) {
 // Only the kernel keeps a pointer to it.
 static void allocates_a_signal_stack(void) { handle_on(malloc(100000), 100000, tick); }
 
+static void use_some_stack(__attribute__((unused)) int signal) {
+    char frame[4096];
+    memset(hidden(frame), 0, sizeof frame);
+}
+
+static void exits_on_a_busy_signal_stack(void) {
+    static char stack[1 << 17];
+    handle_on(stack, sizeof stack, leave);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = use_some_stack, .sa_flags = SA_ONSTACK | SA_RESTART}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 300}, {0, 300}}, NULL);
+    raise(SIGUSR1);
+}
+
 // About what the classic SIGSTKSZ of 8 KiB leaves.
 static void raise_on_a_small_stack(void (*handler)(int)) {
     char *above_a_guard = (char *)mmap(NULL, 2 << 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + (1 << 16);
@@ -178,7 +191,7 @@ OWN_FRAME static void errs_between_realigned_frames(void) {
 #define SCENARIOS(X)                                                                                     \
     X(counts_in_a_handler) X(forks_in_a_handler) X(exits_in_a_handler) X(handles_a_jump_to_nowhere)      \
     X(asks_for_a_signal_stack) X(allocates_a_signal_stack) X(counts_on_a_small_stack)                    \
-    X(exits_on_a_small_stack) X86_SCENARIOS(X)
+    X(exits_on_a_small_stack) X(exits_on_a_busy_signal_stack) X86_SCENARIOS(X)
 
 int main(int argc, char **argv) {
     objc_release(arcrt_new(box_class()));

@@ -289,7 +289,9 @@ impl Observer for Settings {
             plain::report_uninitialised(Some(variable.address().get()), Moment::now());
             variable.set(Id::NIL);
         }
-        let old = if self.checks.has(Check::Races) && !Inside::is_active() {
+        let old = if self.checks.has(Check::Races)
+            && let Some(_inside) = Inside::enter_first()
+        {
             races::watch(variable, new)
         } else {
             let old = variable.get();

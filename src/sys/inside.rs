@@ -11,6 +11,8 @@ struct State {
     depth: Cell<usize>,
     /// The only signals not to block once the depth is zero. Zero if the mask is to stay as it is.
     to_allow: Cell<SignalMask>,
+    /// A handler of the program's is running above the checks, or has jumped out of them.
+    is_interrupted: Cell<bool>,
 }
 
 // SAFETY: zero is valid for each field, and `Cell` is not `Sync`.
@@ -51,6 +53,18 @@ impl Inside {
     /// Takes over from one that was forgotten on this thread.
     pub fn resume() -> Self {
         Self { is_nested: depth().get() > 1 }
+    }
+
+    /// Runs a handler of the program's, which may never come back.
+    pub fn interrupt(handler: impl FnOnce()) {
+        let was_interrupted = state().is_interrupted.replace(Self::is_active());
+        handler();
+        state().is_interrupted.set(was_interrupted);
+    }
+
+    /// Whether the thread is inside, and will soon leave.
+    pub fn is_sure_to_end() -> bool {
+        Self::is_active() && !state().is_interrupted.get()
     }
 
     /// For a signal handler that has interrupted one.

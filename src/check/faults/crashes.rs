@@ -7,7 +7,7 @@ use crate::check::process::blocks::{self, Block};
 use crate::check::process::cpu::{self, Interruption};
 use crate::check::process::settings::{self, Check, Settings};
 use crate::check::process::thread::Undisturbed;
-use crate::check::process::{fill, guard, images, signals, thread};
+use crate::check::process::{actions, fill, guard, images, signals, thread};
 use crate::check::record::stack::{Moment, Stack, with_room};
 use crate::check::report::{self, Finding, Kind, Occurrence};
 use crate::sys::{arch, kernel};
@@ -26,11 +26,13 @@ static REPORTER: AtomicUsize = AtomicUsize::new(0);
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
 
 pub fn start(settings: &Settings) {
-    if settings.checks.has(Check::Crashes) || settings.checks.has(Check::Zombies) {
-        signals::catch_crashes(on_signal);
+    let catches = settings.checks.has(Check::Crashes) || settings.checks.has(Check::Zombies);
+    actions::watch(catches.then_some(on_signal));
+    if catches {
+        signals::provide_stacks();
     }
     if settings.guards {
-        signals::see_every_fault();
+        actions::see_every_fault();
     }
 }
 
@@ -56,13 +58,13 @@ extern "C-unwind" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mu
         return;
     }
     if guarded.is_none()
-        && let Some(handler) = signals::programs_handler(signal)
+        && let Some(handler) = actions::programs_handler(signal)
     {
         if code > 0 && !thread::Inside::is_active() {
             let _undisturbed = Undisturbed::new();
             crash.blame_stack_block();
         }
-        return handler(signal, info, context);
+        return thread::Inside::interrupt(|| handler(signal, info, context));
     }
     let _undisturbed = Undisturbed::new();
     // A signal from another process, such as a watchdog's, is no crash of this one.

@@ -4,7 +4,7 @@
 //! of a block does not pass through the runtime, so the fault shows only at a late release, at a
 //! crash, or at exit.
 
-use crate::check::process::signals;
+use crate::check::process::actions;
 use crate::check::record::dangling::{self, Holder};
 use crate::check::record::stack::{Anchor, Moment, Stack};
 use crate::check::record::{plumbing, symbols};
@@ -71,7 +71,7 @@ fn note_retain(block: Block) {
         (_, None) => _ = blocks.0.to_mut().remove(&address),
     }
     drop(blocks);
-    signals::see_every_fault();
+    actions::see_every_fault();
 }
 
 #[inline(never)]

@@ -1,5 +1,6 @@
 //! What the program has asked of the system: blocks, mappings, threads and children.
 
+pub mod actions;
 pub mod blocks;
 pub mod children;
 pub mod clone;

@@ -56,7 +56,7 @@ functions! {
 
     fn sigaction(signal: c_int, new: *const libc::sigaction, old: *mut libc::sigaction) -> c_int;
     fn signal(signal: c_int, handler: sighandler_t) -> sighandler_t;
-    fn __sysv_signal(signal: c_int, handler: sighandler_t) -> sighandler_t;
+    fn siginterrupt(signal: c_int, interrupts: c_int) -> c_int;
     fn sigaltstack(new: *const stack_t, old: *mut stack_t) -> c_int;
 
     fn dup2(from: c_int, to: c_int) -> c_int;

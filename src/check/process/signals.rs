@@ -1,17 +1,14 @@
-//! A handler for crashes that the program cannot see. It stands wherever the program's action is
-//! the default, and steps aside for each call that reads or sets an action.
+//! The signals of a crash: how one ends the process, and the stack on which it is handled.
 
-use super::{next, pages, relay, thread};
-use crate::sys::fork::Forkable;
-use crate::sys::kernel;
-use crate::sys::signal_lock::SignalLock;
+use super::{next, pages, thread};
+use crate::sys::kernel::{self, SignalMask};
 use crate::sys::thread::ExitHook;
 use libc::{SIG_DFL, c_int, c_void, siginfo_t, stack_t};
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-pub const CRASHES: [(c_int, &str); 6] = [
+const CRASHES: [(c_int, &str); 6] = [
     (libc::SIGSEGV, "SIGSEGV"),
     (libc::SIGBUS, "SIGBUS"),
     (libc::SIGILL, "SIGILL"),
@@ -20,109 +17,26 @@ pub const CRASHES: [(c_int, &str); 6] = [
     (libc::SIGABRT, "SIGABRT"),
 ];
 
-const FAULTS: [c_int; 3] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL];
+pub const ALL_BUT_CRASHES: SignalMask = {
+    let (mut mask, mut index) = (kernel::EVERY_SIGNAL, 0);
+    while index < CRASHES.len() {
+        mask &= !(1 << (CRASHES[index].0 - 1));
+        index += 1;
+    }
+    mask
+};
 
 /// With one page at the bottom that faults.
 const STACK_SIZE: usize = 256 << 10;
 
 pub type Handler = extern "C-unwind" fn(c_int, *mut siginfo_t, *mut c_void);
 
-pub struct Actions {
-    ours: Option<Handler>,
-    /// The program's action for each of `CRASHES`, where ours is in its place.
-    displaced: [Option<libc::sigaction>; CRASHES.len()],
-}
-
-impl Forkable for Actions {}
-
-pub static ACTIONS: SignalLock<Actions> =
-    SignalLock::new(Actions { ours: None, displaced: [None; _] });
-/// Spares other processes the lock. Relaxed: the lock orders the rest.
-static IS_CATCHING: AtomicBool = AtomicBool::new(false);
-/// Relaxed: whoever sets it then takes the lock.
-static SEES_EVERY_FAULT: AtomicBool = AtomicBool::new(false);
-
-fn index_of(signal: c_int) -> Option<usize> {
-    CRASHES.iter().position(|&(crash, _)| crash == signal)
-}
-
-pub fn catch_crashes(handler: Handler) {
-    IS_CATCHING.store(true, Relaxed);
-    ACTIONS.with(|actions| {
-        actions.ours = Some(handler);
-        actions.stand_in_everywhere();
-    });
-    provide_stack();
-}
-
-/// From now on our handler also sees the faults that the program handles, and passes them on.
-pub fn see_every_fault() {
-    if !SEES_EVERY_FAULT.load(Relaxed) {
-        SEES_EVERY_FAULT.store(true, Relaxed);
-        ACTIONS.with(Actions::stand_in_everywhere);
-    }
-}
-
-impl Actions {
-    fn stand_in_everywhere(&mut self) {
-        (0..CRASHES.len()).for_each(|index| self.stand_in(index));
-    }
-
-    fn stand_in(&mut self, index: usize) {
-        let (signal, Some(ours)) = (CRASHES[index].0, self.ours) else { return };
-        // SAFETY: zero is a valid action, and the handler has the signature that the flag asks for.
-        unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            next::sigaction(signal, null(), &mut action);
-            let flags = match action.sa_sigaction {
-                SIG_DFL => libc::SA_ONSTACK,
-                handler if handler == libc::SIG_IGN || handler == ours as usize => return,
-                _ if SEES_EVERY_FAULT.load(Relaxed) && FAULTS.contains(&signal) => {
-                    action.sa_flags & !libc::SA_RESETHAND
-                }
-                _ => return,
-            };
-            self.displaced[index] = Some(action);
-            (action.sa_sigaction, action.sa_flags) = (ours as usize, flags | libc::SA_SIGINFO);
-            next::sigaction(signal, &action, null_mut());
-        }
-    }
-
-    fn step_aside(&self, index: usize) {
-        let (signal, Some(action)) = (CRASHES[index].0, &self.displaced[index]) else { return };
-        // SAFETY: zero is a valid action, and the other is one that the program had.
-        unsafe {
-            let mut current: libc::sigaction = std::mem::zeroed();
-            next::sigaction(signal, null(), &mut current);
-            // A bare system call may have replaced ours.
-            if self.ours.is_some_and(|ours| ours as usize == current.sa_sigaction) {
-                next::sigaction(signal, action, null_mut());
-            }
-        }
-    }
-}
-
-/// Runs `call`, which reads the action for `signal` or gives it the handler `new`, as if there were no
-/// handler of ours.
-pub fn unseen<T>(signal: c_int, new: Option<usize>, call: impl FnOnce() -> T) -> T {
-    if !IS_CATCHING.load(Relaxed) {
-        return call();
-    }
-    let Some(index) = index_of(signal) else { return relay::unseen(signal, new, call) };
-    ACTIONS.with(|actions| {
-        actions.step_aside(index);
-        let result = call();
-        // A child of `vfork` has its own actions, but this table is its parent's.
-        if super::owns_its_memory() {
-            actions.displaced[index] = None;
-            actions.stand_in(index);
-        }
-        result
-    })
+pub fn is_crash(signal: c_int) -> bool {
+    CRASHES.iter().any(|&(crash, _)| crash == signal)
 }
 
 pub fn name(signal: c_int) -> &'static str {
-    index_of(signal).map_or("a signal", |index| CRASHES[index].1)
+    CRASHES.iter().find(|&&(crash, _)| crash == signal).map_or("a signal", |it| it.1)
 }
 
 /// Lets `signal` end the process from now on.
@@ -174,19 +88,6 @@ pub fn end_after(signal: c_int, delay: Duration) {
     }
 }
 
-/// The handler that ours stands before, if any, for a signal that has just come.
-pub fn programs_handler(signal: c_int) -> Option<Handler> {
-    ACTIONS.with(|actions| {
-        let displaced = actions.displaced[index_of(signal)?].as_mut()?;
-        let handler = Some(displaced.sa_sigaction).filter(|&handler| handler != SIG_DFL)?;
-        if displaced.sa_flags & libc::SA_RESETHAND != 0 {
-            displaced.sa_sigaction = SIG_DFL;
-        }
-        // SAFETY: the kernel too passes all three arguments to a handler that takes one.
-        Some(unsafe { std::mem::transmute::<usize, Handler>(handler) })
-    })
-}
-
 const NO_STACK: stack_t = stack_t { ss_sp: null_mut(), ss_flags: libc::SS_DISABLE, ss_size: 0 };
 
 pub fn current_stack() -> stack_t {
@@ -196,6 +97,8 @@ pub fn current_stack() -> stack_t {
     current
 }
 
+/// Relaxed: a thread that has missed it goes without.
+static IS_CATCHING: AtomicBool = AtomicBool::new(false);
 /// Relaxed: a thread that sees it late still has a stack that ends in a fault.
 static PROGRAM_WANTS_STACKS: AtomicBool = AtomicBool::new(false);
 
@@ -205,6 +108,12 @@ pub fn leave_stacks_to_the_program() {
     if super::owns_its_memory() {
         withdraw_stack(null_mut());
     }
+}
+
+/// From now on, each new thread gets a stack for the handler.
+pub fn provide_stacks() {
+    IS_CATCHING.store(true, Relaxed);
+    provide_stack();
 }
 
 /// Gives the calling thread room for the handler, for when its own stack is used up.

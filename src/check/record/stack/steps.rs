@@ -7,7 +7,7 @@ use super::registers::Registers;
 use super::rules::Rule;
 use crate::check::process::cpu::{self, Interruption, WORD};
 use crate::check::process::{pages, space};
-use crate::sys::arch::ADDRESS_BITS;
+use crate::sys::arch::{ADDRESS_BITS, stack_pointer};
 use crate::sys::kernel;
 use crate::sys::pages::size as page_size;
 
@@ -22,11 +22,9 @@ unsafe fn read(address: usize) -> usize {
     unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_unaligned() }
 }
 
-/// Moves to the caller's frame, and returns the slot and the return address. It reads only the part
-/// of the stack that is in use, so a rule that `dlclose` has made stale can spoil a trace but cannot
-/// crash.
+/// The caller's stack pointer. The slots that `rule` names lie between it and the present one.
 #[inline(always)]
-pub fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<(usize, usize)> {
+fn callers_stack(registers: &Registers, rule: Rule) -> Option<usize> {
     let mut caller = registers.stack + rule.frame_size();
     if rule.has(Rule::FROM_FRAME_POINTER) {
         caller = registers.frame.wrapping_add(rule.frame_size());
@@ -34,9 +32,15 @@ pub fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<(usize,
             return None;
         }
     }
-    if caller > top || rule.has(Rule::OUTERMOST | Rule::UNUSUAL) {
-        return None;
-    }
+    (!rule.has(Rule::OUTERMOST | Rule::UNUSUAL)).then_some(caller)
+}
+
+/// Moves to the caller's frame, and returns the slot and the return address. It reads only the part
+/// of the stack that is in use, so a rule that `dlclose` has made stale can spoil a trace but cannot
+/// crash.
+#[inline(always)]
+pub fn step(registers: &mut Registers, rule: Rule, top: usize) -> Option<(usize, usize)> {
+    let caller = callers_stack(registers, rule).filter(|&caller| caller <= top)?;
     registers.stack = caller;
     let slot = caller - rule.return_address_depth();
     // SAFETY: both slots lie between the stack pointer and the top of this thread's stack.
@@ -58,6 +62,7 @@ pub fn callers(
     const MOST: usize = 1 << 16;
     let mut first_return = at.and_then(|it| it.first_return);
     let mut rule = Rule::of(registers.return_address);
+    let mut readable_page = stack_pointer() / page_size();
     let next = move || {
         let unsaved = first_return.take().filter(|_| rule.has(Rule::UNSAVED));
         registers = if let Some((to, stack)) = unsaved {
@@ -73,7 +78,7 @@ pub fn callers(
         } else if rule.has(Rule::REALIGNED) {
             leave_realigned(registers, rule)?
         } else {
-            leave_asking_the_kernel(registers, rule)?
+            leave_asking_the_kernel(registers, rule, &mut readable_page)?
         };
         (registers.return_address != 0).then(|| {
             rule = Rule::of(registers.return_address);
@@ -100,15 +105,20 @@ fn leave_realigned(Registers { frame, .. }: Registers, rule: Rule) -> Option<Reg
 }
 
 /// Nothing says where a coroutine's stack ends, so the kernel is asked before each page is read.
-fn leave_asking_the_kernel(mut registers: Registers, rule: Rule) -> Option<Registers> {
-    const LARGEST_FRAME: usize = 1 << 20;
-    let mut top = registers.stack.checked_next_multiple_of(page_size())?;
-    while !rule.has(Rule::OUTERMOST | Rule::UNUSUAL) {
-        if let Some((_, return_address)) = step(&mut registers, rule, top) {
-            return Some(Registers { return_address, ..registers });
+fn leave_asking_the_kernel(
+    mut registers: Registers,
+    rule: Rule,
+    readable_page: &mut usize,
+) -> Option<Registers> {
+    // A stale signal frame may have given any stack pointer.
+    (registers.stack <= ADDRESS).then_some(())?;
+    let caller = callers_stack(&registers, rule).filter(|it| it.is_multiple_of(WORD))?;
+    for depth in [rule.frame_pointer_depth(), rule.return_address_depth()] {
+        let (slot, page) = (caller - depth, (caller - depth) / page_size());
+        if depth != 0 && page != *readable_page {
+            *readable_page = kernel::can_read(slot).then_some(page)?;
         }
-        (top - registers.stack <= LARGEST_FRAME && kernel::can_read(top)).then_some(())?;
-        top += page_size();
     }
-    None
+    let (_, return_address) = step(&mut registers, rule, caller)?;
+    Some(Registers { return_address, ..registers })
 }
