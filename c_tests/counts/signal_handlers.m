@@ -7,6 +7,7 @@
 #include "racing.h"
 #include <Block.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 
 // Enough to move halves of the count to the side table and back many times.
 enum { SIGNALS = 1500 };
@@ -52,6 +53,26 @@ static void each_kind_of_work(void) {
 
 static void nothing(void) {}
 
+static void count_in_handlers(void) { interrupt(hold_locks, count_past_the_isa); }
+
+// `fork` waits for the lock of `malloc` that the handler has interrupted. A child has none of the other
+// thread's references to give up, but must still have this thread's.
+static void fork_beside_handlers(void) {
+    sigset_t alarms;
+    sigemptyset(&alarms), sigaddset(&alarms, SIGALRM);
+    retain_times(object, 1000);
+    left = SIGNALS;
+    pthread_t thread = start_thread(count_in_handlers);
+    pthread_sigmask(SIG_BLOCK, &alarms, NULL);
+    for (int status; left;) {
+        if (!fork()) count_past_the_isa(), release_times(object, 1000), _exit(count_of(object) < 1);
+        CHECK(wait(&status) > 0 && status == 0);
+    }
+    join(thread);
+    release_times(object, 1000);
+    CHECK_EQ(count_of(object), 1);
+}
+
 int main(int count, char **arguments UNUSED) {
     // A lone thread counts in another way where glibc has no restartable sequences.
     if (count == 1) CHECK_EXITED(run_self("again", "GLIBC_TUNABLES=glibc.pthread.rseq=0", NULL), 0);
@@ -69,6 +90,8 @@ int main(int count, char **arguments UNUSED) {
     on_another_thread(nothing);
     setitimer(ITIMER_REAL, &often, NULL);
     each_kind_of_work();
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
+    fork_beside_handlers();
     setitimer(ITIMER_REAL, &never, NULL);
 
     release_both();

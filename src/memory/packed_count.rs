@@ -9,9 +9,14 @@ use super::side_count::{SideCount, SideCounts};
 use crate::object::Object;
 use crate::object::isa::{HALF, Isa, Released, Retain};
 use crate::sys::pages::Pages;
-use crate::sys::signal_lock::SignalLock;
+use crate::sys::signal_lock::{SignalLock, Versions};
 
 pub static OVERFLOW: SignalLock<SideCounts<Pages>> = SignalLock::new(SideCounts::new());
+
+#[inline(never)]
+fn set(counts: &mut Versions<SideCounts<Pages>>, object: Object, count: SideCount) {
+    counts.change(|counts| counts.set(object, count));
+}
 
 /// False if the object is deallocating.
 #[inline(always)]
@@ -58,9 +63,15 @@ fn apply(object: Object, found: Isa, released: Released) -> Result<bool, Isa> {
 #[inline(never)]
 fn spill(object: Object, full: Isa, halved: Isa) -> Result<(), Isa> {
     OVERFLOW.with(|counts| {
-        object.isa().replace(full, halved)?;
-        counts.set(object, counts.get(object).plus(HALF));
-        Ok(())
+        let isa = object.isa().load();
+        if isa != full {
+            return Err(isa);
+        }
+        // The table gains first and loses last, so a child that is forked meanwhile never has too low a
+        // count. It may be left with an entry that no isa claims.
+        let before = if full.has_side_count() { counts.get(object) } else { SideCount::default() };
+        set(counts, object, before.plus(HALF));
+        object.isa().replace(full, halved).inspect_err(|_| set(counts, object, before))
     })
 }
 
@@ -71,7 +82,7 @@ fn borrow(object: Object, empty: Isa) -> Result<bool, Isa> {
     OVERFLOW.with(|counts| {
         let (rest, taken) = counts.get(object).minus(HALF);
         let was_last = apply(object, empty, empty.refilled(taken, rest.count() > 0).released())?;
-        counts.set(object, rest);
+        set(counts, object, rest);
         Ok(was_last)
     })
 }
@@ -93,7 +104,7 @@ pub(super) fn parts(object: Object, isa: Isa) -> Option<(usize, usize)> {
 pub(super) fn take_overflow(object: Object) -> SideCount {
     OVERFLOW.with(|counts| {
         let count = counts.get(object);
-        counts.set(object, SideCount::default());
+        set(counts, object, SideCount::default());
         count
     })
 }

@@ -49,6 +49,7 @@ impl SideCount {
     }
 }
 
+#[derive(Clone)]
 pub struct SideCounts<A: Allocator>(LazyMap<usize, SideCount, WordHasher, A>);
 
 /// A search for leaks would take a plain address, even in a vacated entry, for a pointer.

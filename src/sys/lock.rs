@@ -192,6 +192,14 @@ impl<T> Lock<T> {
             repair(&mut Guard { lock: self });
         }
     }
+
+    /// For the child of a `fork` across which the lock was not held.
+    ///
+    /// # Safety
+    /// The holder, if any, must be gone, and have left the data sound.
+    pub(super) unsafe fn forget_holder(&self) {
+        self.raw.word.give_up();
+    }
 }
 
 impl<'a, T> Guard<'a, T> {

@@ -15,7 +15,7 @@ pub fn size() -> usize {
 }
 
 /// Each block takes whole pages. Unlike the global allocator, this one reports failure.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pages;
 
 // SAFETY: a mapping is aligned to a page, and is its owner's alone until it is unmapped.

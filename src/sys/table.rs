@@ -22,6 +22,7 @@ pub const fn new_map_hashed_by<K, V, H>() -> Map<K, V, H> {
 
 /// A table that is all zeroes until its first change. An empty one holds a pointer, so 64 stripes of
 /// those would take room in the file, and pages that every process dirties as it starts.
+#[derive(Clone)]
 pub struct Lazy<T>(Option<T>);
 
 pub type LazyMap<K, V, H = WordHasher, A = Anchored> = Lazy<Map<K, V, H, A>>;
