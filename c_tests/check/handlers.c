@@ -45,6 +45,26 @@ static void forks_in_a_handler(void) {
     while (ticks < 200) munmap(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
 }
 
+static void set_itself_again(int number) { signal(number, set_itself_again); }
+
+static void *allocate_for_ever(void *unused) {
+    for (;;) free(malloc(5000));
+    return unused;
+}
+
+// `fork` waits for the lock of `malloc` that the handler has interrupted.
+static void forks_beside_a_handler(void) {
+    pthread_t thread;
+    set_itself_again(SIGUSR1);
+    CHECK_EQ(pthread_create(&thread, NULL, allocate_for_ever, NULL), 0);
+    for (int i = 0; i < 500; i++) {
+        pthread_kill(thread, SIGUSR1);
+        if (!fork()) _exit(0);
+        wait(NULL);
+    }
+    _exit(0);
+}
+
 static void leave(__attribute__((unused)) int signal) { exit(0); }
 
 static void exits_in_a_handler(void) {
@@ -99,7 +119,7 @@ static void realign_once(void) { call_realigned(9, nothing); }
 static void realign_twice(void) { call_realigned(99, realign_once); }
 static void counts_in_realigned_frames(void) { step_through(realign_twice, tick); }
 
-void __register_frame(const void *table);
+void __register_frame_info(const void *table, void *storage);
 
 static _Unwind_Reason_Code stop_unwinding(__attribute__((unused)) struct _Unwind_Context *frame, __attribute__((unused)) void *unused) { return _URC_END_OF_STACK; }
 static void unwind(void) { _Unwind_Backtrace(stop_unwinding, NULL); }
@@ -107,7 +127,9 @@ static void unwind(void) { _Unwind_Backtrace(stop_unwinding, NULL); }
 // Once it has a table of generated code, libgcc takes a lock for each frame.
 static void counts_inside_the_unwinder(void) {
     static const uint32_t no_functions[] = {12, 0, 1 | 1 << 16 | 0x78 << 24, 16, 0};
-    __register_frame(no_functions);
+    // `__register_frame` would allocate this, and a newer libgcc then loses it, since the table is empty.
+    static void *storage[64];
+    __register_frame_info(no_functions, storage);
     step_through(unwind, tick);
 }
 
@@ -165,6 +187,15 @@ static void exits_on_a_busy_signal_stack(void) {
     raise(SIGUSR1);
 }
 
+static void raise_and_leave(int number) { signal(number, SIG_DFL), raise(number), leave(number); }
+
+static void exits_with_a_crash_pending(void) {
+    static char stack[1 << 17];
+    handle_on(stack, sizeof stack, leave);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = raise_and_leave, .sa_flags = SA_ONSTACK}, NULL);
+    abort();
+}
+
 // About what the classic SIGSTKSZ of 8 KiB leaves.
 static void raise_on_a_small_stack(void (*handler)(int)) {
     char *above_a_guard = (char *)mmap(NULL, 2 << 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + (1 << 16);
@@ -191,7 +222,8 @@ OWN_FRAME static void errs_between_realigned_frames(void) {
 #define SCENARIOS(X)                                                                                     \
     X(counts_in_a_handler) X(forks_in_a_handler) X(exits_in_a_handler) X(handles_a_jump_to_nowhere)      \
     X(asks_for_a_signal_stack) X(allocates_a_signal_stack) X(counts_on_a_small_stack)                    \
-    X(exits_on_a_small_stack) X(exits_on_a_busy_signal_stack) X86_SCENARIOS(X)
+    X(exits_on_a_small_stack) X(exits_on_a_busy_signal_stack) X(forks_beside_a_handler) \
+    X(exits_with_a_crash_pending) X86_SCENARIOS(X)
 
 int main(int argc, char **argv) {
     objc_release(arcrt_new(box_class()));

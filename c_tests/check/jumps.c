@@ -109,6 +109,12 @@ static void recovers_from_an_overflow(void) {
     _exit(jumps != 1);
 }
 
+static void has_only_one_turn(void) {
+    int status;
+    if (!fork()) sysv_signal(SIGRTMIN, count_only), sighold(SIGRTMIN), raise(SIGRTMIN), raise(SIGRTMIN), sigrelse(SIGRTMIN), _exit(0);
+    CHECK(wait(&status) > 0 && WIFSIGNALED(status) && WTERMSIG(status) == SIGRTMIN);
+}
+
 static void sees_its_own_actions(void) {
     int signals[] = {SIGUSR1, SIGSEGV};
     for (int *number = signals; number < signals + 2; number++) {
@@ -142,6 +148,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(jumps_in_real_time);
     PLAY_IF_NAMED(returns_after_all);
     PLAY_IF_NAMED(recovers_from_an_overflow);
+    PLAY_IF_NAMED(has_only_one_turn);
     PLAY_IF_NAMED(sees_its_own_actions);
     CHECK_FINDS(jumps_often, "This use", "count_amid_jumps", "Last released");
     CHECK_FINDS(jumps_out_of_stores, "This use", "count_amid_jumps", "Last released");
@@ -150,6 +157,7 @@ int main(int argc, char **argv) {
     CHECK_FINDS(jumps_in_real_time, "This use", "count_amid_jumps", "Last released");
     CHECK_SILENT(returns_after_all);
     CHECK_SILENT(recovers_from_an_overflow);
+    CHECK_SILENT(has_only_one_turn);
     CHECK_SILENT(sees_its_own_actions);
     // The C library's own calls must agree.
     sees_its_own_actions();

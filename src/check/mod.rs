@@ -24,7 +24,7 @@ use faults::{crashes, pools, quarantine, races, stack_blocks, zombies};
 use process::settings::{self, Check, Settings};
 use process::thread::{Inside, Undisturbed};
 use process::threads::{self, Thread};
-use process::{actions, guard, images, mappings, private_heap, spares};
+use process::{guard, images, mappings, private_heap, spares};
 use record::{captures, left_behind, plumbing, records, stack, symbols};
 use search::graph;
 use std::ffi::{c_int, c_void};
@@ -179,10 +179,5 @@ impl ForkLock for Locks {
 }
 
 /// Those that any process may take, with the checks on or off, and under any other lock.
-pub static LAST_LOCKS: [&dyn ForkLock; 5] = [
-    &actions::ACTIONS,
-    &guard::GUARDS,
-    &threads::THREADS,
-    &mappings::MAPPINGS,
-    &private_heap::HEAP,
-];
+pub static LAST_LOCKS: [&dyn ForkLock; 4] =
+    [&guard::GUARDS, &threads::THREADS, &mappings::MAPPINGS, &private_heap::HEAP];

@@ -60,7 +60,7 @@ extern "C-unwind" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mu
     if guarded.is_none()
         && let Some(handler) = actions::programs_handler(signal)
     {
-        if code > 0 && !thread::Inside::is_active() {
+        if code > 0 && actions::is_always_seen(signal) && !thread::Inside::is_active() {
             let _undisturbed = Undisturbed::new();
             crash.blame_stack_block();
         }

@@ -30,7 +30,7 @@ pub extern "C-unwind" fn pass_on(signal: c_int, info: *mut siginfo_t, context: *
     }
     match actions::programs_handler(signal) {
         Some(handler) => Inside::interrupt(|| handler(signal, info, context)),
-        // The action has changed since the signal came.
+        // Another signal has had the handler's one turn, and the kernel now has the default.
         None => _ = signals::send_again(signal, info),
     }
 }

@@ -14,7 +14,8 @@ pub fn with_room<T>(work: impl FnOnce() -> T) -> T {
     match (!thread::current().has_room(ROOM)).then(|| DefaultStack::new(ROOM)) {
         // The kernel would take the signal stack for free, and put the next handler over this one.
         Some(Ok(stack)) if signals::current_stack().ss_flags & libc::SS_ONSTACK != 0 => {
-            let mask = kernel::replace_signal_mask(ALL_BUT_CRASHES);
+            let mask = kernel::replace_signal_mask(kernel::EVERY_SIGNAL);
+            kernel::replace_signal_mask(mask | ALL_BUT_CRASHES);
             let result = corosensei::on_stack(stack, work);
             kernel::replace_signal_mask(mask);
             result
