@@ -14,7 +14,7 @@ enum { SIGNALS = 1500 };
 
 static id object, weak, block;
 static volatile sig_atomic_t left;
-static void (*in_handler)(void);
+static void (*volatile in_handler)(void);
 
 static void on_signal(int number UNUSED) {
     if (!left) return;
@@ -53,7 +53,9 @@ static void each_kind_of_work(void) {
 
 static void nothing(void) {}
 
-static void count_in_handlers(void) { interrupt(hold_locks, count_past_the_isa); }
+static void count_in_handlers(void) {
+    while (left) hold_locks();
+}
 
 // `fork` waits for the lock of `malloc` that the handler has interrupted. A child has none of the other
 // thread's references to give up, but must still have this thread's.
@@ -61,12 +63,14 @@ static void fork_beside_handlers(void) {
     sigset_t alarms;
     sigemptyset(&alarms), sigaddset(&alarms, SIGALRM);
     retain_times(object, 1000);
+    in_handler = count_past_the_isa;
     left = SIGNALS;
     pthread_t thread = start_thread(count_in_handlers);
     pthread_sigmask(SIG_BLOCK, &alarms, NULL);
     for (int status; left;) {
         if (!fork()) count_past_the_isa(), release_times(object, 1000), _exit(count_of(object) < 1);
-        CHECK(wait(&status) > 0 && status == 0);
+        CHECK(wait(&status) > 0);
+        CHECK_EQ(status, 0);
     }
     join(thread);
     release_times(object, 1000);
