@@ -1,6 +1,8 @@
 // Correct signal handlers run under the checks as they do without, whatever they interrupt.
 // checks: own
 // skip: qemu (it has threads, signals and forks of its own, and no ptrace)
+#include <malloc.h>
+
 #include "parts/memory.h"
 #include <link.h>
 #include <pthread.h>
@@ -47,23 +49,49 @@ static void forks_in_a_handler(void) {
 
 static void set_itself_again(int number) { signal(number, set_itself_again); }
 
+static void mask_alarms(int how) {
+    sigset_t alarms;
+    sigemptyset(&alarms), sigaddset(&alarms, SIGPROF), pthread_sigmask(how, &alarms, NULL);
+}
+
 static void *allocate_for_ever(void *unused) {
-    for (;;) free(malloc(5000));
+    for (mask_alarms(SIG_UNBLOCK);;) free(malloc(5000));
+    return unused;
+}
+
+static void *trim_for_ever(void *unused) {
+    for (mask_alarms(SIG_UNBLOCK);;) free(malloc(5000)), malloc_trim(0), mallinfo2();
+    return unused;
+}
+
+static void *end_with_a_full_cache(void *unused) {
+    void *blocks[400];
+    for (int i = 0; i < 400; i++) blocks[i] = malloc(16 + i / 7 * 16);
+    for (int i = 0; i < 400; i++) free(blocks[i]);
+    return mask_alarms(SIG_UNBLOCK), unused;
+}
+
+static void *end_threads_for_ever(void *unused) {
+    for (pthread_t thread; !pthread_create(&thread, NULL, end_with_a_full_cache, NULL);) pthread_join(thread, NULL);
     return unused;
 }
 
 // `fork` waits for the lock of `malloc` that the handler has interrupted.
-static void forks_beside_a_handler(void) {
-    pthread_t thread;
-    set_itself_again(SIGUSR1);
-    CHECK_EQ(pthread_create(&thread, NULL, allocate_for_ever, NULL), 0);
-    for (int i = 0; i < 500; i++) {
-        pthread_kill(thread, SIGUSR1);
-        if (!fork()) _exit(0);
-        wait(NULL);
-    }
+static void fork_beside(void *(*work)(void *), void (*handler)(int)) {
+    timer_t timer;
+    if (test_mode_is("debug") || test_mode_is("raw-isa")) return;
+    shared = arcrt_new(box_class());
+    mask_alarms(SIG_BLOCK), signal(SIGPROF, handler);
+    CHECK_EQ(timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_signo = SIGPROF}, &timer), 0);
+    timer_settime(timer, 0, &(struct itimerspec){{0, 100000}, {0, 100000}}, NULL);
+    CHECK_EQ(pthread_create(&(pthread_t){0}, NULL, work, NULL), 0);
+    for (int i = 0; i < 500; i++) fork() ? (void)wait(NULL) : _exit(0);
     _exit(0);
 }
+
+static void forks_beside_a_handler(void) { fork_beside(allocate_for_ever, set_itself_again); }
+static void forks_beside_a_trim(void) { fork_beside(trim_for_ever, tick); }
+static void forks_beside_ending_threads(void) { fork_beside(end_threads_for_ever, tick); }
 
 static void leave(__attribute__((unused)) int signal) { exit(0); }
 
@@ -223,7 +251,7 @@ OWN_FRAME static void errs_between_realigned_frames(void) {
     X(counts_in_a_handler) X(forks_in_a_handler) X(exits_in_a_handler) X(handles_a_jump_to_nowhere)      \
     X(asks_for_a_signal_stack) X(allocates_a_signal_stack) X(counts_on_a_small_stack)                    \
     X(exits_on_a_small_stack) X(exits_on_a_busy_signal_stack) X(forks_beside_a_handler) \
-    X(exits_with_a_crash_pending) X86_SCENARIOS(X)
+    X(exits_with_a_crash_pending) X(forks_beside_a_trim) X(forks_beside_ending_threads) X86_SCENARIOS(X)
 
 int main(int argc, char **argv) {
     objc_release(arcrt_new(box_class()));

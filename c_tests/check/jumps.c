@@ -109,6 +109,23 @@ static void recovers_from_an_overflow(void) {
     _exit(jumps != 1);
 }
 
+static void count_with_a_mask(int signal) {
+    sigset_t mask;
+    sigprocmask(SIG_BLOCK, NULL, &mask);
+    CHECK(sigismember(&mask, SIGUSR2));
+    count_only(signal);
+}
+
+static void changes_whole_actions(void) {
+    timer_t timer;
+    struct sigaction masked = {.sa_handler = count_with_a_mask};
+    sigaddset(&masked.sa_mask, SIGUSR2);
+    CHECK_EQ(timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_signo = SIGURG}, &timer), 0);
+    timer_settime(timer, 0, &(struct itimerspec){{0, 100000}, {0, 100000}}, NULL);
+    while (jumps < 3000) signal(SIGURG, count_only), sigaction(SIGURG, &masked, NULL);
+    timer_delete(timer);
+}
+
 static void has_only_one_turn(void) {
     int status;
     if (!fork()) sysv_signal(SIGRTMIN, count_only), sighold(SIGRTMIN), raise(SIGRTMIN), raise(SIGRTMIN), sigrelse(SIGRTMIN), _exit(0);
@@ -121,6 +138,8 @@ static void sees_its_own_actions(void) {
         struct sigaction action;
         sysv_signal(*number, count_only), raise(*number), sigaction(*number, NULL, &action);
         CHECK(action.sa_handler == SIG_DFL && (action.sa_flags & (SA_SIGINFO | SA_ONSTACK | SA_RESETHAND)) == SA_RESETHAND);
+        sigaction(*number, &(struct sigaction){.sa_flags = SA_SIGINFO | SA_RESETHAND}, NULL), sigaction(*number, NULL, &action);
+        CHECK(action.sa_flags & SA_SIGINFO);
         CHECK(signal(*number, jump_out) == SIG_DFL && !sigaction(*number, NULL, &action));
         CHECK(action.sa_flags & SA_RESTART && sigismember(&action.sa_mask, *number));
         siginterrupt(*number, true);
@@ -148,6 +167,7 @@ int main(int argc, char **argv) {
     PLAY_IF_NAMED(jumps_in_real_time);
     PLAY_IF_NAMED(returns_after_all);
     PLAY_IF_NAMED(recovers_from_an_overflow);
+    PLAY_IF_NAMED(changes_whole_actions);
     PLAY_IF_NAMED(has_only_one_turn);
     PLAY_IF_NAMED(sees_its_own_actions);
     CHECK_FINDS(jumps_often, "This use", "count_amid_jumps", "Last released");
@@ -157,6 +177,7 @@ int main(int argc, char **argv) {
     CHECK_FINDS(jumps_in_real_time, "This use", "count_amid_jumps", "Last released");
     CHECK_SILENT(returns_after_all);
     CHECK_SILENT(recovers_from_an_overflow);
+    CHECK_SILENT(changes_whole_actions);
     CHECK_SILENT(has_only_one_turn);
     CHECK_SILENT(sees_its_own_actions);
     // The C library's own calls must agree.

@@ -4,9 +4,9 @@
 //! There is no lock. A handler may come here from inside `malloc`, for which a `fork` that held the lock
 //! would be waiting.
 
-use super::signals::{Handler, is_crash};
+use super::signals::{self, Handler};
 use super::{next, relay};
-use crate::sys::kernel::SignalMask;
+use crate::sys::kernel::{self, SignalMask};
 use libc::{SA_ONSTACK, SA_RESETHAND, SA_SIGINFO, SIG_DFL, SIG_IGN, c_int, sighandler_t};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
@@ -16,6 +16,8 @@ pub type Action = libc::sigaction;
 const FAULTS: [c_int; 3] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL];
 /// The flags in which a stand-in may differ from the program's action.
 const CHANGED_FLAGS: [c_int; 3] = [SA_RESETHAND, SA_ONSTACK, SA_SIGINFO];
+/// The bit for the first.
+const ONE_TURN: usize = 1;
 
 /// What a stand-in has taken the place of: the handler, above a bit for each of [`CHANGED_FLAGS`].
 #[derive(Clone, Copy)]
@@ -33,7 +35,7 @@ impl Displaced {
 
     /// The same after its one turn, if it has only one.
     fn spent(self) -> Option<Self> {
-        (self.0 & 1 != 0).then_some(Self(self.0 % (1 << CHANGED_FLAGS.len())))
+        (self.0 & ONE_TURN != 0).then_some(Self(self.0 % (1 << CHANGED_FLAGS.len())))
     }
 
     fn put_back(self, action: &mut Action) {
@@ -53,8 +55,8 @@ static FOR_CRASHES: OnceLock<Option<Handler>> = OnceLock::new();
 /// Relaxed: it guards no other data.
 static SEES_EVERY_FAULT: AtomicBool = AtomicBool::new(false);
 
-pub fn watch(for_crashes: Option<Handler>) {
-    FOR_CRASHES.get_or_init(|| for_crashes);
+pub fn watch(on_crash: Option<Handler>) {
+    FOR_CRASHES.get_or_init(|| on_crash);
     (1..relay::FIRST_REAL_TIME).chain(libc::SIGRTMIN()..=libc::SIGRTMAX()).for_each(stand_in);
 }
 
@@ -74,29 +76,40 @@ pub fn is_always_seen(signal: c_int) -> bool {
 fn stand_in(signal: c_int) {
     if let Some(action) = exchange(signal, None)
         && stand_in_for(signal, action).is_some()
-        && let Some(replaced) = exchange(signal, Some(action))
-        && replaced.sa_sigaction != action.sa_sigaction
     {
-        // Another thread has just set that one.
+        replace(signal, action, action);
+    }
+}
+
+/// Sets `new`, unless another thread has set a handler since `seen` was read.
+fn replace(signal: c_int, seen: Action, new: Action) {
+    if let Some(replaced) = exchange(signal, Some(new))
+        && replaced.sa_sigaction != seen.sa_sigaction
+    {
         exchange(signal, Some(replaced));
     }
 }
 
 /// Each signal has only one, so it suits whichever action a racing thread leaves in [`DISPLACED`].
 fn our_handler(signal: c_int) -> Option<Handler> {
-    Some(FOR_CRASHES.get()?.filter(|_| is_crash(signal)).unwrap_or(relay::pass_on))
+    FOR_CRASHES.get().map(|_| for_crashes(signal).unwrap_or(relay::pass_on))
+}
+
+fn for_crashes(signal: c_int) -> Option<Handler> {
+    FOR_CRASHES.get()?.filter(|_| signals::is_crash(signal))
 }
 
 fn stand_in_for(signal: c_int, action: Action) -> Option<Action> {
     let ours = our_handler(signal)? as usize;
     let flags = match action.sa_sigaction {
-        SIG_DFL => FOR_CRASHES.get()?.filter(|_| is_crash(signal)).map(|_| SA_ONSTACK)?,
+        SIG_DFL => for_crashes(signal).map(|_| SA_ONSTACK)?,
         // A bare system call may have shown the program ours.
         handler if handler == SIG_IGN || handler == ours => return None,
         handler => (is_always_seen(signal) || relay::may_jump(handler)).then_some(0)?,
     };
-    // The kernel would reset the action too soon, for a signal that is put off.
-    let sa_flags = action.sa_flags & !SA_RESETHAND | flags | SA_SIGINFO;
+    // The handler for crashes outlasts the program's, so it ends that one's only turn itself.
+    let ours_to_do = for_crashes(signal).map_or(0, |_| SA_RESETHAND);
+    let sa_flags = action.sa_flags & !ours_to_do | flags | SA_SIGINFO;
     // A child of `vfork` has its own actions, but the table is its parent's.
     super::owns_its_memory().then_some(Action { sa_sigaction: ours, sa_flags, ..action })
 }
@@ -104,11 +117,27 @@ fn stand_in_for(signal: c_int, action: Action) -> Option<Action> {
 /// `sigaction` as it would be without stand-ins. Absent, with `errno` set, if it fails.
 pub fn exchange(signal: c_int, new: Option<Action>) -> Option<Action> {
     let Some(word) = DISPLACED.get(signal as usize) else { return in_the_kernel(signal, new) };
-    let ours = new.and_then(|new| stand_in_for(signal, new));
-    let before = ours.and(new).map(|new| word.swap(Displaced::of(&new).0, SeqCst));
-    let mut old = in_the_kernel(signal, ours.or(new))?;
+    let (before, old) = match new.and_then(|new| Some((new, stand_in_for(signal, new)?))) {
+        // A signal between the two would get the new handler with the old mask.
+        Some((new, ours)) => kernel::without_signals(|| {
+            (Some(word.swap(Displaced::of(&new).0, SeqCst)), in_the_kernel(signal, Some(ours)))
+        }),
+        None => (None, in_the_kernel(signal, new)),
+    };
+    let mut old = old?;
+    let displaced = Displaced(before.unwrap_or_else(|| word.load(SeqCst)));
     if our_handler(signal).is_some_and(|ours| ours as usize == old.sa_sigaction) {
-        Displaced(before.unwrap_or_else(|| word.load(SeqCst))).put_back(&mut old);
+        displaced.put_back(&mut old);
+    } else if let Some(spent) = displaced.spent()
+        && (old.sa_sigaction, !old.sa_flags & (SA_RESETHAND | SA_SIGINFO)) == (SIG_DFL, 0)
+    {
+        // The kernel has ended the stand-in's only turn, and kept its flags.
+        spent.put_back(&mut old);
+    }
+    if new.is_some() && before.is_none() && displaced.spent().is_some() && super::owns_its_memory()
+    {
+        // Or the program's own default, with those flags, would be taken for that.
+        _ = word.compare_exchange(displaced.0, displaced.0 & !ONE_TURN, SeqCst, SeqCst);
     }
     Some(old)
 }
@@ -126,22 +155,27 @@ fn in_the_kernel(signal: c_int, new: Option<Action>) -> Option<Action> {
 /// The handler that ours stands in for, for a signal that is now to be delivered. Absent if the action
 /// is the default.
 pub fn programs_handler(signal: c_int) -> Option<Handler> {
-    let spend = |word| Some(Displaced(word).spent().filter(|_| super::owns_its_memory())?.0);
+    let spend = |word| {
+        let spent = for_crashes(signal).and(Displaced(word).spent())?;
+        if !super::owns_its_memory() {
+            signals::stop_catching(signal);
+            return None;
+        }
+        Some(spent.0)
+    };
     let (Ok(word) | Err(word)) = DISPLACED[signal as usize].fetch_update(SeqCst, SeqCst, spend);
-    if Displaced(word).spent().is_some() {
-        reset(signal, Displaced(word).handler());
-    }
     let handler = Some(Displaced(word).handler()).filter(|&handler| handler != SIG_DFL)?;
     // SAFETY: the kernel too passes all three arguments to a handler that takes one.
     Some(unsafe { std::mem::transmute::<usize, Handler>(handler) })
 }
 
-/// Ends the one turn of `handler`. Not inlined, since a signal stack may be small.
-#[inline(never)]
-fn reset(signal: c_int, handler: sighandler_t) {
-    if let Some(action) = exchange(signal, None)
-        && [SIG_DFL, handler].contains(&action.sa_sigaction)
+/// For a signal that is put off. If its handler has only one turn, the kernel has taken that for over.
+pub fn give_turn_back(signal: c_int) {
+    let displaced = Displaced(DISPLACED[signal as usize].load(SeqCst));
+    if displaced.spent().is_some()
+        && let Some(action) = exchange(signal, None)
+        && action.sa_sigaction == SIG_DFL
     {
-        exchange(signal, Some(Action { sa_sigaction: SIG_DFL, ..action }));
+        replace(signal, action, Action { sa_sigaction: displaced.handler(), ..action });
     }
 }

@@ -39,6 +39,12 @@ functions! {
     fn free(block: *mut c_void);
     fn posix_memalign(block: *mut *mut c_void, alignment: usize, size: usize) -> c_int;
     fn malloc_usable_size(block: *mut c_void) -> usize;
+    fn malloc_trim(spare: usize) -> c_int;
+    fn mallopt(option: c_int, value: c_int) -> c_int;
+    fn mallinfo() -> libc::mallinfo;
+    fn mallinfo2() -> libc::mallinfo2;
+    fn malloc_stats();
+    fn malloc_info(options: c_int, stream: *mut FILE) -> c_int;
 
     fn mmap(start: *mut c_void, size: usize, access: c_int, kind: c_int, file: c_int, offset: off_t) -> *mut c_void;
     fn mremap(start: *mut c_void, size: usize, new_size: usize, flags: c_int, to: *mut c_void) -> *mut c_void;

@@ -28,10 +28,8 @@ pub extern "C-unwind" fn pass_on(signal: c_int, info: *mut siginfo_t, context: *
     if Inside::is_sure_to_end() && unsafe { put_off(signal, info, context.cast()) } {
         return;
     }
-    match actions::programs_handler(signal) {
-        Some(handler) => Inside::interrupt(|| handler(signal, info, context)),
-        // Another signal has had the handler's one turn, and the kernel now has the default.
-        None => _ = signals::send_again(signal, info),
+    if let Some(handler) = actions::programs_handler(signal) {
+        Inside::interrupt(|| handler(signal, info, context));
     }
 }
 
@@ -52,6 +50,7 @@ unsafe fn put_off(signal: c_int, info: *mut siginfo_t, context: *mut libc::ucont
         kernel::replace_signal_mask(in_handler);
         return false;
     }
+    actions::give_turn_back(signal);
     // All of them, or another's handler could run between the end of the checks and the unblocking.
     Inside::set_mask_on_leaving(*resumed);
     *resumed |= ALL_BUT_CRASHES;

@@ -31,6 +31,13 @@ const STACK_SIZE: usize = 256 << 10;
 
 pub type Handler = extern "C-unwind" fn(c_int, *mut siginfo_t, *mut c_void);
 
+/// Returns the mask as it was.
+pub fn block_all_but_crashes() -> SignalMask {
+    let mask = kernel::replace_signal_mask(kernel::EVERY_SIGNAL);
+    kernel::replace_signal_mask(mask | ALL_BUT_CRASHES);
+    mask
+}
+
 pub fn is_crash(signal: c_int) -> bool {
     CRASHES.iter().any(|&(crash, _)| crash == signal)
 }

@@ -26,6 +26,8 @@ pub struct Thread {
     number: Cell<u16>,
     /// Its routine has ended, so an exit hook may never run again.
     is_ending: Cell<bool>,
+    /// How many times its keys' destructors have been gone through.
+    pub(super) destructor_rounds: Cell<u8>,
     /// Whether it has allocated an `NSAutoreleasePool`.
     pub uses_pool_objects: Cell<bool>,
 }

@@ -4,10 +4,10 @@ use super::cpu::{self, REGISTERS};
 use super::next::Routine;
 use super::table::Table;
 use super::thread::{self, Undisturbed};
-use super::{images, signals};
+use super::{images, settings, signals};
 use crate::language::exceptions::unwinder::{self, Frame};
 use crate::sys::table::{Map, new_map};
-use crate::sys::thread::handle;
+use crate::sys::thread::{ExitHook, handle};
 use crate::sys::{arch, image, kernel, stack};
 use libc::{c_int, c_void, pid_t};
 use once_cell::race::OnceBox;
@@ -168,6 +168,9 @@ pub fn start(
 
 pub fn note_ending() {
     thread::current().set_ending();
+    if settings::get().is_some() {
+        AFTER_DESTRUCTORS.arm();
+    }
     THREADS.with(|threads| {
         if let Some(own) = threads.enrolled.get_mut(&own_id()) {
             own.is_ending = true;
@@ -175,6 +178,26 @@ pub fn note_ending() {
         threads.signal_stacks.remove(&handle());
     });
 }
+
+/// glibc then empties the thread's cache under the allocator's locks, where a handler must not wait for a
+/// `fork`. It blocks the signals itself only a moment later.
+static AFTER_DESTRUCTORS: ExitHook = {
+    /// POSIX's `PTHREAD_DESTRUCTOR_ITERATIONS`.
+    const ROUNDS: u8 = 4;
+    extern "C" fn block_signals(_: *mut c_void) {
+        let rounds = &thread::current().destructor_rounds;
+        rounds.update(|it| it + 1);
+        if rounds.get() < ROUNDS {
+            return AFTER_DESTRUCTORS.arm();
+        }
+        // Or this may be the last thread, which goes on to run the exit handlers.
+        let main = std::process::id() as pid_t;
+        if THREADS.with(|threads| threads.enrolled.get(&main).is_some_and(|it| !it.is_ending)) {
+            signals::block_all_but_crashes();
+        }
+    }
+    ExitHook::new(block_signals)
+};
 
 /// The calling thread is ending with `result`.
 pub fn note_result(result: *mut c_void) {

@@ -1,6 +1,8 @@
 //! `<stdlib.h>` and `<malloc.h>`, and the two of `<string.h>` that an allocator may define too.
 
 use crate::check::allocator::{self, Request, out_of_memory};
+use crate::check::process::next;
+use crate::sys::inside::Inside;
 use crate::sys::pages;
 use std::ffi::{c_char, c_int, c_void};
 
@@ -68,6 +70,30 @@ super::stand_ins! {
         allocator::usable_size(block)
     }
 
+    fn malloc_trim(spare: usize) -> c_int {
+        under_its_locks(|| next::malloc_trim(spare))
+    }
+
+    fn mallopt(option: c_int, value: c_int) -> c_int {
+        under_its_locks(|| next::mallopt(option, value))
+    }
+
+    fn mallinfo() -> libc::mallinfo {
+        under_its_locks(|| next::mallinfo())
+    }
+
+    fn mallinfo2() -> libc::mallinfo2 {
+        under_its_locks(|| next::mallinfo2())
+    }
+
+    fn malloc_stats() {
+        under_its_locks(|| next::malloc_stats())
+    }
+
+    fn malloc_info(options: c_int, stream: *mut libc::FILE) -> c_int {
+        under_its_locks(|| next::malloc_info(options, stream))
+    }
+
     fn strdup(text: *const c_char) -> *mut c_char {
         copy_of(text, libc::strlen(text))
     }
@@ -75,6 +101,13 @@ super::stand_ins! {
     fn strndup(text: *const c_char, most: usize) -> *mut c_char {
         copy_of(text, libc::strnlen(text, most))
     }
+}
+
+/// A handler that interrupts such a call must not wait for a lock of the checks. A `fork` may hold that,
+/// and be waiting for the allocator's.
+fn under_its_locks<T>(call: impl FnOnce() -> T) -> T {
+    let _inside = Inside::enter();
+    call()
 }
 
 #[inline(always)]

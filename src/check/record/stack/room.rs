@@ -1,6 +1,6 @@
 //! Stack space for making a report, which the program's own thread or coroutine may not have.
 
-use crate::check::process::signals::{self, ALL_BUT_CRASHES};
+use crate::check::process::signals;
 use crate::check::process::thread::{self, Inside};
 use crate::sys::kernel;
 use corosensei::stack::DefaultStack;
@@ -14,8 +14,7 @@ pub fn with_room<T>(work: impl FnOnce() -> T) -> T {
     match (!thread::current().has_room(ROOM)).then(|| DefaultStack::new(ROOM)) {
         // The kernel would take the signal stack for free, and put the next handler over this one.
         Some(Ok(stack)) if signals::current_stack().ss_flags & libc::SS_ONSTACK != 0 => {
-            let mask = kernel::replace_signal_mask(kernel::EVERY_SIGNAL);
-            kernel::replace_signal_mask(mask | ALL_BUT_CRASHES);
+            let mask = signals::block_all_but_crashes();
             let result = corosensei::on_stack(stack, work);
             kernel::replace_signal_mask(mask);
             result
