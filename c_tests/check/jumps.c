@@ -121,9 +121,11 @@ static void changes_whole_actions(void) {
     struct sigaction masked = {.sa_handler = count_with_a_mask};
     sigaddset(&masked.sa_mask, SIGUSR2);
     CHECK_EQ(timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_signo = SIGURG}, &timer), 0);
-    timer_settime(timer, 0, &(struct itimerspec){{0, 100000}, {0, 100000}}, NULL);
-    while (jumps < 3000) signal(SIGURG, count_only), sigaction(SIGURG, &masked, NULL);
-    timer_delete(timer);
+    signal(SIGURG, count_only);
+    for (int turn = 0; turn < 3000; turn++) {
+        timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 50000 + 7 * turn}, NULL);
+        while (jumps == turn) signal(SIGURG, count_only), sigaction(SIGURG, &masked, NULL);
+    }
 }
 
 static void has_only_one_turn(void) {
