@@ -8,7 +8,7 @@ MAKE_IN_DEBIAN = $(IN_DEBIAN) make HARNESS_PROGRAM=$(BUILD)/obj/arcrt-harness
 
 # The quick suite has the checker's tests with optimisation. Its reports differ without.
 .PHONY: test-debian
-test-debian: all | $(AFTER_SETUP) ## As root, run the quick suite in a root of Debian's RELEASE=trixie
+test-debian: runtime checker | $(AFTER_SETUP) ## As root, run the quick suite in a root of Debian's RELEASE=trixie
 	$(CARGO) build --quiet --target-dir $(CARGO_TARGET_DIR) --package arcrt-harness
 	@install $(CARGO_TARGET_DIR)/debug/arcrt-harness $(BUILD)/obj
 	@$(IN_DEBIAN) getconf GNU_LIBC_VERSION

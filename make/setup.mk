@@ -19,7 +19,9 @@ PACKAGES_test-programs := unar gnustep-base-runtime textedit.app xvfb xdotool ip
 PACKAGES_test-install := cmake git
 
 RUNS_TESTS := $(filter quick test test-%,$(GOALS))
-PACKAGES := clang $(filter clang-%,$(CLANG)) $(if $(RUNS_TESTS),$(SUITE_PACKAGES)) $(foreach goal,$(GOALS),$(PACKAGES_$(goal)))
+# test-debian installs its compiler in its root. This release may not have it.
+NAMED_CLANG := $(if $(filter-out test-debian,$(GOALS)),$(filter clang-%,$(CLANG)))
+PACKAGES := clang $(NAMED_CLANG) $(if $(RUNS_TESTS),$(SUITE_PACKAGES)) $(foreach goal,$(GOALS),$(PACKAGES_$(goal)))
 # Tests build variants with these where the distribution has them.
 OPTIONAL_PACKAGES := $(if $(RUNS_TESTS),$(filter-out $(PACKAGES),$(CLANG_19)))
 
