@@ -72,12 +72,28 @@ static void *walk_for_ever(void *unused) { return dl_iterate_phdr(keep_the_list,
 static id shared;
 
 // The child never gets the dynamic linker's lock on its list, and is searched all the same.
+static void end_with_child(pid_t child) {
+    if (!child) alarm(20), shared = arcrt_new(box_class()), exit(0);
+    int status;
+    _exit(wait(&status) < 0 || status != 0);
+}
+
 static void forks_beside_the_linker(void) {
     start(walk_for_ever);
     sem_wait(&is_ready);
-    if (!fork()) alarm(20), shared = arcrt_new(box_class()), exit(0);
-    int status;
-    _exit(wait(&status) < 0 || status != 0);
+    end_with_child(fork());
+}
+
+static int fork_now(__attribute__((unused)) struct dl_phdr_info *image, __attribute__((unused)) size_t size, void *child) {
+    *(pid_t *)child = fork();
+    return 1;
+}
+
+// The lock knows its owner by a thread id, which the child does not have.
+static void forks_inside_the_linker(void) {
+    pid_t child;
+    dl_iterate_phdr(fork_now, &child);
+    end_with_child(child);
 }
 
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -234,7 +250,7 @@ static off_t size_of_data(const char *scenario) {
 #define SCENARIOS(X)                                                                              \
     X(sees_nothing_of_ours) X(waits_in_epoll) X(forks_beside_the_linker) X(forks_busy_workers)    \
     X(keeps_objects_out_of_sight) X(suspends_a_coroutine) X(leaves_objects_with_threads)          \
-    X(switches_stacks_by_hand) X(starts_a_stack_with_junk)
+    X(switches_stacks_by_hand) X(starts_a_stack_with_junk) X(forks_inside_the_linker)
 // jemalloc's fork handler takes its locks first, so with it these can hang without arcrt too.
 #define GLIBC_SCENARIOS(X) X(forks_beside_a_library) X(forks_beside_streams)
 #define CHECK_ON_GLIBC(scenario) check_silent(#scenario, NULL);

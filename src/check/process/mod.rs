@@ -46,9 +46,7 @@ pub fn begin() {
 pub fn after_fork_in_child() {
     OWNER.store(std::process::id(), Relaxed);
     FORKS.fetch_add(1, Relaxed);
-    if !threads::is_alone() {
-        crate::sys::image::walk_without_lock();
-    }
+    crate::sys::image::walk_without_lock();
     threads::after_fork_in_child();
 }
 

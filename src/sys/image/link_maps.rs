@@ -1,6 +1,6 @@
 //! Walking the images without the dynamic linker's lock, by the list that it keeps for debuggers.
 //!
-//! glibc does not free that lock in a child, so one that was forked while another thread held it would
+//! glibc does not free that lock in a child, so one that was forked while any thread held it would
 //! wait for ever. An image leaves the list only in `dlclose`, so until then the lock is not needed.
 
 use super::contents::{Image, executable};
