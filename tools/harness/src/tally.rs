@@ -36,8 +36,9 @@ impl Tally {
 
     pub fn fail(&self, name: &str, error: &anyhow::Error) {
         self.add(0, 1);
-        self.counts().failures.push(name.into());
-        println!("FAIL {name}\n     {}", format!("{error:#}").trim_end().replace('\n', "\n     "));
+        println!("FAIL {name}");
+        let reason = format!("{error:#}").trim_end().replace('\n', "\n     ");
+        self.counts().failures.push(format!("FAIL {name}\n     {reason}"));
     }
 
     pub fn skip(&self, reason: String) {
@@ -50,7 +51,8 @@ impl Tally {
         for (reason, runs) in &counts.skipped {
             println!("{runs} skipped: {reason}");
         }
-        counts.failures.iter().for_each(|name| println!("FAIL {name}"));
+        // The end of a long log is all that some CI services show.
+        counts.failures.iter().for_each(|failure| println!("{failure}"));
         if counts.passed + counts.failed == 0 {
             println!("No test ran.");
         }
