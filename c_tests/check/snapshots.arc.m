@@ -6,6 +6,7 @@
 #include "parts/snapshots.h"
 
 #include <arcrt.h>
+#include <locale.h>
 #include <arcrt/Base.h>
 #include <objc/runtime.h>
 
@@ -107,6 +108,8 @@ static void is_taken_from_outside(void) {
 
 static void cannot_write(void) {
     fill_registry();
+    // With a locale, strerror calls malloc, which the copy that writes must not.
+    CHECK(setlocale(LC_ALL, "C.UTF-8"));
     CHECK(!arcrt_write_snapshot("/dev/full"));
     CHECK(!arcrt_write_snapshot("missing/file"));
     CHECK(!arcrt_write_snapshot(NULL));

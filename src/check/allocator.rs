@@ -12,6 +12,7 @@ use super::record::origin::Origin;
 use super::record::stack::Moment;
 use super::record::{left_behind, records};
 use crate::sys::arch::ADDRESS_BITS;
+use crate::sys::kernel;
 use once_cell::race::OnceRef;
 use std::ffi::c_void;
 use std::ptr::{null_mut, with_exposed_provenance_mut};
@@ -129,6 +130,7 @@ pub fn out_of_memory() -> *mut c_void {
 
 #[inline(always)]
 pub fn allocate(request: Request) -> *mut c_void {
+    debug_assert!(!kernel::is_a_copy(), "malloc may be locked for good");
     let inside = Inside::enter();
     match watched(&inside) {
         Some(settings) => allocate_watched(settings, request),

@@ -70,17 +70,21 @@ pub type SignalMask = u64;
 pub const EVERY_SIGNAL: SignalMask = SignalMask::MAX;
 
 /// Relaxed: a process that sets it has one thread.
-static IS_MASK_FROZEN: AtomicBool = AtomicBool::new(false);
+static IS_COPY: AtomicBool = AtomicBool::new(false);
 
 /// For a copy of the process, in which no lock that is given up may let the program's signals back in.
-pub fn freeze_signal_mask() {
-    IS_MASK_FROZEN.store(true, Relaxed);
+pub fn note_being_a_copy() {
+    IS_COPY.store(true, Relaxed);
+}
+
+pub fn is_a_copy() -> bool {
+    IS_COPY.load(Relaxed)
 }
 
 /// Sets which signals this thread blocks, and returns those that it blocked before.
 pub fn replace_signal_mask(mask: SignalMask) -> SignalMask {
     let mut previous: SignalMask = 0;
-    if IS_MASK_FROZEN.load(Relaxed) {
+    if is_a_copy() {
         return previous;
     }
     let (new, old) =

@@ -3,7 +3,7 @@
 //! They are made by the bare system call. glibc's `fork` would run the program's fork handlers,
 //! wipe the other threads' keys in the copy, and end in a `SIGCHLD`.
 
-use super::next;
+use super::signals;
 use crate::sys::{image, kernel};
 use std::io;
 use std::ptr::{NonNull, null_mut};
@@ -11,8 +11,8 @@ use std::ptr::{NonNull, null_mut};
 pub struct Child(pub libc::pid_t);
 
 /// Runs `work` in a copy that has only the calling thread, and is killed after `patience` seconds.
-/// The caller must hold the locks for a `fork`. `work` may use Rust's allocator, but not `malloc`,
-/// whose locks another thread may have held.
+/// The caller must hold the locks for a `fork`. Another thread may have held any of glibc's, so `work`
+/// may use Rust's allocator, but not `malloc` or any other function of glibc's that takes a lock.
 pub fn spawn(patience: u32, work: impl FnOnce()) -> io::Result<Child> {
     // SAFETY: the copy has its own memory and never returns, and zero is a valid signal set.
     unsafe {
@@ -30,11 +30,11 @@ pub fn spawn(patience: u32, work: impl FnOnce()) -> io::Result<Child> {
         if id == 0 {
             image::walk_without_lock();
             for signal in [libc::SIGALRM, libc::SIGABRT] {
-                next::signal(signal, libc::SIG_DFL);
+                signals::stop_catching(signal);
                 libc::sigdelset(&mut all, signal);
             }
             libc::pthread_sigmask(libc::SIG_SETMASK, &all, null_mut());
-            kernel::freeze_signal_mask();
+            kernel::note_being_a_copy();
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
             libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
             // The program may have used up its file descriptors.

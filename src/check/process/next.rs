@@ -1,7 +1,7 @@
 //! The functions that the checked build stands in for, as the next library defines them. That is
 //! the C library, unless the program brings an allocator or preloads something else.
 
-use libc::{FILE, c_char, c_int, c_void, off_t, pid_t, pthread_attr_t, pthread_t, sighandler_t};
+use libc::{FILE, c_char, c_int, c_void, off_t, pid_t, pthread_attr_t, pthread_t};
 use libc::{posix_spawn_file_actions_t, posix_spawnattr_t, stack_t};
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
@@ -61,7 +61,6 @@ functions! {
     fn __register_atfork(before: ForkHandler, parent: ForkHandler, child: ForkHandler, owner: *mut c_void) -> c_int;
 
     fn sigaction(signal: c_int, new: *const libc::sigaction, old: *mut libc::sigaction) -> c_int;
-    fn signal(signal: c_int, handler: sighandler_t) -> sighandler_t;
     fn siginterrupt(signal: c_int, interrupts: c_int) -> c_int;
     fn sigaltstack(new: *const stack_t, old: *mut stack_t) -> c_int;
 

@@ -46,10 +46,15 @@ pub fn name(signal: c_int) -> &'static str {
     CRASHES.iter().find(|&&(crash, _)| crash == signal).map_or("a signal", |it| it.1)
 }
 
-/// Lets `signal` end the process from now on.
+/// Lets `signal` end the process from now on. For `SIGABRT`, glibc's `sigaction` would wait for a lock
+/// that `posix_spawn` and `fork` hold, and in a copy of the process nobody is left to give that up.
 pub fn stop_catching(signal: c_int) {
-    // SAFETY: the default is a valid action.
-    unsafe { next::signal(signal, SIG_DFL) };
+    // The kernel's action: a handler, flags, a restorer and a mask.
+    let default = [SIG_DFL, 0, 0, 0];
+    let action = (&raw const default).expose_provenance();
+    let arguments = [signal as usize, action, 0, size_of::<SignalMask>()];
+    // SAFETY: the default is a valid action, and the call only reads it.
+    let _ = unsafe { kernel::call(libc::SYS_rt_sigaction, &arguments) };
 }
 
 /// For our handler: has the same signal end the process as the handler returns, so that a core file

@@ -8,6 +8,7 @@ use crate::check::search::graph::{self};
 use arcrt_heap_graph::snapshot::{self, Process, Snapshot};
 use once_cell::race::OnceBox;
 use std::fs::File;
+use std::io;
 use std::os::fd::AsFd;
 use std::time::{Instant, SystemTime};
 
@@ -33,14 +34,19 @@ pub fn write(caller: Thread, has_contents: bool, out: impl AsFd) -> Result<(), S
     // The copy closes descriptor 0, which `out` may be. A clone's is 3 or more.
     let out = File::from(out.as_fd().try_clone_to_owned().map_err(|error| error.to_string())?);
     let process = this_process();
-    let complaint = graph::with_graph(caller, |graph| {
+    let answer = graph::with_graph(caller, |graph| {
         let mut graph = snapshot::condense(graph);
         naming::name_stacks(&mut graph);
         naming::add_tallies(&mut graph);
         let contents = if has_contents { contents::read(&mut graph) } else { Default::default() };
         let written =
             snapshot::write(&Snapshot { process: process.clone(), graph, contents }, &out);
-        written.err().map_or(Vec::new(), |error| error.to_string().into_bytes())
+        // Only the number, since `strerror` takes locks and calls `malloc`.
+        let error = written.err().map(|error| error.raw_os_error().unwrap_or(libc::EIO));
+        error.into_iter().flat_map(i32::to_ne_bytes).collect()
     })?;
-    if complaint.is_empty() { Ok(()) } else { Err(String::from_utf8_lossy(&complaint).into()) }
+    match answer.first_chunk() {
+        Some(&error) => Err(io::Error::from_raw_os_error(i32::from_ne_bytes(error)).to_string()),
+        None => Ok(()),
+    }
 }
