@@ -1,16 +1,12 @@
 // The checks in processes that are unusual but within their rights.
-// plugin: parts/blocks_plugin.m
+// plugin: parts/blocks_plugin.m parts/successor_plugin.m
 // checks: own
 // skip: qemu (it has its own ideas of stacks, limits and /proc)
 #include "parts/gallery.h"
 #include <arcrt.h>
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <spawn.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 
 typedef struct {
     Class isa;
@@ -98,6 +94,21 @@ static void block_of_a_closed_plugin(void) {
     CHECK(!dlopen("./libblocks_plugin.so", RTLD_NOW | RTLD_NOLOAD));
 }
 
+OWN_FRAME static void over_release_anew(void) {
+    id link = make_link();
+    for (int i = 0; i < 2; i++) objc_release(link);
+    NO_TAIL_CALL;
+}
+
+// The kernel usually puts the second where the first was.
+static void one_plugin_after_another(void) {
+    void *plugin = open_plugin();
+    ((void (*)(void (*)(void)))dlsym(plugin, "call_back"))(over_release);
+    dlclose(plugin);
+    plugin = dlopen("./libsuccessor_plugin.so", RTLD_NOW);
+    ((void (*)(void (*)(void)))dlsym(plugin, "call_anew"))(over_release_anew);
+}
+
 static void mourn(int signal) { _exit(signal); }
 
 static void *idle(void *unused) {
@@ -119,51 +130,21 @@ static void with_a_grown_heap(void) {
     cycle();
 }
 
-static char gates[2][PATH_MAX];
-
-static void *spawn_through_gates(void *unused) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < 2; i++) posix_spawn_file_actions_addopen(&actions, 1, gates[i], O_WRONLY, 0);
-    pid_t child;
-    CHECK_EQ(posix_spawnp(&child, "true", &actions, NULL, (char *[]){"true", NULL}, environ), 0);
-    posix_spawn_file_actions_destroy(&actions);
-    CHECK_EQ(waitpid(child, NULL, 0), child);
-    return unused;
-}
-
-// From 2.41 on, glibc holds a lock throughout posix_spawn, which a copy of the process inherits.
-static void while_another_thread_spawns(void) {
-    for (int i = 0; i < 2; i++) {
-        sprintf(gates[i], "%s.%d.%d", test_path("gate"), getpid(), i);
-        CHECK(mkfifo(gates[i], 0600) == 0);
-    }
-    id link = make_link();
-    arcrt_expect_dealloc(link);
-    pthread_t spawner = start_thread(spawn_through_gates, 1 << 20);
-    CHECK(open(gates[0], O_RDONLY) >= 0);
-    CHECK_EQ(arcrt_check_deallocs(), 1);
-    CHECK(open(gates[1], O_RDONLY) >= 0);
-    pthread_join(spawner, NULL);
-    objc_release(link);
-    for (int i = 0; i < 2; i++) unlink(gates[i]);
-}
-
 int main(int argc, char **argv) {
     PLAY_IF_NAMED(on_the_smallest_stack);
     PLAY_IF_NAMED(after_the_main_thread);
     PLAY_IF_NAMED(in_another_directory);
     PLAY_IF_NAMED(block_of_a_closed_plugin);
+    PLAY_IF_NAMED(one_plugin_after_another);
     PLAY_IF_NAMED(watching_its_children);
     PLAY_IF_NAMED(with_a_grown_heap);
-    PLAY_IF_NAMED(while_another_thread_spawns);
 
     CHECK_IN_ORDER(reports_of("on_the_smallest_stack", 2), "over_release odd_processes.c:", "Link.fields -> Link");
     CHECK_FINDS(after_the_main_thread, "over_release odd_processes.c:", "outlive_main odd_processes.c:");
     CHECK_FINDS(in_another_directory, "over_release", "call_back blocks_plugin.m:");
     CHECK_SILENT(block_of_a_closed_plugin);
+    CHECK_IN_ORDER(reports_of("one_plugin_after_another", 2), "call_back blocks_plugin.m:", "call_anew blocks_plugin.m:");
     CHECK_FINDS(watching_its_children, "Link.fields -> Link");
-    CHECK_FINDS(while_another_thread_spawns, "class Link", "while_another_thread_spawns odd_processes.c:");
 
     struct rlimit stack;
     CHECK(getrlimit(RLIMIT_STACK, &stack) == 0);

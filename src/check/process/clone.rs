@@ -4,16 +4,17 @@
 //! wipe the other threads' keys in the copy, and end in a `SIGCHLD`.
 
 use super::signals;
-use crate::sys::{image, kernel};
+use crate::sys::kernel;
 use std::io;
 use std::ptr::{NonNull, null_mut};
+use std::time::Duration;
 
 pub struct Child(pub libc::pid_t);
 
-/// Runs `work` in a copy that has only the calling thread, and is killed after `patience` seconds.
+/// Runs `work` in a copy that has only the calling thread, and is killed after `patience`.
 /// The caller must hold the locks for a `fork`. Another thread may have held any of glibc's, so `work`
 /// may use Rust's allocator, but not `malloc` or any other function of glibc's that takes a lock.
-pub fn spawn(patience: u32, work: impl FnOnce()) -> io::Result<Child> {
+pub fn spawn(patience: Duration, work: impl FnOnce()) -> io::Result<Child> {
     // SAFETY: the copy has its own memory and never returns, and zero is a valid signal set.
     unsafe {
         let (mut all, mut before) = std::mem::zeroed();
@@ -28,12 +29,9 @@ pub fn spawn(patience: u32, work: impl FnOnce()) -> io::Result<Child> {
             id = clone(libc::SIGCHLD);
         }
         if id == 0 {
-            image::walk_without_lock();
-            for signal in [libc::SIGALRM, libc::SIGABRT] {
-                signals::stop_catching(signal);
-                libc::sigdelset(&mut all, signal);
-            }
-            libc::pthread_sigmask(libc::SIG_SETMASK, &all, null_mut());
+            signals::stop_catching(libc::SIGABRT);
+            // glibc blocks every other signal while it waits for some of its locks.
+            signals::end_after(libc::SIGKILL, patience);
             kernel::note_being_a_copy();
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
             libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
@@ -45,7 +43,6 @@ pub fn spawn(patience: u32, work: impl FnOnce()) -> io::Result<Child> {
                 libc::RLIMIT_NOFILE,
                 &libc::rlimit { rlim_cur: files.rlim_max, ..files },
             );
-            libc::alarm(patience);
             work();
             libc::_exit(0);
         }

@@ -6,6 +6,7 @@ use std::ffi::OsStr;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct LoadedFile {
     /// Absent for the program itself.
@@ -61,39 +62,37 @@ pub fn is_named(image: &image::Image, name: &str) -> bool {
     file.is_some_and(|file| file.as_bytes().starts_with(name.as_bytes()))
 }
 
-fn extent_of(name: &str) -> Range<usize> {
-    image::find_map(|image| is_named(image, name).then(|| image.extent())).unwrap_or_default()
+fn extent_of(is_it: impl Fn(&image::Image) -> bool) -> Box<Range<usize>> {
+    Box::new(image::originals().find(is_it).map(|image| image.extent()).unwrap_or_default())
 }
 
-/// How many images the process started with. They come first in every walk.
-pub fn count_at_start() -> usize {
-    static COUNT: OnceBox<usize> = OnceBox::new();
-    *COUNT.get_or_init(|| {
-        let mut count = 0;
-        image::for_each(|_| count += 1);
-        Box::new(count)
-    })
+/// Relaxed: the program orders its `dlclose` before any use of what takes the library's place.
+static UNLOADS: AtomicU64 = AtomicU64::new(0);
+
+pub fn note_unload() {
+    UNLOADS.fetch_add(1, Relaxed);
+}
+
+/// How many libraries have been closed. Another may since have taken the addresses of each.
+pub fn unloads() -> u64 {
+    UNLOADS.load(Relaxed)
 }
 
 /// The unit tests are linked with it, and stand for a program.
 pub fn is_in_runtime_library(address: usize) -> bool {
     static CODE: OnceBox<Range<usize>> = OnceBox::new();
-    let own =
-        |image: &image::Image| image.contains((&raw const CODE).addr()).then(|| image.extent());
-    !cfg!(test)
-        && CODE
-            .get_or_init(|| Box::new(image::find_map(own).unwrap_or_default()))
-            .contains(&address)
+    let own = || extent_of(|it| it.contains((&raw const CODE).addr()));
+    !cfg!(test) && CODE.get_or_init(own).contains(&address)
 }
 
 pub fn is_in_dynamic_linker(address: usize) -> bool {
     static CODE: OnceBox<Range<usize>> = OnceBox::new();
-    CODE.get_or_init(|| Box::new(extent_of("ld-linux"))).contains(&address)
+    CODE.get_or_init(|| extent_of(|it| is_named(it, "ld-linux"))).contains(&address)
 }
 
 pub fn is_in_c_library(address: usize) -> bool {
     static CODE: OnceBox<Range<usize>> = OnceBox::new();
-    CODE.get_or_init(|| Box::new(extent_of("libc.so"))).contains(&address)
+    CODE.get_or_init(|| extent_of(|it| is_named(it, "libc.so"))).contains(&address)
 }
 
 /// Whether an image other than the runtime and the C library imports or exports one of the symbols.

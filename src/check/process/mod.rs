@@ -37,7 +37,6 @@ pub fn begin() {
     OWNER.store(std::process::id(), Relaxed);
     stderr::accept();
     images::own_thread_storage();
-    images::count_at_start();
     if crate::sys::stack::is_main() {
         threads::enrol(crate::sys::stack::bounds_from_limit());
     }
@@ -46,7 +45,6 @@ pub fn begin() {
 pub fn after_fork_in_child() {
     OWNER.store(std::process::id(), Relaxed);
     FORKS.fetch_add(1, Relaxed);
-    crate::sys::image::walk_without_lock();
     threads::after_fork_in_child();
 }
 

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use std::time::Duration;
 
 /// A thread that waits for a disk, or for a child of `vfork`, does not stop until that is over.
-const PATIENCE_SECONDS: u32 = 10;
+const PATIENCE: Duration = Duration::from_secs(10);
 
 const MAY_START: u32 = 1;
 const HAVE_STOPPED: u32 = 2;
@@ -34,7 +34,7 @@ pub fn stop(threads: &mut [Thread]) -> Option<Stopped> {
         unsafe { (Shared::<AtomicU32>::new(1).ok()?, Shared::new(threads.len()).ok()?) };
     let turn = &stage.items()[0];
     let process = std::process::id() as libc::pid_t;
-    let tracer = clone::spawn(PATIENCE_SECONDS, || {
+    let tracer = clone::spawn(PATIENCE, || {
         await_stage(turn, MAY_START, || false);
         let mut seized = Vec::new();
         for (thread, registers) in threads.iter().zip(registers.items()) {

@@ -286,8 +286,7 @@ impl Thread {
 
     /// The calling thread as it was when it called `exit`.
     pub fn exiting() -> Self {
-        let mut exit = None;
-        image::for_each(|image| exit = image.definition("exit").or(exit));
+        let exit = image::originals().filter_map(|image| image.definition("exit")).last();
         Self::calling(exit.unwrap_or(0))
     }
 
@@ -317,7 +316,7 @@ impl Thread {
 
 /// As glibc tells them to debuggers and sanitizers.
 fn storage_sizes() -> (usize, usize) {
-    let find = |name| image::first_definition(name).expect("glibc exports it from 2.34 on");
+    let find = |name| image::original_definition(name).expect("glibc exports it from 2.34 on");
     let (mut storage, mut alignment) = (0, 0);
     // SAFETY: those are the function's signature and the variable's type.
     unsafe {

@@ -28,8 +28,7 @@ impl KnownClasses {
 
 /// The class, if it still is one. A compiled one is never freed, and takes no list.
 pub fn vouch_for(class: Class) -> Option<Class> {
-    let mut is_compiled = false;
-    image::for_each(|image| is_compiled |= image.contains(class.address()));
+    let is_compiled = image::with_containing(class.address(), |_| Some(())).is_some();
     (is_compiled || KnownClasses::now().contains(class)).then_some(class)
 }
 

@@ -68,10 +68,8 @@ fn passes_request_on(frame: Stack, class: Class) -> bool {
 fn is_foundation_function(function: usize) -> bool {
     const NAMES: [&str; 3] =
         ["NSAllocateObject", "NSIncrementExtraRefCount", "NSDecrementExtraRefCountWasZero"];
-    let mut found = false;
-    image::for_each(|image| {
-        found |= image.contains(function)
-            && NAMES.iter().any(|name| image.definition(name) == Some(function));
-    });
-    found
+    let is_it = |image: &image::Image| {
+        Some(NAMES.iter().any(|name| image.definition(name) == Some(function)))
+    };
+    image::with_containing(function, is_it) == Some(true)
 }

@@ -1,7 +1,7 @@
 //! The calls that map memory, and `dlclose`, which unmaps an image.
 
-use crate::check::process::{mappings, next};
-use crate::sys::{image, pages};
+use crate::check::process::{images, mappings, next};
+use crate::sys::pages;
 use libc::{MAP_FAILED, c_int, c_void, off_t};
 use std::ops::Range;
 
@@ -92,7 +92,8 @@ super::stand_ins! {
     }
 
     fn dlclose(library: *mut c_void) -> c_int {
-        image::walk_with_lock_again();
-        next::dlclose(library)
+        let result = next::dlclose(library);
+        images::note_unload();
+        result
     }
 }

@@ -31,14 +31,9 @@ fn is_ours(image: &Image) -> bool {
 /// libraries that it started with can replace one for everybody.
 #[cold]
 fn find_replacement(name: &str) -> Option<usize> {
-    let mut left = images::count_at_start();
-    image::find_map(|image| {
-        let Some(rest) = left.checked_sub(1) else { return Some(None) };
-        left = rest;
-        let address =
-            image.definition(name).filter(|_| !is_ours(image) && !image.path.is_empty())?;
-        Some((!is_cxx_library(image) && !image.contains(next::allocator())).then_some(address))
-    })?
+    let define = |image: Image<'static>| Some((image.definition(name)?, image));
+    let (address, image) = image::originals().skip(1).filter(|it| !is_ours(it)).find_map(define)?;
+    (!is_cxx_library(&image) && !image.contains(next::allocator())).then_some(address)
 }
 
 /// Whether the program has replaced any form that may throw.

@@ -42,7 +42,6 @@ pub struct Image<'a> {
     pub(super) headers: &'a [Elf64_Phdr],
     /// How many images the process has loaded so far, closed ones included.
     pub(super) process_loads: usize,
-    pub(super) process_unloads: u64,
     /// Where the calling thread has its thread-local variables, or zero.
     pub(super) thread_storage: usize,
 }
@@ -66,7 +65,7 @@ pub fn executable() -> Image<'static> {
     };
     let own = headers.iter().find(|header| header.p_type == abi::PT_PHDR);
     let bias = own.map_or(0, |own| headers.as_ptr().addr().wrapping_sub(own.p_vaddr as usize));
-    Image { path: c"", bias, headers, process_loads: 0, process_unloads: 0, thread_storage: 0 }
+    Image { path: c"", bias, headers, process_loads: 0, thread_storage: 0 }
 }
 
 impl<'a> Image<'a> {

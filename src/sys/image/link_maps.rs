@@ -1,17 +1,15 @@
 //! Walking the images without the dynamic linker's lock, by the list that it keeps for debuggers.
 //!
 //! glibc does not free that lock in a child, so one that was forked while any thread held it would
-//! wait for ever. An image leaves the list only in `dlclose`, so until then the lock is not needed.
+//! wait for ever. But another thread may unload an image at any time, by `dlclose`, `iconv_close` or a
+//! `dlopen` that fails. So only two walks can do without: of the images that never go, and in a copy.
 
 use super::contents::{Image, executable};
-use super::visits::VISITS;
-use crate::sys::fork::ForkLock;
-use crate::sys::kernel::can_read;
+use crate::sys::kernel::{can_read, is_a_copy};
 use libc::{Elf64_Ehdr, Elf64_Phdr};
+use once_cell::race::OnceBox;
 use std::ffi::{CStr, c_char, c_int};
 use std::ptr::with_exposed_provenance;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::SeqCst;
 
 /// The public part of `struct link_map`, from `<link.h>`.
 #[repr(C)]
@@ -33,38 +31,41 @@ unsafe extern "C" {
     static _r_debug: Debug;
 }
 
-/// SeqCst: a walk enters `VISITS` and then reads it, and `walk_with_lock_again` does the reverse.
-static IS_ON: AtomicBool = AtomicBool::new(false);
-
-/// For a new child, or a copy of the process, whose `dlclose` calls [`walk_with_lock_again`] first.
-pub fn walk_without_lock() {
-    IS_ON.store(true, SeqCst);
+/// # Safety
+/// Each entry that is taken must stay on the list for good.
+unsafe fn maps() -> impl Iterator<Item = &'static LinkMap> {
+    // SAFETY: it only takes an address.
+    let mut link = unsafe { &raw const _r_debug.first };
+    std::iter::from_fn(move || {
+        // SAFETY: the caller's promise. An entry is not looked at until it is asked for.
+        let map = unsafe { link.read().as_ref()? };
+        link = &raw const map.next;
+        Some(map)
+    })
 }
 
-pub fn walk_with_lock_again() {
-    if IS_ON.load(SeqCst) {
-        IS_ON.store(false, SeqCst);
-        // As a `fork` does, this waits for the walks that are under way.
-        VISITS.before_fork();
-        // SAFETY: it pairs with the call above.
-        unsafe { VISITS.after_fork(false) };
-    }
+/// # Safety
+/// The first `count` images must stay loaded.
+unsafe fn first(count: usize) -> impl Iterator<Item = Image<'static>> {
+    // SAFETY: the caller's promise. The first entry is the program's.
+    let libraries = unsafe { maps().take(count).skip(1).filter_map(|map| image_of(map)) };
+    std::iter::once(executable()).chain(libraries)
 }
 
-/// Absent unless walks are to do without the lock.
-pub(super) fn find_map<T>(visit: &mut impl FnMut(&Image) -> Option<T>) -> Option<Option<T>> {
-    if !cfg!(feature = "checked") || !IS_ON.load(SeqCst) {
-        return None;
-    }
-    // SAFETY: the list is whole, and no entry is freed while the switch is on.
-    let maps = unsafe { std::iter::successors(_r_debug.first.as_ref(), |map| map.next.as_ref()) };
-    // SAFETY: they are the list's entries, of which the first is the program's.
-    let libraries = maps.skip(1).filter_map(|map| unsafe { image_of(map) });
-    let mut images = std::iter::once(executable()).chain(libraries);
-    VISITS.during(|| IS_ON.load(SeqCst).then(|| images.find_map(|image| visit(&image))))
+/// The images that the process started with. The first call must come before any `dlopen`.
+pub fn originals() -> impl Iterator<Item = Image<'static>> {
+    static COUNT: OnceBox<usize> = OnceBox::new();
+    // SAFETY: they come first on the list, and are never unloaded.
+    unsafe { first(*COUNT.get_or_init(|| Box::new(maps().count()))) }
 }
 
-/// Absent if the `fork` came while it was being unmapped.
+/// Absent unless this is a copy of the process.
+pub(super) fn all_in_a_copy() -> Option<impl Iterator<Item = Image<'static>>> {
+    // SAFETY: a copy has one thread, which unloads nothing.
+    (cfg!(feature = "checked") && is_a_copy()).then(|| unsafe { first(usize::MAX) })
+}
+
+/// Absent if the copy was made while it was being unmapped.
 ///
 /// # Safety
 /// `map` must be a library's, on the dynamic linker's list.
@@ -82,7 +83,6 @@ pub(super) unsafe fn image_of(map: &LinkMap) -> Option<Image<'_>> {
                 count,
             ),
             process_loads: 0,
-            process_unloads: 0,
             thread_storage: 0,
         })
     }

@@ -6,9 +6,11 @@ mod visits;
 mod walk;
 
 pub use contents::{Image, Rebinding, executable};
-pub use link_maps::{walk_with_lock_again, walk_without_lock};
+pub use link_maps::originals;
 pub use visits::VISITS;
-pub use walk::{Newcomers, find_map, first_definition, for_each, unloads, with_containing};
+pub use walk::{
+    Newcomers, find_map, first_definition, for_each, original_definition, with_containing,
+};
 
 #[cfg(test)]
 mod tests {

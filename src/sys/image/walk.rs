@@ -14,7 +14,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 /// dynamic linker holds its lock meanwhile, so no two threads visit at once. Unlike `dladdr`, this
 /// does not wait for a `dlopen` that is running constructors.
 pub fn find_map<T>(mut visit: impl FnMut(&Image) -> Option<T>) -> Option<T> {
-    link_maps::find_map(&mut visit).unwrap_or_else(|| find_map_under_lock(visit))
+    match link_maps::all_in_a_copy() {
+        Some(mut images) => images.find_map(|image| visit(&image)),
+        None => find_map_under_lock(visit),
+    }
 }
 
 fn find_map_under_lock<T>(mut visit: impl FnMut(&Image) -> Option<T>) -> Option<T> {
@@ -28,7 +31,6 @@ fn find_map_under_lock<T>(mut visit: impl FnMut(&Image) -> Option<T>) -> Option<
                 bias: info.dlpi_addr as usize,
                 headers: std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()),
                 process_loads: info.dlpi_adds as usize,
-                process_unloads: info.dlpi_subs,
                 thread_storage: info.dlpi_tls_data.addr(),
             }))
         }
@@ -56,6 +58,11 @@ pub fn first_definition(name: &str) -> Option<usize> {
     find_map(|image| image.definition(name))
 }
 
+/// The same among the images that the process started with, which takes no lock.
+pub fn original_definition(name: &str) -> Option<usize> {
+    link_maps::originals().find_map(|image| image.definition(name))
+}
+
 /// Shows `visit` the image that holds `address`, whose code or data must be in use. From glibc 2.35 on it
 /// takes no lock, so it is safe in `malloc`, whatever another thread's walk is waiting for.
 pub fn with_containing<T>(address: usize, visit: impl Fn(&Image) -> Option<T>) -> Option<T> {
@@ -69,7 +76,7 @@ pub fn with_containing<T>(address: usize, visit: impl Fn(&Image) -> Option<T>) -
     type Find = extern "C" fn(usize, &mut Found) -> c_int;
     /// The address of `_dl_find_object`, or 1 if there is none.
     static FIND: OnceNonZeroUsize = OnceNonZeroUsize::new();
-    let look_up = || first_definition("_dl_find_object").and_then(NonZeroUsize::new);
+    let look_up = || original_definition("_dl_find_object").and_then(NonZeroUsize::new);
     let visit = |image: &Image| if image.contains(address) { visit(image) } else { None };
     let find @ 2.. = FIND.get_or_init(|| look_up().unwrap_or(NonZeroUsize::MIN)).get() else {
         return find_map(visit);
@@ -80,11 +87,6 @@ pub fn with_containing<T>(address: usize, visit: impl Fn(&Image) -> Option<T>) -
         let map = (find(address, &mut found) == 0).then(|| &*found.map)?;
         visit(&if *map.name == 0 { executable() } else { image_of(map)? })
     }
-}
-
-/// How many libraries have been closed. Another may since have taken the addresses of each.
-pub fn unloads() -> u64 {
-    find_map(|image| Some(image.process_unloads)).unwrap_or(0)
 }
 
 /// Remembers how far a visitor has come, so that each `dlopen` costs it only the images added.

@@ -23,11 +23,8 @@ pub fn is_arc(calls: &[Stack]) -> bool {
             || methods.at(call).is_some_and(|method| methods.has_manual_ivars(method))
     };
     let is_in_file_with_arc = |call: &Stack| {
-        let found = image::find_map(|image| {
-            let has_arc = || CALLS.iter().any(|name| image.mentions(name));
-            image.contains(call.return_address()).then(has_arc)
-        });
-        found == Some(true)
+        let has_arc = |image: &image::Image| Some(CALLS.iter().any(|name| image.mentions(name)));
+        image::with_containing(call.return_address(), has_arc) == Some(true)
     };
     !calls.iter().any(is_manual) && calls.last().is_some_and(is_in_file_with_arc)
 }

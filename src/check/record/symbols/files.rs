@@ -30,8 +30,8 @@ pub struct Files {
     /// Under their library's path.
     modules: BTreeMap<Option<PathBuf>, Module>,
     places: Map<usize, Arc<Place>>,
-    /// How many forks there had been, and how many libraries closed, when `places` was last emptied.
-    unloads: (u32, u64),
+    /// How many libraries had been closed when `places` was last emptied.
+    unloads: u64,
 }
 
 // SAFETY: a module shares nothing outside itself, and is used only under the lock.
@@ -40,11 +40,10 @@ unsafe impl Send for Files {}
 impl Forkable for Files {}
 
 pub static FILES: Lock<Files> =
-    Lock::new(Files { modules: BTreeMap::new(), places: new_map(), unloads: (0, 0) });
+    Lock::new(Files { modules: BTreeMap::new(), places: new_map(), unloads: 0 });
 
 fn remembered(addresses: &[usize]) -> Vec<Option<Arc<Place>>> {
-    // A new child's walks do not count its parent's unloads.
-    let unloads = (crate::check::process::generation(), crate::sys::image::unloads());
+    let unloads = images::unloads();
     let mut files = FILES.lock();
     if std::mem::replace(&mut files.unloads, unloads) != unloads {
         files.places.clear();

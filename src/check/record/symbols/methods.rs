@@ -4,9 +4,9 @@
 use crate::check::record::stack::Stack;
 use crate::class::ivars::{self, Ownership};
 use crate::class::{methods, registry, selectors};
+use crate::language::loader;
 use crate::object::{Class, ClassFlags, SelectorKey};
 use crate::sys::fork::Forkable;
-use crate::sys::image;
 use crate::sys::lock::Lock;
 use crate::sys::table::{Map, new_map};
 use arcrt_heap_graph::leaks::{DECODERS, is_in_family};
@@ -69,8 +69,7 @@ fn role(name: &[u8], returns_object: bool) -> Role {
 
 impl Methods {
     pub fn current() -> Arc<Self> {
-        let mut images = 0;
-        image::for_each(|_| images += 1);
+        let images = loader::images::all().count();
         let known = INDEX.lock().0.clone().filter(|known| known.images == images);
         known.unwrap_or_else(|| {
             let mut methods =

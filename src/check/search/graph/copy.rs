@@ -10,7 +10,9 @@ use crate::check::process::threads::{self, Thread};
 use crate::check::record::records;
 use corosensei::stack::DefaultStack;
 use once_cell::race::OnceBox;
+use std::hash::RandomState;
 use std::io;
+use std::time::{Duration, Instant};
 
 /// For the answer, unless that turns out to be longer. A program that has called `mlockall` pays
 /// for all of it.
@@ -73,7 +75,10 @@ fn attempt(
     let (id, has_swapped) =
         (std::process::id() as libc::pid_t, space::status("VmSwap:") != Some(0));
     // A minute, and ten times what the objects should take.
-    let patience = 60 + (records::next_serial() / 30_000).min(3600) as u32;
+    let patience = Duration::from_secs(60 + (records::next_serial() / 30_000).min(3600));
+    // A thread's first hash table calls `getrandom`, and its first use of Rust's thread-local variables
+    // since a `dlopen` may call `malloc`. Both take locks, so they must not be left to the copy.
+    std::hint::black_box(RandomState::new());
 
     (locks.take)();
     let mut threads = threads::others();
@@ -83,6 +88,7 @@ fn attempt(
     // One that is past its routine and cannot be stopped is gone, or as good as that.
     threads.retain(|thread| !thread.is_ending || thread.registers.is_some());
     let saved = Saved::now();
+    let start = Instant::now();
     let copy = clone::spawn(patience, || {
         // SAFETY: this is the copy, and it never drops `saved`.
         let space = unsafe {
@@ -98,7 +104,9 @@ fn attempt(
     let signal = copy.map_err(failed("cannot fork"))?.wait();
     let (header, body) = mailbox.items().split_first_chunk::<HEADER>().ok_or("no answer")?;
     match (usize::from_ne_bytes(*header), signal) {
-        (0, Some(libc::SIGALRM)) => Err(format!("it took more than {patience} seconds")),
+        (0, Some(libc::SIGKILL)) if start.elapsed() >= patience => {
+            Err(format!("it took more than {} seconds", patience.as_secs()))
+        }
         (0, Some(signal)) => Err(format!("the copy of the process was ended by signal {signal}")),
         (0, None) => Err("the copy of the process ended early".into()),
         (header, _) => Ok(match body.get(..header - 1) {

@@ -1,0 +1,2 @@
+// cflags: -x c
+_Thread_local int own_variable;
