@@ -57,6 +57,7 @@ static void *spawn_through_gates(void *unused) {
 
 // From 2.41 on, glibc holds the lock on SIGABRT's action throughout posix_spawn.
 static void beside_a_spawn(void) {
+    objc_release(make_box());
     for (int i = 0; i < 2; i++) {
         sprintf(gates[i], "%s.%d.%d", test_path("gate"), getpid(), i);
         CHECK(mkfifo(gates[i], 0600) == 0);

@@ -2,7 +2,9 @@
 // checks: own
 // variant: -DREPLACED
 #include <arcrt.h>
+#include <link.h>
 #include <new>
+#include <pthread.h>
 #include "parts/gallery.h"
 
 static int replaced_calls;
@@ -23,7 +25,17 @@ static void deleted_twice() {
     delete[] static_cast<int *>(block);
 }
 
+// None may need the dynamic linker's lock, which a forked child can inherit taken.
+static void keep_the_linker_locked() {
+    static volatile bool is_locked;
+    static auto linger = +[](dl_phdr_info *, size_t, void *) -> int { for (is_locked = true;;) pause(); };
+    pthread_t thread;
+    pthread_create(&thread, nullptr, [](void *unused) { return dl_iterate_phdr(linger, unused), unused; }, nullptr);
+    while (!is_locked) sched_yield();
+}
+
 static void every_form() {
+    keep_the_linker_locked();
     replaced_calls = 0;
     operator delete(block = operator new(8));
     operator delete[](block = operator new[](8));
@@ -50,8 +62,8 @@ int main(int argc, char **argv) {
     for (int i = 0; i < (test_mode_is("qemu") ? 1 : 3); i++) {
         Outcome outcome = run_self("deleted_twice", "ARCRT_CHECK=all", allocators[i], NULL);
         // A program's own operator is its own code, unless a tail call has removed its frame.
-        const char *site = strstr(outcome.err, "operator_new.mm:12") ? "at operator delete" : "at deleted_twice";
-        CHECK_IN_ORDER(counted_reports(outcome, "deleted_twice", 1), "already freed", site, "deleted_twice() operator_new.mm:23");
+        const char *site = strstr(outcome.err, "operator_new.mm:14") ? "at operator delete" : "at deleted_twice";
+        CHECK_IN_ORDER(counted_reports(outcome, "deleted_twice", 1), "already freed", site, "deleted_twice() operator_new.mm:25");
         counted_reports(run_self("every_form", "ARCRT_CHECK=all", allocators[i], NULL), "every_form", 0);
     }
 }

@@ -1,7 +1,7 @@
 // glibc leaves its list of images locked in the child if another thread was walking it, so the
 // queries about images must not need that list.
 // with: ../support/tracked.m
-// skip: asan tsan checked (they walk the list themselves)
+// skip: asan tsan (they walk the list themselves)
 #include "parts/beside_a_walk.h"
 #include "tracked.h"
 

@@ -89,8 +89,8 @@ pub fn may_be_open() -> bool {
 
 #[cold]
 fn close() {
-    // They are counted on first use, and `dlopen` allocates before it adds to them.
-    _ = image::originals();
+    // They are listed on first use, and `dlopen` allocates before it adds to them.
+    _ = images::originals();
     // Most small commands have no such way, and closing would add a tenth to their time.
     if !may_be_open() && !images::program_mentions(WAYS_ROUND) {
         return;

@@ -10,10 +10,17 @@ use crate::sys::image::{self, Image, Newcomers};
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::{null, null_mut, with_exposed_provenance_mut};
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
 const BEGIN: &str = "_dispatch_begin_NSAutoReleasePool";
 const END: &str = "_dispatch_end_NSAutoReleasePool";
+
+/// Relaxed: it is set while the process has one thread.
+static IS_CHILD: AtomicBool = AtomicBool::new(false);
+
+pub fn after_fork_in_child() {
+    IS_CHILD.store(true, Relaxed);
+}
 
 /// It may wait for another thread's `dlopen`.
 pub fn hook_new_images() {
@@ -25,10 +32,13 @@ pub fn hook_new_images() {
 /// It does not wait for a `dlopen`, whose constructors may be waiting for this thread's work.
 fn hook_for_this_thread() -> bool {
     let mut is_hooked = false;
-    if blocks_signals() {
+    // A child may never get the lock on the list of images, so it does not ask.
+    if blocks_signals() && (IS_CHILD.load(Relaxed) || image::first_definition(BEGIN).is_some()) {
         // An image that has called us is relocated.
-        image::for_each(|image| {
-            is_hooked |= image.definition(BEGIN).is_some() && has_called(image) && hook(image);
+        unwinder::walk_stack(&mut |frame| {
+            is_hooked =
+                image::with_containing(frame.function_start(), |it| Some(hook(it))) == Some(true);
+            !is_hooked
         });
     }
     is_hooked
@@ -42,15 +52,6 @@ fn blocks_signals() -> bool {
         libc::pthread_sigmask(libc::SIG_BLOCK, null(), blocked.as_mut_ptr());
         libc::sigismember(blocked.as_ptr(), libc::SIGURG) == 1
     }
-}
-
-fn has_called(image: &Image) -> bool {
-    let mut found = false;
-    unwinder::walk_stack(&mut |frame| {
-        found = image.contains(frame.function_start());
-        !found
-    });
-    found
 }
 
 /// Sets a relocated image's hooks, unless the program has set either. Says whether they are ours.

@@ -4,7 +4,7 @@ use crate::class::{cache, protocol, selectors, table};
 use crate::dispatch::{initialize, resolve};
 use crate::language::blocks::trampolines;
 use crate::language::loader;
-use crate::language::{accessors, synchronized};
+use crate::language::{accessors, libdispatch, synchronized};
 use crate::memory::weak::thread_stacks;
 use crate::memory::{associations, packed_count, side_table};
 use crate::object::tagged;
@@ -77,6 +77,7 @@ fn after(in_child: bool) {
         LOCK_ORDER.iter().rev().for_each(|lock| unsafe { lock.after_fork(in_child) });
         if in_child {
             thread_stacks::let_go_of_other_threads();
+            libdispatch::after_fork_in_child();
         }
     }
 }

@@ -56,6 +56,7 @@ pub fn prepare() {
         }
         blocks::other_runtime::detect();
         alone::prepare();
+        image::prepare();
         sanitizer::detect(image::first_definition);
         if sanitizer::is_present() {
             flags::add_to_every_class(ClassFlags::WATCHED);

@@ -1,7 +1,8 @@
 // Does each thing that its arguments name: a fault, or a change to its circumstances.
 #include <arcrt.h>
-#include <link.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -76,39 +77,36 @@ static void flood(int findings) {
 
 static atomic_int stage, reporter;
 
-// The first finding teaches the checks this stack, so the second needs the loader only for its report.
-static void *report_twice(void *unused) {
-    Class classes[] = {arcrt_class_create("First", 16, NULL), arcrt_class_create("Second", 16, NULL)};
-    reporter = gettid();
-    for (volatile int turn = 0; turn < 2; turn++) {
-        over_release(classes[turn]);
-        for (stage++; stage == 1;) sched_yield();
+// Holds up a report as it opens a library for its symbols, until the main thread is ending the process.
+int open64(const char *path, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    int mode = flags & O_CREAT ? va_arg(rest, int) : 0;
+    va_end(rest);
+    if (gettid() == reporter && stage == 0) {
+        for (stage = 1; stage == 1;) usleep(1000);
+        usleep(100000);
     }
+    return openat(AT_FDCWD, path, flags, mode);
+}
+
+static void over_release_second(void) { over_release(arcrt_class_create("Second", 16, NULL)); }
+
+// Its stack passes through the C library, which no earlier report has read.
+static void *report_slowly(void *unused) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    reporter = gettid();
+    pthread_once(&once, over_release_second);
     return idle(unused);
 }
 
-static bool is_asleep(int thread) {
-    char path[64], state = 0;
-    snprintf(path, sizeof path, "/proc/self/task/%d/stat", thread);
-    FILE *file = fopen(path, "r");
-    if (!file || fscanf(file, "%*d %*s %c", &state) != 1) abort();
-    fclose(file);
-    return state == 'S';
-}
-
-// It runs under the loader's lock.
-static int hold_up_report(__attribute__((unused)) struct dl_phdr_info *image, __attribute__((unused)) size_t size,
-                          void *is_abrupt) {
-    for (stage++; !is_asleep(reporter);) usleep(1000);
-    if (*(bool *)is_abrupt) _exit(0);
-    return 1;
-}
-
 static void end_during_report(bool is_abrupt) {
+    over_release(arcrt_class_create("First", 16, NULL));
     pthread_t thread;
-    pthread_create(&thread, NULL, report_twice, NULL);
+    pthread_create(&thread, NULL, report_slowly, NULL);
     while (stage == 0) usleep(1000);
-    dl_iterate_phdr(hold_up_report, &is_abrupt);
+    if (is_abrupt) _exit(0);
+    stage = 2;
     exit(0);
 }
 

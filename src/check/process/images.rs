@@ -1,13 +1,14 @@
 //! Which loaded file an address belongs to.
 
-use crate::sys::{arch, image, maps};
+use crate::sys::image::{self, Image};
+use crate::sys::{arch, maps};
 use once_cell::race::OnceBox;
 use std::ffi::OsStr;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+#[derive(PartialEq)]
 pub struct LoadedFile {
     /// Absent for the program itself.
     pub library: Option<PathBuf>,
@@ -57,25 +58,31 @@ pub fn containing(address: usize) -> Option<LoadedFile> {
 }
 
 /// Whether its file's name begins with `name`.
-pub fn is_named(image: &image::Image, name: &str) -> bool {
+pub fn is_named(image: &Image, name: &str) -> bool {
     let file = Path::new(OsStr::from_bytes(image.path.to_bytes())).file_name();
     file.is_some_and(|file| file.as_bytes().starts_with(name.as_bytes()))
 }
 
-fn extent_of(is_it: impl Fn(&image::Image) -> bool) -> Box<Range<usize>> {
-    Box::new(image::originals().find(is_it).map(|image| image.extent()).unwrap_or_default())
+/// The images that the process started with. Only the first call, which must come before any `dlopen`,
+/// takes the dynamic linker's lock. A child may have inherited that taken.
+pub fn originals() -> impl Iterator<Item = &'static Image<'static>> {
+    static IMAGES: OnceBox<Vec<Image>> = OnceBox::new();
+    let list = || {
+        let mut images = Vec::new();
+        // SAFETY: they are never unloaded.
+        image::for_each(|it| images.push(unsafe { std::mem::transmute::<Image, Image>(*it) }));
+        Box::new(images)
+    };
+    IMAGES.get_or_init(list).iter()
 }
 
-/// Relaxed: the program orders its `dlclose` before any use of what takes the library's place.
-static UNLOADS: AtomicU64 = AtomicU64::new(0);
-
-pub fn note_unload() {
-    UNLOADS.fetch_add(1, Relaxed);
+/// As [`image::find_map`], which it needs only if the originals have no answer.
+pub fn find_map<T>(visit: impl Fn(&Image) -> Option<T>) -> Option<T> {
+    originals().find_map(&visit).or_else(|| image::find_map(visit))
 }
 
-/// How many libraries have been closed. Another may since have taken the addresses of each.
-pub fn unloads() -> u64 {
-    UNLOADS.load(Relaxed)
+fn extent_of(is_it: impl Fn(&Image) -> bool) -> Box<Range<usize>> {
+    Box::new(originals().find(|it| is_it(it)).map(|image| image.extent()).unwrap_or_default())
 }
 
 /// The unit tests are linked with it, and stand for a program.
@@ -97,7 +104,7 @@ pub fn is_in_c_library(address: usize) -> bool {
 
 /// Whether an image other than the runtime and the C library imports or exports one of the symbols.
 pub fn program_mentions(names: &[&str]) -> bool {
-    let mentions = |image: &image::Image| {
+    let mentions = |image: &Image| {
         let start = image.extent().start;
         let is_programs = !is_in_c_library(start) && !is_in_runtime_library(start);
         (is_programs && names.iter().any(|name| image.mentions(name))).then_some(())

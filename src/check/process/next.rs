@@ -52,7 +52,6 @@ functions! {
     fn madvise(start: *mut c_void, size: usize, advice: c_int) -> c_int;
     fn sbrk(change: isize) -> *mut c_void;
     fn shmat(id: c_int, start: *const c_void, flags: c_int) -> *mut c_void;
-    fn dlclose(library: *mut c_void) -> c_int;
 
     fn pthread_create(thread: *mut pthread_t, attributes: *const pthread_attr_t, routine: Routine, argument: *mut c_void) -> c_int;
     fn pthread_join(thread: pthread_t, result: *mut *mut c_void) -> c_int;

@@ -8,7 +8,7 @@ use super::{images, settings, signals};
 use crate::language::exceptions::unwinder::{self, Frame};
 use crate::sys::table::{Map, new_map};
 use crate::sys::thread::{ExitHook, handle};
-use crate::sys::{arch, image, kernel, stack};
+use crate::sys::{arch, kernel, stack};
 use libc::{c_int, c_void, pid_t};
 use once_cell::race::OnceBox;
 use std::ops::Range;
@@ -286,7 +286,7 @@ impl Thread {
 
     /// The calling thread as it was when it called `exit`.
     pub fn exiting() -> Self {
-        let exit = image::originals().filter_map(|image| image.definition("exit")).last();
+        let exit = images::originals().filter_map(|image| image.definition("exit")).last();
         Self::calling(exit.unwrap_or(0))
     }
 
@@ -316,7 +316,8 @@ impl Thread {
 
 /// As glibc tells them to debuggers and sanitizers.
 fn storage_sizes() -> (usize, usize) {
-    let find = |name| image::original_definition(name).expect("glibc exports it from 2.34 on");
+    let find =
+        |name| images::find_map(|it| it.definition(name)).expect("glibc exports it from 2.34 on");
     let (mut storage, mut alignment) = (0, 0);
     // SAFETY: those are the function's signature and the variable's type.
     unsafe {

@@ -1,6 +1,6 @@
-//! The calls that map memory, and `dlclose`, which unmaps an image.
+//! The calls that map memory.
 
-use crate::check::process::{images, mappings, next};
+use crate::check::process::{mappings, next};
 use crate::sys::pages;
 use libc::{MAP_FAILED, c_int, c_void, off_t};
 use std::ops::Range;
@@ -89,11 +89,5 @@ super::stand_ins! {
             mappings::change(|table| table.add(span(start, status.shm_segsz)));
         }
         start
-    }
-
-    fn dlclose(library: *mut c_void) -> c_int {
-        let result = next::dlclose(library);
-        images::note_unload();
-        result
     }
 }

@@ -31,9 +31,10 @@ fn is_ours(image: &Image) -> bool {
 /// libraries that it started with can replace one for everybody.
 #[cold]
 fn find_replacement(name: &str) -> Option<usize> {
-    let define = |image: Image<'static>| Some((image.definition(name)?, image));
-    let (address, image) = image::originals().skip(1).filter(|it| !is_ours(it)).find_map(define)?;
-    (!is_cxx_library(&image) && !image.contains(next::allocator())).then_some(address)
+    let define = |image: &'static Image| Some((image.definition(name)?, image));
+    let (address, image) =
+        images::originals().skip(1).filter(|it| !is_ours(it)).find_map(define)?;
+    (!is_cxx_library(image) && !image.contains(next::allocator())).then_some(address)
 }
 
 /// Whether the program has replaced any form that may throw.
@@ -50,8 +51,8 @@ fn has_own_new() -> bool {
 fn insist(attempt: impl Fn() -> Block) -> Block {
     #[cold]
     fn handle_failure() {
-        let get = image::first_definition("_ZSt15get_new_handlerv");
-        let throw = image::first_definition("_ZSt17__throw_bad_allocv");
+        let get = images::find_map(|it| it.definition("_ZSt15get_new_handlerv"));
+        let throw = images::find_map(|it| it.definition("_ZSt17__throw_bad_allocv"));
         let Some((get, throw)) = get.zip(throw) else { fatal!("out of memory in operator new") };
         // SAFETY: those are the signatures of `std::get_new_handler` and `std::__throw_bad_alloc`.
         unsafe {
@@ -96,7 +97,7 @@ macro_rules! without_throwing {
         static STOCK: OnceNonZeroUsize = OnceNonZeroUsize::new();
         let block = if has_own_new() { std::ptr::null_mut() } else { $attempt };
         let definition = |it: &Image| it.definition(stringify!($name)).filter(|_| is_cxx_library(it));
-        let find = || image::find_map(definition).and_then(NonZeroUsize::new).ok_or(());
+        let find = || images::find_map(definition).and_then(NonZeroUsize::new).ok_or(());
         if !block.is_null() {
             block
         } else if let Ok(code) = STOCK.get_or_try_init(find) {

@@ -57,8 +57,7 @@ impl AddressSpace {
 
     pub fn place_of(&self, object: Object) -> &'static str {
         let address = object.address();
-        let mut is_static = false;
-        image::for_each(|image| is_static |= image.contains(address));
+        let is_static = image::with_containing(address, |_| Some(())).is_some();
         // Nothing tells the stacks of other threads from memory that `malloc` has mapped.
         let is_on_stack = object.class().name() == c"_NSConcreteStackBlock"
             || stack::bounds().is_some_and(|stack| stack.contains(&address))

@@ -34,6 +34,7 @@ const VARIABLE_RELOCATIONS: [u32; 4] =
     [abi::R_X86_64_GLOB_DAT, abi::R_X86_64_COPY, abi::R_AARCH64_GLOB_DAT, abi::R_AARCH64_COPY];
 
 /// An image that the dynamic linker keeps mapped for `'a`.
+#[derive(Clone, Copy)]
 pub struct Image<'a> {
     /// Empty for the executable.
     pub path: &'a CStr,

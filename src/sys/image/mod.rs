@@ -6,11 +6,8 @@ mod visits;
 mod walk;
 
 pub use contents::{Image, Rebinding, executable};
-pub use link_maps::originals;
 pub use visits::VISITS;
-pub use walk::{
-    Newcomers, find_map, first_definition, for_each, original_definition, with_containing,
-};
+pub use walk::{Newcomers, find_map, first_definition, for_each, prepare, with_containing};
 
 #[cfg(test)]
 mod tests {

@@ -58,29 +58,32 @@ pub fn first_definition(name: &str) -> Option<usize> {
     find_map(|image| image.definition(name))
 }
 
-/// The same among the images that the process started with, which takes no lock.
-pub fn original_definition(name: &str) -> Option<usize> {
-    link_maps::originals().find_map(|image| image.definition(name))
+/// `struct dl_find_object`.
+#[repr(C)]
+struct Found {
+    flags_and_extent: [usize; 3],
+    map: *const LinkMap,
+    rest: [usize; 12],
+}
+
+/// The address of `_dl_find_object`, or 1 if there is none.
+fn finder() -> usize {
+    static FIND: OnceNonZeroUsize = OnceNonZeroUsize::new();
+    let look_up = || first_definition("_dl_find_object").and_then(NonZeroUsize::new);
+    FIND.get_or_init(|| look_up().unwrap_or(NonZeroUsize::MIN)).get()
+}
+
+/// For start-up, so that [`with_containing`] never has to walk.
+pub fn prepare() {
+    finder();
 }
 
 /// Shows `visit` the image that holds `address`, whose code or data must be in use. From glibc 2.35 on it
-/// takes no lock, so it is safe in `malloc`, whatever another thread's walk is waiting for.
+/// takes no lock, so it is safe in `malloc` and in any child, whatever another thread's walk was doing.
 pub fn with_containing<T>(address: usize, visit: impl Fn(&Image) -> Option<T>) -> Option<T> {
-    /// `struct dl_find_object`.
-    #[repr(C)]
-    struct Found {
-        flags_and_extent: [usize; 3],
-        map: *const LinkMap,
-        rest: [usize; 12],
-    }
     type Find = extern "C" fn(usize, &mut Found) -> c_int;
-    /// The address of `_dl_find_object`, or 1 if there is none.
-    static FIND: OnceNonZeroUsize = OnceNonZeroUsize::new();
-    let look_up = || original_definition("_dl_find_object").and_then(NonZeroUsize::new);
     let visit = |image: &Image| if image.contains(address) { visit(image) } else { None };
-    let find @ 2.. = FIND.get_or_init(|| look_up().unwrap_or(NonZeroUsize::MIN)).get() else {
-        return find_map(visit);
-    };
+    let find @ 2.. = finder() else { return find_map(visit) };
     // SAFETY: that is the function's signature, and on success it gives an entry of the list.
     unsafe {
         let (find, mut found) = (std::mem::transmute::<usize, Find>(find), std::mem::zeroed());

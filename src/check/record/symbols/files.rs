@@ -24,14 +24,14 @@ pub struct Place {
     pub rules: Vec<usize>,
     /// Its file could not be read, which may have been for want of a descriptor.
     is_provisional: bool,
+    /// The file that was there, unless that is one which stays. Another may since have taken its place.
+    passing_file: Option<LoadedFile>,
 }
 
 pub struct Files {
     /// Under their library's path.
     modules: BTreeMap<Option<PathBuf>, Module>,
     places: Map<usize, Arc<Place>>,
-    /// How many libraries had been closed when `places` was last emptied.
-    unloads: u64,
 }
 
 // SAFETY: a module shares nothing outside itself, and is used only under the lock.
@@ -39,16 +39,15 @@ unsafe impl Send for Files {}
 
 impl Forkable for Files {}
 
-pub static FILES: Lock<Files> =
-    Lock::new(Files { modules: BTreeMap::new(), places: new_map(), unloads: 0 });
+pub static FILES: Lock<Files> = Lock::new(Files { modules: BTreeMap::new(), places: new_map() });
 
 fn remembered(addresses: &[usize]) -> Vec<Option<Arc<Place>>> {
-    let unloads = images::unloads();
-    let mut files = FILES.lock();
-    if std::mem::replace(&mut files.unloads, unloads) != unloads {
-        files.places.clear();
-    }
-    addresses.iter().map(|address| files.places.get(address).cloned()).collect()
+    let known = |address| {
+        let place = FILES.lock().places.get(address).cloned()?;
+        (place.passing_file.is_none() || place.passing_file == images::containing(*address))
+            .then_some(place)
+    };
+    addresses.iter().map(known).collect()
 }
 
 /// Absent unless each address has been read before.
@@ -68,14 +67,16 @@ pub fn read(addresses: Vec<usize>) -> Vec<Arc<Place>> {
 }
 
 fn look_up(address: usize) -> Place {
-    let (frames, is_provisional) = match images::containing(address) {
-        Some(image) => frames_in(&image, address),
+    let file = images::containing(address);
+    let (frames, is_provisional) = match &file {
+        Some(file) => frames_in(file, address),
         None => (vec![Frame { offset: address, ..Frame::default() }], true),
     };
     let rules = settings::get()
         .into_iter()
         .flat_map(|settings| frames.iter().flat_map(|frame| settings.suppressions.naming(frame)));
-    Place { rules: rules.collect(), frames, is_provisional }
+    let passing_file = file.filter(|_| !images::originals().any(|it| it.contains(address)));
+    Place { rules: rules.collect(), frames, is_provisional, passing_file }
 }
 
 /// Also returns whether the file could not be read.
