@@ -1,8 +1,8 @@
 // Correct programs with unusual habits run under the checks as they do without, and get no finding.
 // checks: own
 // skip: qemu (it has threads, signals and forks of its own, and no ptrace)
+#include "beside_a_walk.h"
 #include "parts/memory.h"
-#include <link.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -61,14 +61,6 @@ static void fork_often(void) {
     }
 }
 
-static int keep_the_list(__attribute__((unused)) struct dl_phdr_info *image, __attribute__((unused)) size_t size, __attribute__((unused)) void *unused) {
-    sem_post(&is_ready);
-    for (;;) pause();
-    return 0;
-}
-
-static void *walk_for_ever(void *unused) { return dl_iterate_phdr(keep_the_list, unused), unused; }
-
 static id shared;
 
 // The child never gets the dynamic linker's lock on its list, and is searched all the same.
@@ -79,8 +71,7 @@ static void end_with_child(pid_t child) {
 }
 
 static void forks_beside_the_linker(void) {
-    start(walk_for_ever);
-    sem_wait(&is_ready);
+    start_walk();
     end_with_child(fork());
 }
 

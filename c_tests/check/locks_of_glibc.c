@@ -3,13 +3,11 @@
 // plugin: parts/thread_local_plugin.m parts/unloadable_plugin.m
 // checks: own
 // skip: qemu (it has its own ideas of vfork and ptrace)
+#include "beside_a_walk.h"
 #include "parts/gallery.h"
 #include <arcrt.h>
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
-#include <pthread.h>
-#include <semaphore.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -19,7 +17,7 @@
 
 void forbid_locks_in_copies(void);
 
-static sem_t is_ready;
+static Cue is_ready;
 
 static id make_box(void) {
     static Class class;
@@ -27,24 +25,17 @@ static id make_box(void) {
     return arcrt_new(class);
 }
 
-static pthread_t start(void *(*body)(void *)) {
-    pthread_t thread;
-    CHECK_EQ(pthread_create(&thread, NULL, body, NULL), 0);
-    return thread;
-}
-
 // Makes one finding.
-static void *search(void *unused) {
+static void search(void) {
     id box = make_box();
     arcrt_expect_dealloc(box);
     CHECK_EQ(arcrt_check_deallocs(), 1);
     objc_release(box);
-    return unused;
 }
 
 static char gates[2][PATH_MAX];
 
-static void *spawn_through_gates(void *unused) {
+static void spawn_through_gates(void) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < 2; i++) posix_spawn_file_actions_addopen(&actions, 1, gates[i], O_WRONLY, 0);
@@ -52,7 +43,6 @@ static void *spawn_through_gates(void *unused) {
     CHECK_EQ(posix_spawnp(&child, "true", &actions, NULL, (char *[]){"true", NULL}, environ), 0);
     posix_spawn_file_actions_destroy(&actions);
     CHECK_EQ(waitpid(child, NULL, 0), child);
-    return unused;
 }
 
 // From 2.41 on, glibc holds the lock on SIGABRT's action throughout posix_spawn.
@@ -62,15 +52,15 @@ static void beside_a_spawn(void) {
         sprintf(gates[i], "%s.%d.%d", test_path("gate"), getpid(), i);
         CHECK(mkfifo(gates[i], 0600) == 0);
     }
-    pthread_t spawner = start(spawn_through_gates);
+    pthread_t spawner = start_thread(spawn_through_gates);
     CHECK(open(gates[0], O_RDONLY) >= 0);
-    search(NULL);
+    search();
     CHECK(open(gates[1], O_RDONLY) >= 0);
-    pthread_join(spawner, NULL);
+    join(spawner);
     for (int i = 0; i < 2; i++) unlink(gates[i]);
 }
 
-static void on_a_new_thread(void) { pthread_join(start(search), NULL); }
+static void on_a_new_thread(void) { on_another_thread(search); }
 
 // A thread's table of thread-local storage has room for 14 more libraries, and then grows by malloc.
 static void after_many_libraries(void) {
@@ -83,32 +73,22 @@ static void after_many_libraries(void) {
         sprintf(path, "/proc/self/fd/%d", copy);
         CHECK_MSG(dlopen(path, RTLD_NOW), "%s", dlerror());
     }
-    search(NULL);
+    search();
 }
-
-static int keep_the_list(struct dl_phdr_info *image, size_t size, void *unused) {
-    (void)image, (void)size, (void)unused;
-    for (sem_post(&is_ready);;) pause();
-    return 0;
-}
-
-static void *walk_for_ever(void *unused) { return dl_iterate_phdr(keep_the_list, unused), unused; }
 
 // A child that is forked at such a time never gets the lock either.
 static void beside_a_walk(void) {
     id box = make_box();
-    start(walk_for_ever);
-    sem_wait(&is_ready);
+    start_walk();
     objc_release(box);
     objc_release(box);
-    pthread_join(start(search), NULL);
+    on_another_thread(search);
 }
 
-static void *fail_to_open(void *unused) {
+static void fail_to_open(void) {
     const char *path = test_path("libunloadable_plugin.so");
     CHECK(!dlopen(path, RTLD_NOW) && strstr(dlerror(), "defined_nowhere"));
-    for (sem_post(&is_ready);;) dlopen(path, RTLD_NOW);
-    return unused;
+    for (give(&is_ready);;) dlopen(path, RTLD_NOW);
 }
 
 #define TEN_TIMES(code) code code code code code code code code code code
@@ -120,28 +100,26 @@ static void in_a_child_that_unloads(void) {
         int status;
         _exit(wait(&status) < 0 || status != 0);
     }
-    start(fail_to_open);
-    sem_wait(&is_ready);
+    start_thread(fail_to_open);
+    await(&is_ready);
     TEN_TIMES(TEN_TIMES(TEN_TIMES(objc_retain(box); objc_release(box);)))
     _exit(0);
 }
 
-static void *wait_in_vfork(void *unused) {
-    if (!vfork()) prctl(PR_SET_PDEATHSIG, SIGKILL), sem_post(&is_ready), pause(), _exit(0);
-    return unused;
+static void wait_in_vfork(void) {
+    if (!vfork()) prctl(PR_SET_PDEATHSIG, SIGKILL), give(&is_ready), pause(), _exit(0);
 }
 
 // That thread cannot be stopped, so the search goes on when its tracer's time is up.
 static void beside_a_vfork(void) {
     static id volatile kept;
     arcrt_expect_dealloc(kept = make_box());
-    start(wait_in_vfork);
-    sem_wait(&is_ready);
+    start_thread(wait_in_vfork);
+    await(&is_ready);
 }
 
 int main(int argc, char **argv) {
     forbid_locks_in_copies();
-    sem_init(&is_ready, 0, 0);
     PLAY_IF_NAMED(beside_a_spawn);
     PLAY_IF_NAMED(on_a_new_thread);
     PLAY_IF_NAMED(after_many_libraries);

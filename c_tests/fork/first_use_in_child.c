@@ -1,6 +1,6 @@
 // A child may be the first to use the runtime, though its parent had a thread among the images.
 // skip: asan tsan (their own fork handlers or first calls look at the images)
-#include "parts/beside_a_walk.h"
+#include "beside_a_walk.h"
 #include "probe.h"
 #include <arcrt.h>
 

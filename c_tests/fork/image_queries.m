@@ -2,7 +2,7 @@
 // queries about images must not need that list.
 // with: ../support/tracked.m
 // skip: asan tsan (they walk the list themselves)
-#include "parts/beside_a_walk.h"
+#include "beside_a_walk.h"
 #include "tracked.h"
 
 static void in_the_child(void) {

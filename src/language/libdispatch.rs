@@ -32,7 +32,7 @@ pub fn hook_new_images() {
 /// It does not wait for a `dlopen`, whose constructors may be waiting for this thread's work.
 fn hook_for_this_thread() -> bool {
     let mut is_hooked = false;
-    // A child may never get the lock on the list of images, so it does not ask.
+    // Asking keeps the unwinder off other programs' stacks. But a child may never get the linker's lock.
     if blocks_signals() && (IS_CHILD.load(Relaxed) || image::first_definition(BEGIN).is_some()) {
         // An image that has called us is relocated.
         unwinder::walk_stack(&mut |frame| {

@@ -42,12 +42,16 @@ impl Forkable for Files {}
 pub static FILES: Lock<Files> = Lock::new(Files { modules: BTreeMap::new(), places: new_map() });
 
 fn remembered(addresses: &[usize]) -> Vec<Option<Arc<Place>>> {
-    let known = |address| {
-        let place = FILES.lock().places.get(address).cloned()?;
-        (place.passing_file.is_none() || place.passing_file == images::containing(*address))
-            .then_some(place)
+    let mut known: Vec<_> = {
+        let files = FILES.lock();
+        addresses.iter().map(|address| files.places.get(address).cloned()).collect()
     };
-    addresses.iter().map(known).collect()
+    for (place, &address) in known.iter_mut().zip(addresses) {
+        place.take_if(|it| {
+            it.passing_file.is_some() && it.passing_file != images::containing(address)
+        });
+    }
+    known
 }
 
 /// Absent unless each address has been read before.
